@@ -1,0 +1,21 @@
+# Finds what BDMPI is built on. Nothing is downloaded; `./dev` installs the Debian packages.
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+find_library(BDMPI_AIO_LIBRARY aio REQUIRED)
+find_library(BDMPI_JEMALLOC_ARCHIVE libjemalloc_pic.a REQUIRED)
+
+# MPICH is looked up by its own names: the system's default MPI may be another one.
+find_path(BDMPI_MPICH_INCLUDE_DIR mpi_proto.h PATH_SUFFIXES mpich REQUIRED)
+find_library(BDMPI_MPICH_LIBRARY NAMES mpich mpi REQUIRED)
+find_program(BDMPI_MPICH_MPIEXEC NAMES mpiexec.mpich mpiexec.hydra REQUIRED)
+find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc REQUIRED)
+
+add_library(mpich_headers INTERFACE)
+target_include_directories(mpich_headers SYSTEM INTERFACE ${BDMPI_MPICH_INCLUDE_DIR})
+target_compile_definitions(mpich_headers INTERFACE MPICH_SKIP_MPICXX)
+
+add_library(mpich INTERFACE)
+target_link_libraries(mpich INTERFACE mpich_headers ${BDMPI_MPICH_LIBRARY})

@@ -1,0 +1,54 @@
+// What a rank's paged heap and its master tell each other.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "common/units.hpp"
+
+namespace bdmpi {
+
+// The unit in which the heap is claimed, converted and read ahead: one huge page.
+inline constexpr uint64_t kExtentBytes = 2 * kMiB;
+
+// The parts of its scratch file that a rank expects to touch in its next turn, in extents, ascending.
+struct TurnPlan {
+  struct Run {
+    uint32_t first;
+    uint32_t count;
+  };
+  uint32_t size;
+  std::array<Run, 63> runs;
+};
+
+// Requests and answers pair up by number: whoever raises a counter has written the fields above it first.
+struct MemoryAccount {
+  // From the rank.
+  std::atomic<uint64_t> anonymous_mapped;  // Touched or not.
+  std::atomic<uint64_t> converted_bytes;   // Written to the scratch file by conversion, ever.
+  std::atomic<uint64_t> fault_wait_ns;     // Spent waiting for pages that were not read ahead.
+  std::atomic<int32_t> scratch_fd;         // The rank's own descriptor.
+  std::atomic<uint32_t> scratch_serial;    // Zero while it has no scratch file; changes with the file.
+  TurnPlan plan;                           // Written only under a slot, read only while it has none.
+
+  // The rank keeps anonymous_mapped within this. The master lowers it only while the rank has no slot.
+  std::atomic<uint64_t> anonymous_allowed;
+
+  // Growth: the rank asks for a higher allowance, and sleeps on growth_answered.
+  std::atomic<uint64_t> growth_wanted;
+  std::atomic<uint32_t> growth_asked;
+  std::atomic<uint32_t> growth_answered;
+
+  // Page-out: the master asks a rank that has no slot to unmap its file pages, and to convert until it
+  // has given up `order_release` touched bytes and maps at most `order_mapped_limit`.
+  std::atomic<uint64_t> order_release;
+  std::atomic<uint64_t> order_mapped_limit;
+  std::atomic<uint32_t> order_given;
+  std::atomic<uint32_t> order_done;
+
+  // Set before the master signals a running rank that has outgrown the budget to unmap its file pages.
+  std::atomic<bool> trim_wanted;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,124 @@
+// The memory that a master shares with its slaves: a nameless, sparse file that starts as zeros.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <boost/interprocess/offset_ptr.hpp>
+#include <climits>
+#include <cstdint>
+#include <span>
+
+#include "common/job_shape.hpp"
+#include "common/memory_account.hpp"
+#include "common/slots.hpp"
+#include "common/store/inbox.hpp"
+#include "common/store/store_state.hpp"
+#include "common/sys.hpp"
+
+namespace bdmpi {
+
+// Fixed before the first slave starts.
+struct NodeConfig {
+  JobShape shape;
+  int node = 0;
+  int slots = 1;                         // -nr
+  int critical_slots = 1;                // -nc
+  uint64_t inline_limit = 16 * kKiB;     // -im; at most 128 KiB
+  uint64_t message_memory = 1 * kMiB;    // -sm
+  std::array<char, PATH_MAX> scratch{};  // -wd, absolute
+
+  int slaves() const { return shape.slaves(node); }
+  int first_rank() const { return shape.first_rank(node); }
+};
+
+enum class Stage : uint32_t {
+  kUnclaimed,
+  kInitialized,
+  kFinalized,
+  kAborted,  // The rank is ending the job; `abort_code` and `abort_reason` were written first.
+};
+
+struct RankRecord {
+  Inbox inbox;
+
+  // Messages and notifications so far, and the count at which the rank's wait may be over (zero: none).
+  alignas(kCacheLine) std::atomic<uint64_t> arrivals;
+  std::atomic<uint64_t> wake_at;
+
+  // The futex that the rank's threads sleep on, and how many do.
+  alignas(kCacheLine) std::atomic<uint32_t> bell;
+  std::atomic<uint32_t> sleepers;
+
+  alignas(kCacheLine) std::atomic<Stage> stage;
+  std::atomic<uint64_t> turns;       // Begun so far.
+  std::atomic<uint64_t> supersteps;  // Collectives over all ranks that it has finished.
+  std::atomic<bool> wants_critical;
+  std::atomic<bool> spare_slot;  // A thread has long been blocked in MPI while others kept the slot.
+  MemoryAccount memory;
+
+  int abort_code;
+  std::array<char, 1024> abort_reason;  // Completes "rank 3 ...", as in "called MPI_Abort with code 7".
+};
+
+struct NodeRecord {
+  uint64_t version;
+  NodeConfig config;
+  boost::interprocess::offset_ptr<RankRecord> ranks;
+  boost::interprocess::offset_ptr<Slots::Word> slot_words;
+  boost::interprocess::offset_ptr<std::byte> arenas;
+
+  alignas(kCacheLine) Slots::Counts slot_counts;
+  alignas(kCacheLine) std::atomic<bool> paging;  // The job has not fitted its budget at some time.
+  std::atomic<int> in_critical;
+  // Where the collectives of the predefined communicators begin; libbdmpi gives them their meaning.
+  std::array<std::atomic<Ref>, 4> first_collective;
+  alignas(kCacheLine) std::atomic<bool> master_rung;
+  Inbox outbox;  // Messages for other nodes. The master is its receiver.
+  StoreState store;
+};
+
+// One process's view of the segment, with the node's other shared descriptors. Thread-safe.
+class Segment final : private Slots::Waker {
+ public:
+  struct Files {
+    sys::Fd memory;
+    sys::Fd spill;
+    sys::Fd master_bell;  // An eventfd, non-blocking.
+  };
+
+  // Both throw std::exception with a message fit for the user.
+  explicit Segment(const NodeConfig& config);  // Creates a node's segment and spill file.
+  explicit Segment(Files files);               // Joins one.
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+
+  const Files& files() const { return files_; }
+  NodeRecord& node() const { return *reinterpret_cast<NodeRecord*>(mapping_.data()); }
+  const NodeConfig& config() const { return node().config; }
+  RankRecord& rank(int local) const { return ranks_[local]; }
+  Slots& slots() { return slots_; }
+
+  // The store's shared memory: page-aligned, Store::arena_bytes long, and the end of the segment.
+  std::span<std::byte> arenas() const;
+
+  // Passes a message to the rank that it names: to its inbox, or to the master for another node.
+  void post(Store& store, Ref message);
+
+  // Tells a rank that something it may be waiting for has happened. Counts as one arrival.
+  void notify(int local, bool urgent = false);
+
+  // Wakes the rank's sleeping threads, with or without a slot.
+  void wake_rank(int local) override;
+
+  // Makes `master_bell` readable. The master calls `clear_master_bell` before it looks for work.
+  void wake_master() override;
+  void clear_master_bell();
+
+ private:
+  Files files_;
+  sys::Mapping mapping_;
+  RankRecord* ranks_;
+  Slots slots_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,79 @@
+#include "common/sys.hpp"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace bdmpi::sys {
+
+void throw_errno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
+
+void Fd::reset(int fd) {
+  if (fd_ >= 0) close(fd_);
+  fd_ = fd;
+}
+
+Mapping::Mapping(int fd, uint64_t offset, size_t bytes) {
+  void* address = raw_mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, offset);
+  if (address == MAP_FAILED) throw_errno("cannot map " + format_bytes(bytes));
+  data_ = static_cast<std::byte*>(address);
+  size_ = bytes;
+}
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) raw_munmap(data_, size_);
+}
+
+void* raw_mmap(void* address, size_t bytes, int protection, int flags, int fd, uint64_t offset) {
+  return reinterpret_cast<void*>(
+      syscall(SYS_mmap, address, bytes, long{protection}, long{flags}, long{fd}, offset));
+}
+
+int raw_munmap(void* address, size_t bytes) { return static_cast<int>(syscall(SYS_munmap, address, bytes)); }
+
+int raw_madvise(void* address, size_t bytes, int advice) {
+  return static_cast<int>(syscall(SYS_madvise, address, bytes, long{advice}));
+}
+
+void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout) {
+  const int64_t ns = std::chrono::nanoseconds(timeout.value_or(Duration{})).count();
+  const timespec limit{ns / 1'000'000'000, ns % 1'000'000'000};
+  syscall(SYS_futex, &word, FUTEX_WAIT, expected, timeout ? &limit : nullptr);
+}
+
+void futex_wake_all(const std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX); }
+
+Fd open_nameless(const char* folder) {
+  Fd file(open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (file || errno != EOPNOTSUPP) return file;
+
+  // Network file systems lack O_TMPFILE, so there the file has a name for an instant.
+  std::array<char, PATH_MAX> path{};
+  std::snprintf(path.data(), path.size(), "%s/bdmpi.XXXXXX", folder);
+  file.reset(mkostemp(path.data(), O_CLOEXEC));
+  if (file) unlink(path.data());
+  return file;
+}
+
+bool is_in_ram(const char* folder) {
+  struct statfs info {};
+  return statfs(folder, &info) == 0 && (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC);
+}
+
+std::string default_scratch_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && access(folder, W_OK) == 0 && !is_in_ram(folder) ? folder : "/var/tmp";
+}
+
+}  // namespace bdmpi::sys

@@ -1,0 +1,85 @@
+// A rank's side of its node: its messages, its slot and its end. Knows nothing of MPI.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string_view>
+
+#include "common/segment.hpp"
+#include "common/store/store.hpp"
+
+namespace bdmpi {
+
+// One thread's wait.
+class Wait {
+ public:
+  // Takes what has arrived and returns 0 when the wait is over. Otherwise returns a lower bound, at least
+  // 1, on the messages and notifications still needed: the rank sleeps through fewer, unless one is urgent.
+  // Runs under the lock but perhaps without a slot, so it must not touch the program's memory. It is called
+  // again after it has returned 0, and must then return 0.
+  virtual uint64_t advance() = 0;
+
+  // Called at most once, under the slot, just before the rank gives it up.
+  virtual void before_blocking() {}
+
+ protected:
+  ~Wait() = default;
+};
+
+// The place in the program from which MPI was called: the return address mixed with the stack depth.
+enum class CallSite : uint64_t {};
+
+// All calls but `abort` need the lock.
+class Client {
+ public:
+  // Claims this process's rank, or makes a world of one. Throws std::exception.
+  Client();
+
+  const NodeConfig& config() const { return segment_.config(); }
+  int rank() const { return config().first_rank() + local_; }
+  Segment& segment() { return segment_; }
+  Store& store() { return store_; }
+
+  // The library's one lock. It costs a branch until `allow_threads` has been called.
+  void allow_threads() { threaded_ = true; }
+  void lock() {
+    if (threaded_) mutex_.lock();
+  }
+  void unlock() {
+    if (threaded_) mutex_.unlock();
+  }
+
+  void post(Ref message) { segment_.post(store_, message); }
+  Ref take() { return record_.inbox.pop(store_); }
+
+  // Returns, under a slot, once `wait` is over. The lock is released while the thread sleeps.
+  // `collective` marks the start of a new phase of the program even when the rank does not block.
+  void wait(Wait& wait, CallSite site, bool collective = false);
+
+  // Reports a Test or Iprobe; empty ones yield the slot. `yield` does so at once, for a sender that has
+  // buffered too much. While the rank awaits its next turn, `duties.advance()` serves urgent messages; its
+  // result is ignored.
+  void polled(bool found, Wait& duties, CallSite site);
+  void yield(Wait& duties, CallSite site);
+
+  void enter_critical(Wait& duties, CallSite site);
+  void exit_critical();
+
+  // The rank has finished a collective over all ranks.
+  void end_superstep() { record_.supersteps.fetch_add(1, std::memory_order_relaxed); }
+
+  void finalize() { record_.stage = Stage::kFinalized; }
+
+  // Flushes stdio and ends the job. `reason` completes "rank 3 ...".
+  [[noreturn]] void abort(int code, std::string_view reason);
+
+ private:
+  int local_;
+  Segment segment_;
+  RankRecord& record_;
+  Store store_;
+  std::mutex mutex_;
+  bool threaded_ = false;
+};
+
+}  // namespace bdmpi
