@@ -7,6 +7,7 @@ option(BDMPI_WERROR "Treat compiler warnings as errors" OFF)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Dependencies)
+include(MpiProgram)
 
 add_subdirectory(common)
 add_subdirectory(libbdmpi)

@@ -1,0 +1,57 @@
+# Targets: unit_tests and e2e_tests (in tests/ of the build tree), program_NAME and program_NAME_mpich.
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# A program is programs/NAME.c, programs/NAME.cpp or a folder programs/NAME/.
+file(GLOB programs CONFIGURE_DEPENDS programs/*)
+list(FILTER programs EXCLUDE REGEX "\\.(h|hpp)$")
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM name)
+  set(sources ${program})
+  if(IS_DIRECTORY ${program})
+    bdmpi_sources(sources ${program}/*.c ${program}/*.cpp)
+  elseif(NOT program MATCHES "\\.(c|cpp)$")
+    continue()
+  endif()
+
+  set(twin MPICH_TWIN ${CMAKE_CURRENT_BINARY_DIR}/mpich/${name})
+  foreach(source IN LISTS sources)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(STRINGS ${source} needs_bdmpi REGEX "^#include [<\"]bdmpi\\.h[>\"]")
+    if(needs_bdmpi)
+      set(twin)
+    endif()
+  endforeach()
+  bdmpi_program(program_${name} ${CMAKE_CURRENT_BINARY_DIR}/bdmpi/${name} ${twin} SOURCES ${sources})
+  if(TARGET program_${name}_objects) # GUARD
+  target_include_directories(program_${name}_objects PRIVATE ${PROJECT_SOURCE_DIR})
+  endif() # GUARD
+endforeach()
+
+bdmpi_sources(sources support/*.cpp)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC bdmpi_common GTest::gmock)
+target_compile_definitions(test_support PUBLIC
+  BDMPI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BDMPI_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  BDMPI_CMAKE="${CMAKE_COMMAND}"
+  BDMPI_TEST_MPICH_MPIEXEC="${BDMPI_MPICH_MPIEXEC}"
+  BDMPI_TEST_MPICH_MPICC="${BDMPI_MPICH_MPICC}")
+
+function(add_suite kind timeout)
+  bdmpi_sources(sources ${kind}/*.cpp)
+  if(NOT sources) # GUARD
+    return() # GUARD
+  endif() # GUARD
+  add_executable(${kind}_tests ${sources})
+  target_link_libraries(${kind}_tests PRIVATE test_support GTest::gmock_main ${ARGN})
+  target_precompile_headers(${kind}_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <chrono> <filesystem> <random>)
+  # GoogleTest's macros take twice as long to compile at -O2, and the code under test is in the libraries.
+  target_compile_options(${kind}_tests PRIVATE -Og)
+  set_target_properties(${kind}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  gtest_discover_tests(${kind}_tests TEST_PREFIX ${kind}. NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout})
+endfunction()
+
+add_suite(unit 120 $<TARGET_NAME_IF_EXISTS:bdmprun_lib>)
+add_suite(e2e 600)
