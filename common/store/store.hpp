@@ -1,9 +1,14 @@
 // Where a node keeps messages and collective deposits: shared memory first, then the spill file.
 #pragma once
 
+#include <sys/types.h>
+
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
+#include "common/store/arena.hpp"
 #include "common/store/ref.hpp"
 #include "common/units.hpp"
 
@@ -24,11 +29,19 @@ class Store {
 
   // `owner` is the slave's local index, or the number of slaves for the master.
   Store(Segment& segment, int owner);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  uint64_t inline_limit() const { return inline_limit_; }
 
   // A record with one reference, aligned to 16 bytes, with undefined contents. It is in shared memory
   // while this process has message memory left, and in the spill file after that.
   Ref allocate(size_t bytes);
-  void* address(Ref record);
+
+  // Valid while the record lives. Ask again rather than keep the addresses of very many records: that is
+  // how the store learns which part of the spill file is in use.
+  void* address(Ref record) { return is_spilled(record) ? spilled_address(record) : arena_.address(record); }
   template <class T>
   T& at(Ref record) {
     return *static_cast<T*>(address(record));
@@ -48,6 +61,24 @@ class Store {
   // True when this process has put so much beyond memory since the last true answer that it should let
   // the receivers run.
   bool should_yield();
+
+  // Call before a long sleep: unmaps the spilled records' pages, so that the master can drop them. Addresses
+  // stay valid. Makes no system call if no spilled record has been used since the last time.
+  void rest();
+
+ private:
+  struct Spill;
+
+  void* spilled_address(Ref record);
+  std::atomic<uint32_t>& sharers(Ref record);
+  bool drop_reference(Ref record);
+  void free(Ref record);
+
+  Arena arena_;
+  std::unique_ptr<Spill> spill_;
+  uint64_t inline_limit_;
+  uint64_t spilled_since_yield_ = 0;
+  pid_t process_;
 };
 
 }  // namespace bdmpi

@@ -18,6 +18,7 @@ struct StoreState {
   std::atomic<uint64_t> spill_cached_bytes;                // Page cache that the spill file holds.
   std::atomic<uint64_t> spill_live_bytes;                  // Spilled and not yet released.
   std::atomic<uint64_t> spilled_bytes;                     // Ever spilled.
+  std::atomic<uint64_t> spill_end;                         // No extent past this offset has been used.
 };
 
 }  // namespace bdmpi

@@ -1,0 +1,31 @@
+// The bytes of large payloads, copied to and from the spill file through the page cache.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "common/store/spill_cache.hpp"
+#include "common/store/spill_file.hpp"
+
+namespace bdmpi {
+
+// A payload takes a run of extents, or whole pages of a shared one.
+class SpillPayloads {
+ public:
+  SpillPayloads(const SpillFile& file, DropBehind& behind) : file_(file), behind_(behind), open_(file) {}
+
+  SpillRange allocate(uint64_t bytes);
+  void free(SpillRange payload);
+
+  void write(SpillRange range, const std::byte* data);
+  void read(SpillRange range, std::byte* data);
+
+  void close() { open_.close(); }
+
+ private:
+  const SpillFile& file_;
+  DropBehind& behind_;
+  OpenExtent open_;
+};
+
+}  // namespace bdmpi

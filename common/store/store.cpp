@@ -1,0 +1,163 @@
+#include "common/store/store.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "common/segment.hpp"
+#include "common/store/spill_payloads.hpp"
+#include "common/store/spill_records.hpp"
+
+namespace bdmpi {
+namespace {
+
+// A Payload is the Ref of this record.
+struct PayloadRecord {
+  static constexpr uint64_t kInline = UINT64_MAX;
+
+  uint64_t bytes;
+  uint64_t offset;  // In the spill file, or kInline: the bytes follow.
+
+  std::byte* inline_data() { return reinterpret_cast<std::byte*>(this + 1); }
+};
+
+// A sender yields after half the cache limit, so that its data can be read before it reaches the disk.
+constexpr uint64_t kLeastYieldBytes = 4 * kMiB;
+constexpr uint64_t kMostYieldBytes = 64 * kMiB;
+
+Ref record_of(Payload payload) { return Ref{static_cast<uint64_t>(payload)}; }
+
+void check_range(const PayloadRecord& record, uint64_t offset, uint64_t bytes) {
+  if (offset > record.bytes || bytes > record.bytes - offset) {
+    throw std::out_of_range("access past the end of a payload of " + format_bytes(record.bytes));
+  }
+}
+
+}  // namespace
+
+struct Store::Spill {
+  explicit Spill(Segment& segment) : file(segment) {}
+
+  SpillFile file;
+  DropBehind behind{file};
+  SpillRecords records{file, behind};
+  SpillPayloads payloads{file, behind};
+};
+
+uint64_t Store::arena_bytes(const NodeConfig& config) { return StoreLayout(config).end; }
+
+Store::Store(Segment& segment, int owner)
+    : arena_(segment, owner),
+      spill_(std::make_unique<Spill>(segment)),
+      inline_limit_(std::min<uint64_t>(segment.config().inline_limit, kMaxRecordBytes / 2)),
+      process_(getpid()) {
+  // The kernel's own read-ahead would cache pages that nobody counts.
+  posix_fadvise(spill_->file.fd(), 0, 0, POSIX_FADV_RANDOM);
+}
+
+Store::~Store() {
+  if (getpid() != process_) return;  // A forked child's copy owns nothing.
+  arena_.close();
+  spill_->records.close();
+  spill_->payloads.close();
+}
+
+Ref Store::allocate(size_t bytes) {
+  if (bytes > kMaxRecordBytes) throw std::length_error("a record of " + format_bytes(bytes) + " is too long");
+  if (const Ref record = arena_.allocate(bytes); record != Ref{}) return record;
+  spilled_since_yield_ += bytes;
+  return spill_->records.allocate(bytes);
+}
+
+void Store::retain(Ref record, uint32_t count) {
+  sharers(record).fetch_add(count, std::memory_order_relaxed);
+}
+
+void Store::release(Ref record) {
+  if (drop_reference(record)) free(record);
+}
+
+Payload Store::create(uint64_t bytes) {
+  const bool fits = bytes <= inline_limit_;
+  const Ref ref = allocate(sizeof(PayloadRecord) + (fits ? bytes : 0));
+  try {
+    auto& record = at<PayloadRecord>(ref);
+    record = {bytes, fits ? PayloadRecord::kInline : spill_->payloads.allocate(bytes).offset};
+  } catch (...) {
+    free(ref);
+    throw;
+  }
+  if (!fits) spilled_since_yield_ += bytes;
+  return Payload{static_cast<uint64_t>(ref)};
+}
+
+uint64_t Store::size(Payload payload) { return at<PayloadRecord>(record_of(payload)).bytes; }
+
+void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t bytes) {
+  auto& record = at<PayloadRecord>(record_of(payload));
+  check_range(record, offset, bytes);
+  if (record.offset != PayloadRecord::kInline) {
+    spill_->payloads.write({record.offset + offset, bytes}, static_cast<const std::byte*>(data));
+  } else if (bytes != 0) {
+    std::memcpy(record.inline_data() + offset, data, bytes);
+  }
+}
+
+void Store::read(Payload payload, uint64_t offset, void* data, uint64_t bytes) {
+  auto& record = at<PayloadRecord>(record_of(payload));
+  check_range(record, offset, bytes);
+  if (record.offset != PayloadRecord::kInline) {
+    spill_->payloads.read({record.offset + offset, bytes}, static_cast<std::byte*>(data));
+  } else if (bytes != 0) {
+    std::memcpy(data, record.inline_data() + offset, bytes);
+  }
+}
+
+void Store::retain(Payload payload, uint32_t count) { retain(record_of(payload), count); }
+
+void Store::release(Payload payload) {
+  const Ref ref = record_of(payload);
+  if (!drop_reference(ref)) return;
+  const PayloadRecord record = at<PayloadRecord>(ref);
+  if (record.offset != PayloadRecord::kInline) spill_->payloads.free({record.offset, record.bytes});
+  free(ref);
+}
+
+bool Store::should_yield() {
+  if (spilled_since_yield_ < kLeastYieldBytes) return false;
+  const uint64_t limit = spill_->file.state().spill_cache_limit.load(std::memory_order_relaxed);
+  if (spilled_since_yield_ < std::min(limit / 2, kMostYieldBytes)) return false;
+  spilled_since_yield_ = 0;
+  return true;
+}
+
+void Store::rest() { spill_->records.rest(); }
+
+void* Store::spilled_address(Ref record) { return spill_->records.address(record); }
+
+std::atomic<uint32_t>& Store::sharers(Ref record) {
+  return is_spilled(record) ? spill_->records.sharers(record) : arena_.sharers(record);
+}
+
+// True for the last reference, which writes nothing. Each of the others releases what its holder did, and
+// the last acquires it all.
+bool Store::drop_reference(Ref record) {
+  std::atomic<uint32_t>& count = sharers(record);
+  uint32_t others = count.load(std::memory_order_acquire);
+  while (others != 0 && !count.compare_exchange_weak(others, others - 1, std::memory_order_acq_rel)) {
+  }
+  return others == 0;
+}
+
+void Store::free(Ref record) {
+  if (is_spilled(record)) {
+    spill_->records.free(record);
+  } else {
+    arena_.free(record);
+  }
+}
+
+}  // namespace bdmpi
