@@ -25,7 +25,10 @@ Graph generate_graph(int scale, int degree, uint64_t seed) {
   }
 
   std::vector<uint32_t> out_degrees(graph.vertex_total());
-  for (uint64_t edge = 0; edge < graph.edge_count; ++edge) ++out_degrees[graph.sources[edge]];
+  for (uint64_t edge = 0; edge < graph.edge_count; ++edge) {
+    graph.prefetch_ahead(edge, out_degrees.data());
+    ++out_degrees[graph.sources[edge]];
+  }
   MPI_Allreduce(MPI_IN_PLACE, out_degrees.data(), graph.vertex_total(), MPI_UINT32_T, MPI_SUM,
                 MPI_COMM_WORLD);
   graph.out_degrees.assign(out_degrees.begin() + begin, out_degrees.begin() + end);

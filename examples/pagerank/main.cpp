@@ -53,16 +53,14 @@ Totals iterate(const Graph& graph, double dangling_value, std::vector<double>& c
   MPI_Allgatherv(contributions.data(), contributions.size(), MPI_DOUBLE, all.get(), counts.data(),
                  graph.block_starts.data(), MPI_DOUBLE, MPI_COMM_WORLD);
 
-  constexpr uint64_t kLookAhead = 64;  // Edges: enough to hide a cache miss.
   const double base = (1 - kDamping + kDamping * dangling_value) / graph.vertex_total();
-  const uint32_t* sources = graph.sources.get();
   Totals totals;
   uint64_t edge = 0;
   for (size_t v = 0; v < contributions.size(); ++v) {
     double sum = 0;
     for (const uint64_t end = edge + graph.in_degrees[v]; edge < end; ++edge) {
-      if (edge + kLookAhead < graph.edge_count) __builtin_prefetch(&all[sources[edge + kLookAhead]]);
-      sum += all[sources[edge]];
+      graph.prefetch_ahead(edge, all.get());
+      sum += all[graph.sources[edge]];
     }
     const double value = base + kDamping * sum;
     totals.add(value, value - contributions[v] * divisor(graph, v), graph.out_degrees[v] == 0);
