@@ -3,8 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "bdmprun/link/credit.hpp"
+#include "bdmprun/link/frame.hpp"
 #include "bdmprun/link/link.hpp"
 #include "common/segment.hpp"
 #include "common/store/store.hpp"
@@ -16,7 +20,8 @@ class Router {
  public:
   using NoteHandler = std::function<void(int node, std::string_view note)>;
 
-  // `chunk_bytes` (-mm) bounds a frame. `on_note` is called from `step`, and may send notes.
+  // `chunk_bytes` (-mm) bounds a frame; it is the same on all nodes, and is brought within 1 KiB to
+  // 64 MiB. `on_note` is called from `step`, and may send notes.
   Router(Link& link, Segment& segment, Store& store, uint64_t chunk_bytes, NoteHandler on_note);
 
   // Sends a note of any length to another master. Notes keep their order and never wait for credit.
@@ -31,6 +36,43 @@ class Router {
 
   // The job has failed: drops ranks' messages from now on, in both directions. Notes still pass.
   void abandon();
+
+ private:
+  struct Peer {
+    // Messages to send, chained through Envelope::next_unmatched, and how far the first has got.
+    Ref first{};
+    Ref last{};
+    uint64_t sent_bytes = 0;
+
+    Ref arriving{};
+    uint64_t arrived_bytes = 0;
+    std::string note;
+  };
+
+  // Each tells whether it did anything.
+  bool receive_frames();
+  bool drain_outbox();
+  bool send_data();
+
+  void accept(const Frame& frame);
+  void accept(Peer& peer, const Piece& piece);
+  void enqueue(Ref message);
+  Ref dequeue(Peer& peer);
+  bool pack(Peer& peer, FrameWriter& writer, uint64_t limit);
+  void send(int node, FrameKind kind, bool more, FrameWriter writer);
+  Duration pause(bool worked);
+
+  Link& link_;
+  Segment& segment_;
+  Store& store_;
+  uint64_t chunk_bytes_;
+  NoteHandler on_note_;
+  Credit credit_;
+  std::vector<Peer> peers_;
+  std::vector<int> backlog_;  // The nodes that have messages waiting, the longest unserved first.
+  int arriving_ = 0;          // Messages that have arrived in part.
+  bool abandoned_ = false;
+  Instant last_work_ = Clock::now();
 };
 
 }  // namespace bdmpi

@@ -1,0 +1,59 @@
+// Flow control between one master and all the others. A state machine with no I/O.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bdmprun/link/frame.hpp"
+
+namespace bdmpi {
+
+// Every peer has a standing credit, which is its share of one window, so a small message never asks first
+// and a stalled peer stops nobody else. A peer with more to send is lent up to a whole window from a pool,
+// and returns the loan when it has no more. What a master has in flight, each way, is so bounded by the
+// standing credits plus the pool, rather than by a window a peer.
+class Credit {
+ public:
+  static constexpr uint64_t kLeastStandingBytes = 4096;
+
+  // All masters pass the same values. `chunk_bytes` is from 1 KiB to 64 MiB.
+  Credit(int nodes, uint64_t chunk_bytes);
+
+  // The most that this master has unconsumed at its peers, and that they have at it.
+  uint64_t bound() const { return standing_ * (peers_.size() - 1) + pool_; }
+
+  // How long the next data frame may be; zero rather than a sliver.
+  uint64_t allowance(int node) const;
+  void sent(int node, uint64_t frame_bytes);
+
+  // Accounts for a frame of any kind. Throws MalformedFrame when the peer breaks the protocol.
+  void received(int node, const FrameHeader& header, uint64_t frame_bytes);
+
+  // Whether an update is worth a frame of its own. `idle` says that no data is waiting for the peer.
+  bool update_due(int node, bool idle) const;
+
+  // The update for a frame that is about to be sent.
+  CreditUpdate take_update(int node, bool idle);
+
+ private:
+  struct Peer {
+    uint64_t credit = 0;     // What we may send.
+    uint64_t in_flight = 0;  // Sent, and not known to be consumed.
+    uint64_t granted = 0;    // What it may send, as far as we know.
+    uint64_t consumed = 0;   // Not yet reported.
+    bool wants_more = false;
+  };
+
+  // Sets one of a peer's amounts, and keeps `beyond`, the sum of their parts past the standing credit.
+  void set(uint64_t& amount, uint64_t value, uint64_t& beyond) const;
+
+  uint64_t chunk_;
+  uint64_t window_;
+  uint64_t pool_;
+  uint64_t standing_;
+  uint64_t lent_ = 0;
+  uint64_t borrowed_ = 0;
+  std::vector<Peer> peers_;
+};
+
+}  // namespace bdmpi
