@@ -1,4 +1,14 @@
+# What bdmpiexec shares with bdmprun. It is apart so that bdmpiexec does not load MPICH.
+bdmpi_sources(shared host/*.cpp io/*.cpp options/*.cpp process/*.cpp)
+add_library(bdmpi_launch STATIC ${shared})
+target_link_libraries(bdmpi_launch PUBLIC bdmpi_common)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+list(REMOVE_ITEM sources ${shared} ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(bdmprun_lib STATIC ${sources})
-target_link_libraries(bdmprun_lib PUBLIC bdmpi_common spdlog::spdlog mpich)
+target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich)
+
+add_executable(bdmprun main.cpp)
+target_link_libraries(bdmprun PRIVATE bdmprun_lib)
+set_target_properties(bdmprun PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS bdmprun RUNTIME DESTINATION bin)

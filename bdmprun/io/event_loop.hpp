@@ -27,6 +27,9 @@ class EventLoop {
   // Waits, for ever if there is no timeout, and runs the handlers of a bounded batch of ready descriptors.
   void wait(std::optional<Duration> timeout);
 
+  // Readable while `wait` has work, so that one loop can be watched by another.
+  int fd() const { return poller_.get(); }
+
  private:
   sys::Fd poller_;
   uint64_t serial_ = 0;

@@ -1,0 +1,44 @@
+#include "bdmprun/host/scratch.hpp"
+
+#include <linux/magic.h>
+#include <sys/statfs.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "bdmprun/options/values.hpp"
+#include "common/sys.hpp"
+
+namespace bdmpi {
+namespace {
+
+bool is_on_network(const std::string& folder) {
+  constexpr uint32_t kLustre = 0x0bd00bd0;
+  constexpr uint32_t kGpfs = 0x47504653;
+  constexpr uint32_t kBeegfs = 0x19830326;
+  constexpr uint32_t kPanfs = 0xaad7aaea;
+  constexpr auto kTypes = std::to_array<uint32_t>(
+      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC, CEPH_SUPER_MAGIC,
+       AFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, kLustre, kGpfs, kBeegfs, kPanfs});
+  struct statfs info {};
+  return statfs(folder.c_str(), &info) == 0 &&
+         std::find(kTypes.begin(), kTypes.end(), static_cast<uint32_t>(info.f_type)) != kTypes.end();
+}
+
+}  // namespace
+
+std::optional<std::string> check_scratch_folder(const std::string& folder) {
+  const std::string subject = "scratch folder " + folder;
+  const std::string advice = "; pass -wd with a folder on a local disk";
+  if (!sys::open_nameless(folder.c_str())) {
+    const std::string reason = std::generic_category().message(errno);
+    throw UsageError("cannot use " + subject + ": " + reason + advice);
+  }
+  if (sys::is_in_ram(folder.c_str())) return subject + " is in RAM, so paging to it frees nothing" + advice;
+  if (is_on_network(folder)) return subject + " is on the network, so paging will be slow" + advice;
+  return {};
+}
+
+}  // namespace bdmpi

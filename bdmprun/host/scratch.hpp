@@ -1,0 +1,12 @@
+// Checks the folder that ranks are paged to.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace bdmpi {
+
+// Throws UsageError when files cannot be made there. Returns a warning when it is a poor place for them.
+std::optional<std::string> check_scratch_folder(const std::string& folder);
+
+}  // namespace bdmpi

@@ -1,0 +1,51 @@
+#include "bdmprun/io/descriptors.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+namespace bdmpi {
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) sys::throw_errno("cannot create a pipe");
+  read.reset(ends[0]);
+  write.reset(ends[1]);
+}
+
+void set_nonblocking(const sys::Fd& fd) { fcntl(fd.get(), F_SETFL, O_NONBLOCK); }
+
+int write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(fd, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd room{fd, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+void reserve_standard_descriptors() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) sys::throw_errno("cannot open /dev/null");
+  }
+}
+
+DescriptorLimits raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t original = limit.rlim_cur;
+  limit.rlim_cur = limit.rlim_max;
+  return {original, setrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_max : original};
+}
+
+}  // namespace bdmpi

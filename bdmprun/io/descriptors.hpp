@@ -1,0 +1,34 @@
+// Pipes, whole writes and the descriptor limit.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "common/sys.hpp"
+
+namespace bdmpi {
+
+// Both ends close on exec. Throws std::system_error.
+struct Pipe {
+  Pipe();
+  sys::Fd read;
+  sys::Fd write;
+};
+
+void set_nonblocking(const sys::Fd& fd);
+
+// Blocks until all is written, even if `fd` is non-blocking. Returns 0 or an errno value.
+int write_all(int fd, std::string_view bytes);
+
+// Opens /dev/null on whichever of stdin, stdout and stderr is closed, lest a later file take its number.
+void reserve_standard_descriptors();
+
+struct DescriptorLimits {
+  uint64_t original;
+  uint64_t raised;
+};
+
+// Raises the soft limit to the hard one.
+DescriptorLimits raise_descriptor_limit();
+
+}  // namespace bdmpi

@@ -1,0 +1,48 @@
+// How masters speak to bdmpiexec through Hydra's stdout, where their words mix with each other's and with
+// Hydra's own. A record is written in pieces that a pipe keeps whole, each with a header.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace bdmpi {
+
+enum class Channel : uint8_t {
+  kStdout,
+  kStderr,
+  kStatus,       // The job's exit status, in decimal.
+  kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
+  kForeign,      // Text that is not in a record.
+};
+
+// The pieces of a record, each at most PIPE_BUF bytes. `source` must differ between writers.
+std::vector<std::string> encode_record(uint64_t source, Channel channel, std::string_view text);
+
+class RecordDecoder {
+ public:
+  using Handler = std::function<void(Channel, std::string_view)>;
+
+  explicit RecordDecoder(Handler handler) : handler_(std::move(handler)) {}
+
+  // Takes the stream in parts of any size.
+  void feed(std::string_view bytes);
+
+  // The stream has ended: gives up what there is of unfinished output.
+  void finish();
+
+ private:
+  struct Unfinished {
+    Channel channel = Channel::kForeign;
+    std::string text;
+  };
+
+  Handler handler_;
+  std::string buffer_;
+  std::unordered_map<uint64_t, Unfinished> unfinished_;
+};
+
+}  // namespace bdmpi

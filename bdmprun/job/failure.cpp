@@ -1,0 +1,74 @@
+#include "bdmprun/job/failure.hpp"
+
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "bdmprun/options/values.hpp"
+#include "bdmprun/process/signals.hpp"
+#include "bdmprun/process/spawn.hpp"
+
+namespace bdmpi {
+namespace {
+
+constexpr const char* kMemoryAdvice =
+    "; the kernel ran out of memory: lower -mem or -nr, or raise the memory limit";
+
+std::string named(int rank) { return "rank " + std::to_string(rank) + ' '; }
+
+}  // namespace
+
+std::optional<Failure> judge_exit(int rank, Stage stage, int wait_status, bool out_of_memory) {
+  Failure failure{1, named(rank), stage != Stage::kFinalized};
+  if (WIFSIGNALED(wait_status)) {
+    failure.status = status_of_signal(WTERMSIG(wait_status));
+    failure.message += "was killed by " + describe_signal(WTERMSIG(wait_status));
+  } else if (WEXITSTATUS(wait_status) != 0) {
+    failure.status = WEXITSTATUS(wait_status);
+    failure.message += "exited with status " + std::to_string(failure.status);
+  } else if (stage == Stage::kInitialized) {
+    failure.message += "exited without calling MPI_Finalize";
+  } else {
+    return {};
+  }
+  if (stage == Stage::kFinalized) failure.message += " after MPI_Finalize";
+  // By status rather than by signal, because that is how a wrapping shell passes it on.
+  if (out_of_memory && failure.status == status_of_signal(SIGKILL)) failure.message += kMemoryAdvice;
+  return failure;
+}
+
+Failure judge_abort(int rank, const RankRecord& record) {
+  const int status = record.abort_code & 0xff;
+  const auto& reason = record.abort_reason;
+  return {status == 0 ? 1 : status,
+          named(rank) + std::string(reason.data(), strnlen(reason.data(), reason.size()))};
+}
+
+Failure judge_vanished(int rank, bool out_of_memory) {
+  return {1, named(rank) + "ended without calling MPI_Finalize, though its wrapper was still running" +
+                 (out_of_memory ? kMemoryAdvice : "")};
+}
+
+Failure judge_exception(const std::exception& error) {
+  if (const auto* spawn = dynamic_cast<const SpawnError*>(&error)) return {spawn->status(), error.what()};
+  return {dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageStatus : 1, error.what()};
+}
+
+Failure judge_signal(int signal) {
+  return {status_of_signal(signal), "job ended by " + describe_signal(signal)};
+}
+
+Failure judge_output_error(int error) {
+  // A reader that has seen enough, such as head, ends the job as quietly as it would end any program.
+  if (error == EPIPE) return {status_of_signal(SIGPIPE), ""};
+  return {1, "cannot write the job's output: " + std::generic_category().message(error)};
+}
+
+std::string message_line(int node, const std::string& message) {
+  return message.empty() ? "" : "bdmprun: node " + std::to_string(node) + ": " + message + '\n';
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,34 @@
+// What the way that a slave ended means for the job.
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "common/segment.hpp"
+
+namespace bdmpi {
+
+struct Failure {
+  int status = 1;       // From 1 to 255.
+  std::string message;  // Empty when there is nothing to say.
+  bool fatal = true;    // False: the other ranks may finish.
+};
+
+// `stage` is kInitialized from the claim onwards. `out_of_memory`: the kernel has lately killed for memory.
+std::optional<Failure> judge_exit(int rank, Stage stage, int wait_status, bool out_of_memory);
+
+Failure judge_abort(int rank, const RankRecord& record);
+
+// The process that claimed the rank has gone without finalizing, but its wrapper has not.
+Failure judge_vanished(int rank, bool out_of_memory);
+
+// The master itself could not go on, was told to stop, or could not write the ranks' output.
+Failure judge_exception(const std::exception& error);
+Failure judge_signal(int signal);
+Failure judge_output_error(int error);
+
+// "bdmprun: node 1: message\n", or nothing for an empty message.
+std::string message_line(int node, const std::string& message);
+
+}  // namespace bdmpi

@@ -1,0 +1,157 @@
+#include "bdmprun/job/master.hpp"
+
+#include <sys/epoll.h>
+
+#include <array>
+#include <thread>
+
+#include "bdmprun/job/log.hpp"
+
+namespace bdmpi {
+namespace {
+
+using std::chrono::seconds;
+
+// For processes that a slave left running, such as the tee of a wrapper, to finish by themselves.
+constexpr Duration kLingerLimit = seconds(2);
+constexpr Duration kLingerPoll = std::chrono::milliseconds(20);
+
+// After a signal, for a stalled reader or a silent master.
+constexpr Duration kSignalPatience = seconds(3);
+
+constexpr Duration kLinkFlushLimit = seconds(5);
+
+}  // namespace
+
+Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, Link& link, Signals& signals,
+               const Output& output)
+    : options_(options),
+      link_(link),
+      signals_(signals),
+      output_(output),
+      chunk_bytes_(plan.chunk_bytes),
+      segment_(plan.config),
+      store_(segment_, plan.config.slaves()),
+      agreement_(link.node(), link.nodes(),
+                 [this](int node, std::string_view note) {
+                   if (router_) router_->send_note(node, note);
+                 }),
+      relay_(loop_, output, options.prepend_rank),
+      scheduler_(segment_, {.budget = plan.budget, .stats = options.stats},
+                 [this](int local, uint64_t allowance) { return slaves_.start(local, allowance); }),
+      slaves_(loop_, segment_, relay_, agreement_, std::move(setup),
+              {.claimed = [this](int local, pid_t pid) { scheduler_.claimed(local, pid); },
+               .ended = [this](int local) { scheduler_.ended(local); }}) {}
+
+Master::Outcome Master::run() {
+  if (link_.nodes() > 1) {
+    router_.emplace(link_, segment_, store_, chunk_bytes_,
+                    [this](int node, std::string_view note) { agreement_.receive(node, note); });
+  }
+  const std::array watches{
+      loop_.watch(signals_.fd(), EPOLLIN, [this] { on_signals(); }),
+      loop_.watch(segment_.files().master_bell.get(), EPOLLIN,
+                  [this] {
+                    segment_.clear_master_bell();
+                    slaves_.bell_rang();
+                  }),
+      loop_.watch(output_.bell(), EPOLLIN,
+                  [this] {
+                    output_.clear_bell();
+                    if (const int error = output_.error()) fail(judge_output_error(error));
+                  }),
+  };
+
+  std::optional<Duration> timeout = Duration::zero();
+  for (int exceptions = 0; exceptions < 3 && !(give_up_at_ && Clock::now() >= *give_up_at_);) {
+    try {
+      loop_.wait(timeout);
+      // The link comes first so that this node's step sees what it brought; notes for it to send ring no
+      // bell, but then it never sleeps for long.
+      timeout = step_link();
+      timeout = sooner(timeout, step_node());
+    } catch (const std::exception& error) {
+      // The first is the job's failure. If they keep coming, so would waiting for the other masters.
+      ++exceptions;
+      fail(judge_exception(error));
+      timeout = Duration::zero();
+    }
+    if (const std::optional<int> status = agreement_.verdict()) {
+      flush_link();
+      return {*status, true};
+    }
+  }
+  const Failure failure = own_failure_.value_or(Failure{});
+  output_.say(message_line(link_.node(), failure.message));
+  return {failure.status, false};
+}
+
+// Requests come before children: a signal to the whole process group is not the fault of a rank.
+void Master::on_signals() {
+  if (const std::optional<int> signal = signals_.take()) {
+    signalled_ = true;
+    fail(judge_signal(*signal));
+  }
+  slaves_.reap();
+}
+
+void Master::fail(const Failure& failure) {
+  if (!own_failure_) own_failure_ = failure;
+  agreement_.fail(failure);
+}
+
+std::optional<Duration> Master::step_link() {
+  if (!router_) return {};
+  if (agreement_.stopping() && !std::exchange(abandoned_, true)) router_->abandon();
+  return router_->step();
+}
+
+std::optional<Duration> Master::step_node() {
+  std::optional<Duration> timeout;
+  if (phase_ == Phase::kRunning) {
+    timeout = slaves_.step();
+    if (agreement_.stopping() || slaves_.all_ended()) {
+      phase_ = Phase::kLingering;
+      linger_until_ = Clock::now() + kLingerLimit;
+    } else {
+      timeout = sooner(timeout, scheduler_.step());
+    }
+  }
+  if (phase_ != Phase::kRunning) timeout = wind_down();
+  return sooner(timeout, relay_.step());
+}
+
+std::optional<Duration> Master::wind_down() {
+  if (phase_ == Phase::kLingering) {
+    if (!agreement_.stopping() && slaves_.any_descendants()) {
+      if (Clock::now() < linger_until_) return kLingerPoll;
+      log_warning("ending processes that the ranks left running");
+    }
+    slaves_.end_all();
+    phase_ = Phase::kDraining;
+  }
+  if (phase_ == Phase::kDraining && relay_.drain() && output_.flushed()) {
+    if (const int error = output_.error()) fail(judge_output_error(error));
+    phase_ = Phase::kFinished;
+    agreement_.finish(options_.stats ? scheduler_.report() : "");
+  }
+  if (const auto& summary = agreement_.summary(); summary && phase_ == Phase::kFinished) {
+    output_.say(*summary);
+    phase_ = Phase::kSummarized;
+  }
+  if (phase_ == Phase::kSummarized && output_.flushed()) agreement_.announce();
+
+  if (!signalled_) return {};
+  if (!give_up_at_) give_up_at_ = Clock::now() + kSignalPatience;
+  return *give_up_at_ - Clock::now();
+}
+
+// Every rank has ended, so only the verdict is still worth sending.
+void Master::flush_link() {
+  if (!router_) return;
+  router_->abandon();
+  const Instant limit = Clock::now() + kLinkFlushLimit;
+  while (!router_->flushed() && Clock::now() < limit) std::this_thread::sleep_for(router_->step());
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,66 @@
+// A node's master from its first slave to the job's verdict: the event loop that drives all its parts.
+#pragma once
+
+#include <optional>
+
+#include "bdmprun/job/node_plan.hpp"
+#include "bdmprun/job/slaves.hpp"
+#include "bdmprun/link/router.hpp"
+#include "bdmprun/process/signals.hpp"
+#include "bdmprun/schedule/scheduler.hpp"
+
+namespace bdmpi {
+
+class Master {
+ public:
+  // Starts no slave, and does not use the link yet. Throws std::exception when the node cannot be set up.
+  Master(const Options& options, const NodePlan& plan, SlaveSetup setup, Link& link, Signals& signals,
+         const Output& output);
+
+  struct Outcome {
+    int status;
+    bool agreed;  // If not, the other masters are beyond reach, and the link must not be closed.
+  };
+
+  Outcome run();
+
+ private:
+  enum class Phase : uint8_t {
+    kRunning,
+    kLingering,  // The slaves have ended, but processes that they started may not have.
+    kDraining,   // No process is left; their output is on its way out.
+    kFinished,   // Waiting for the other nodes.
+    kSummarized,
+  };
+
+  void on_signals();
+  void fail(const Failure& failure);
+  std::optional<Duration> step_link();
+  std::optional<Duration> step_node();
+  std::optional<Duration> wind_down();
+  void flush_link();
+
+  const Options& options_;
+  Link& link_;
+  Signals& signals_;
+  Output output_;
+  uint64_t chunk_bytes_;
+
+  EventLoop loop_;
+  Segment segment_;
+  Store store_;
+  std::optional<Router> router_;  // Only when there are other nodes.
+  Agreement agreement_;
+  LineRelay relay_;
+  Scheduler scheduler_;
+  Slaves slaves_;
+
+  Phase phase_ = Phase::kRunning;
+  Instant linger_until_;
+  std::optional<Failure> own_failure_;
+  bool abandoned_ = false;
+  bool signalled_ = false;
+  std::optional<Instant> give_up_at_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,146 @@
+#include "bdmprun/job/node.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "bdmprun/host/scratch.hpp"
+#include "bdmprun/io/descriptors.hpp"
+#include "bdmprun/io/input_spool.hpp"
+#include "bdmprun/job/log.hpp"
+#include "bdmprun/job/master.hpp"
+#include "bdmprun/job/roll_call.hpp"
+#include "bdmprun/process/environment.hpp"
+
+namespace bdmpi {
+namespace {
+
+constexpr uint64_t kDescriptorsPerSlave = 3;  // Its stdout, stderr and lifeline.
+constexpr uint64_t kSpareDescriptors = 32;
+constexpr std::chrono::milliseconds kLastWordsLimit{1000};
+
+std::string host_name() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
+void check_descriptors(int slaves, uint64_t limit) {
+  const uint64_t needed = kDescriptorsPerSlave * static_cast<uint64_t>(slaves) + kSpareDescriptors;
+  if (needed <= limit) return;
+  throw std::runtime_error(std::to_string(slaves) + " slaves need at least " + std::to_string(needed) +
+                           " open files, but the hard limit is " + std::to_string(limit) +
+                           "; raise ulimit -Hn, or use more nodes");
+}
+
+void enter_working_folder(const std::string& folder, SlaveSetup& setup) {
+  if (folder.empty()) return;
+  if (chdir(folder.c_str()) != 0) {
+    const std::string reason = std::generic_category().message(errno);
+    throw UsageError("cannot enter -wdir " + folder + ": " + reason);
+  }
+  set_variable(setup.environment, "PWD", folder);
+}
+
+void log_plan(const NodePlan& plan) {
+  for (const std::string& warning : plan.warnings) log_warning(warning);
+  const NodeConfig& config = plan.config;
+  log_info("ranks " + std::to_string(config.first_rank()) + " to " +
+           std::to_string(config.first_rank() + config.slaves() - 1) + " on " + host_name() + ": -nr " +
+           std::to_string(config.slots) + ", -mem " + format_bytes(plan.budget) + ", -sm " +
+           format_bytes(config.message_memory) + ", -mm " + format_bytes(plan.chunk_bytes) + ", -wd " +
+           config.scratch.data());
+}
+
+class Node {
+ public:
+  // All that the slaves inherit is noted here, before MPICH can change it.
+  Node(const Options& options, Output::Form form) : options_(options), output_(form) {
+    for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
+    setup_.command = options.command;
+    setup_.environment = users_environment();
+    setup_.close_other_descriptors = managed_rank().has_value();
+    setup_.descriptor_limit = limits_.original;
+  }
+
+  int run() {
+    try {
+      return join_and_run();
+    } catch (const std::exception& error) {
+      const Failure failure = judge_exception(error);
+      output_.say(message_line(managed_rank().value_or(0), failure.message));
+      return report(failure.status);
+    }
+  }
+
+ private:
+  int join_and_run() {
+    host_.scratch = options_.scratch.empty()
+                        ? std::filesystem::absolute(sys::default_scratch_folder()).string()
+                        : options_.scratch;
+    if (managed_rank() == 0) setup_.input = spool_stdin(host_.scratch, output_);
+    RollCall& link = link_.emplace(launched_with_peers() ? open_mpich_link() : nullptr);
+    start_log(output_, link.node(), options_.log_level);
+
+    // Measured before the roll call, and so before any master on this host has started a slave.
+    host_.memory = measure_memory();
+    host_.cores = cores_within_quota(allowed_cores());
+    host_.masters = link.count_masters_on(host_name());
+
+    std::optional<Master> master;
+    std::optional<Failure> own_failure;
+    try {
+      const NodePlan plan = prepare(link);
+      master.emplace(options_, plan, std::move(setup_), link, signals_, output_);
+    } catch (const std::exception& error) {
+      own_failure = judge_exception(error);
+    }
+
+    Master::Outcome outcome{1, true};
+    if (const std::optional<Failure> failure = link.first_failure(own_failure)) {
+      if (link.node() == 0) output_.say(failure->message);
+      outcome.status = failure->status;
+    } else if (master) {
+      outcome = master->run();
+    }
+    master.reset();
+    report(outcome.status);
+    if (outcome.agreed) link.close(outcome.status);
+    return outcome.status;
+  }
+
+  NodePlan prepare(const Link& link) {
+    NodePlan plan = plan_node(options_, host_, link.node(), link.nodes());
+    if (const auto warning = check_scratch_folder(host_.scratch)) plan.warnings.push_back(*warning);
+    check_descriptors(plan.config.slaves(), limits_.raised);
+    enter_working_folder(options_.working_folder, setup_);
+    for (const std::string& name : options_.needless) {
+      if (link.node() == 0) output_.say("bdmprun: note: " + name + " is not needed: paging is automatic\n");
+    }
+    log_plan(plan);
+    return plan;
+  }
+
+  int report(int status) const {
+    output_.write(Channel::kStatus, std::to_string(status));
+    output_.flush_within(kLastWordsLimit);
+    return status;
+  }
+
+  const Options& options_;
+  DescriptorLimits limits_ = raise_descriptor_limit();
+  Signals signals_;
+  Output output_;
+  SlaveSetup setup_;
+  Host host_;
+  std::optional<RollCall> link_;
+};
+
+}  // namespace
+
+int run_node(const Options& options, Output::Form form) { return Node(options, form).run(); }
+
+}  // namespace bdmpi

@@ -1,0 +1,30 @@
+// Turns the options and what the host allows into one node's settings.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bdmprun/host/budget.hpp"
+#include "bdmprun/options/options.hpp"
+#include "common/segment.hpp"
+
+namespace bdmpi {
+
+struct Host {
+  HostMemory memory;
+  int cores = 1;
+  int masters = 1;
+  std::string scratch;  // Absolute.
+};
+
+struct NodePlan {
+  NodeConfig config;
+  uint64_t budget = 0;
+  uint64_t chunk_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+// Does no I/O. Throws UsageError, or std::runtime_error when there is no budget to be had.
+NodePlan plan_node(const Options& options, const Host& host, int node, int nodes);
+
+}  // namespace bdmpi

@@ -1,0 +1,152 @@
+#include "bdmprun/job/slaves.hpp"
+
+#include <fcntl.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "bdmprun/host/budget.hpp"
+#include "bdmprun/job/log.hpp"
+#include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/spawn.hpp"
+
+namespace bdmpi {
+namespace {
+
+// A wrapper usually follows its rank at once, and its status says what happened. Valgrind and gdb take
+// longer.
+constexpr Duration kWrapperGrace = std::chrono::seconds(2);
+
+// An abort is normally seen when the rank's process ends. The search for one whose process lingers reads
+// every rank's record, and so is not made at every ring of the bell.
+constexpr Duration kAbortSearchDelay = std::chrono::milliseconds(500);
+
+}  // namespace
+
+Slaves::Slaves(EventLoop& loop, Segment& segment, LineRelay& relay, Agreement& agreement, SlaveSetup setup,
+               Observer observer)
+    : loop_(loop),
+      segment_(segment),
+      relay_(relay),
+      agreement_(agreement),
+      setup_(std::move(setup)),
+      observer_(std::move(observer)),
+      claims_(segment, [this](int local, pid_t pid, sys::Fd fd) { on_claim(local, pid, std::move(fd)); }),
+      claims_watch_(loop.watch(claims_.fd(), EPOLLIN, [this] { claims_.serve(); })),
+      no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)),
+      oom_kills_at_start_(count_oom_kills()),
+      slaves_(segment.config().slaves()) {
+  if (!no_input_) sys::throw_errno("cannot open /dev/null");
+  set_variable(setup_.environment, kScratchVariable, segment.config().scratch.data());
+  set_variable(setup_.environment, "BDMPI_SIZE", std::to_string(segment.config().shape.ranks));
+}
+
+Slaves::~Slaves() { descendants_.end_all(); }
+
+pid_t Slaves::start(int local, uint64_t allowance) {
+  set_variable(setup_.environment, kClaimVariable, claims_.ticket(local));
+  set_variable(setup_.environment, kAllowanceVariable, std::to_string(allowance));
+  set_variable(setup_.environment, "BDMPI_RANK", std::to_string(rank(local)));
+
+  sys::Fd input;  // Only rank 0 may hold it, so that its writer sees it close.
+  int in = no_input_.get();
+  if (rank(local) == 0) {
+    input = std::move(setup_.input);
+    in = input ? input.get() : STDIN_FILENO;
+  }
+  const sys::Fd out = relay_.open(rank(local), Channel::kStdout);
+  const sys::Fd err = relay_.open(rank(local), Channel::kStderr);
+  const pid_t pid = spawn({.command = setup_.command,
+                           .environment = setup_.environment,
+                           .standard = {in, out.get(), err.get()},
+                           .close_other_descriptors = setup_.close_other_descriptors,
+                           .descriptor_limit = setup_.descriptor_limit});
+  slaves_.at(local).pid = pid;
+  locals_[pid] = local;
+  log_debug("rank " + std::to_string(rank(local)) + " starts as process " + std::to_string(pid));
+  return pid;
+}
+
+void Slaves::reap() {
+  descendants_.reap([this](pid_t pid, int wait_status) { on_end(pid, wait_status); });
+}
+
+void Slaves::end_all() {
+  claims_watch_.reset();
+  suspects_.clear();
+  descendants_.end_all([this](pid_t pid, int wait_status) { on_end(pid, wait_status); });
+}
+
+void Slaves::bell_rang() {
+  if (!abort_search_) abort_search_ = Clock::now() + kAbortSearchDelay;
+}
+
+std::optional<Duration> Slaves::step() {
+  const Instant now = Clock::now();
+  if (abort_search_ && *abort_search_ <= now) {
+    abort_search_.reset();
+    for (int local = 0; local < segment_.config().slaves(); ++local) report_abort(local);
+  }
+  for (; !suspects_.empty() && suspects_.front().due <= now; suspects_.pop_front()) {
+    const int local = suspects_.front().local;
+    if (slaves_.at(local).pid != 0) agreement_.fail(judge_vanished(rank(local), out_of_memory()));
+  }
+  std::optional<Duration> timeout;
+  if (abort_search_) timeout = *abort_search_ - now;
+  return suspects_.empty() ? timeout : sooner(timeout, suspects_.front().due - now);
+}
+
+void Slaves::on_claim(int local, pid_t pid, sys::Fd lifeline) {
+  Slave& slave = slaves_.at(local);
+  slave.claimed = true;
+  slave.lifeline = std::move(lifeline);
+  if (pid != slave.pid) {
+    slave.lifeline_watch = loop_.watch(slave.lifeline.get(), 0, [this, local] { on_lifeline_closed(local); });
+  }
+  agreement_.rank_joined();
+  observer_.claimed(local, pid);
+}
+
+void Slaves::on_lifeline_closed(int local) {
+  slaves_.at(local).lifeline_watch.reset();
+  if (report_abort(local) || stage(local) == Stage::kFinalized) return;
+  suspects_.push_back({Clock::now() + kWrapperGrace, local});
+}
+
+void Slaves::on_end(pid_t pid, int wait_status) {
+  const auto entry = locals_.extract(pid);
+  if (entry.empty()) return;
+  const int local = entry.mapped();
+  Slave& slave = slaves_.at(local);
+  slave.pid = 0;
+  slave.lifeline_watch.reset();
+  ++ended_;
+  claims_.withdraw(local);
+  if (!agreement_.stopping()) judge(local, wait_status);
+  observer_.ended(local);
+}
+
+void Slaves::judge(int local, int wait_status) {
+  if (report_abort(local)) return;
+  const Stage last = stage(local);
+  if (const auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
+    agreement_.fail(*failure);
+  } else if (last == Stage::kUnclaimed) {
+    agreement_.rank_left_unjoined(rank(local));
+  }
+}
+
+bool Slaves::report_abort(int local) {
+  if (stage(local) != Stage::kAborted) return false;
+  agreement_.fail(judge_abort(rank(local), segment_.rank(local)));
+  return true;
+}
+
+// A process can end between its claim and its first write to the segment.
+Stage Slaves::stage(int local) const {
+  const Stage recorded = segment_.rank(local).stage;
+  return recorded == Stage::kUnclaimed && slaves_.at(local).claimed ? Stage::kInitialized : recorded;
+}
+
+bool Slaves::out_of_memory() const { return count_oom_kills() > oom_kills_at_start_; }
+
+}  // namespace bdmpi

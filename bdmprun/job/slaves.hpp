@@ -1,0 +1,93 @@
+// A node's slaves as processes: starts them, answers their claims, notices how they end, and ends them.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "bdmprun/io/line_relay.hpp"
+#include "bdmprun/job/agreement.hpp"
+#include "bdmprun/process/descendants.hpp"
+#include "common/handshake.hpp"
+
+namespace bdmpi {
+
+// What every slave starts with.
+struct SlaveSetup {
+  std::vector<std::string> command;
+  std::vector<std::string> environment;
+  sys::Fd input;  // Rank 0's stdin; when empty, the master's own.
+  bool close_other_descriptors = false;
+  uint64_t descriptor_limit = 0;
+};
+
+// Failures of slaves go to the agreement; failures of the master throw std::exception.
+class Slaves {
+ public:
+  struct Observer {
+    std::function<void(int local, pid_t pid)> claimed;
+    std::function<void(int local)> ended;
+  };
+
+  Slaves(EventLoop& loop, Segment& segment, LineRelay& relay, Agreement& agreement, SlaveSetup setup,
+         Observer observer);
+  ~Slaves();  // Ends whatever is left.
+
+  pid_t start(int local, uint64_t allowance);
+
+  // Call when a child may have ended.
+  void reap();
+
+  // Call when the master's bell has rung, which may be for an abort.
+  void bell_rang();
+
+  // Call after every wake-up. Returns how soon it must be called again.
+  std::optional<Duration> step();
+
+  bool all_ended() const { return ended_ == slaves_.size(); }
+  bool any_descendants() const { return descendants_.any(); }
+
+  // Kills and reaps the slaves and all that they started.
+  void end_all();
+
+ private:
+  struct Slave {
+    pid_t pid = 0;  // Zero before its start and after its end.
+    bool claimed = false;
+    sys::Fd lifeline;
+    EventLoop::Watch lifeline_watch;
+  };
+  struct Suspect {
+    Instant due;
+    int local;
+  };
+
+  void on_claim(int local, pid_t pid, sys::Fd lifeline);
+  void on_end(pid_t pid, int wait_status);
+  void on_lifeline_closed(int local);
+  void judge(int local, int wait_status);
+  bool report_abort(int local);
+  Stage stage(int local) const;
+  int rank(int local) const { return segment_.config().first_rank() + local; }
+  bool out_of_memory() const;
+
+  EventLoop& loop_;
+  Segment& segment_;
+  LineRelay& relay_;
+  Agreement& agreement_;
+  SlaveSetup setup_;
+  Observer observer_;
+  Descendants descendants_;
+  ClaimServer claims_;
+  EventLoop::Watch claims_watch_;
+  sys::Fd no_input_;
+  uint64_t oom_kills_at_start_;
+  std::vector<Slave> slaves_;
+  std::unordered_map<pid_t, int> locals_;
+  size_t ended_ = 0;
+  std::deque<Suspect> suspects_;  // Ranks that have gone while their wrappers live.
+  std::optional<Instant> abort_search_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,63 @@
+// The command line of bdmpiexec and bdmprun.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bdmprun/options/values.hpp"
+#include "common/job_shape.hpp"
+#include "common/units.hpp"
+
+namespace bdmpi {
+
+enum class Tool : uint8_t { kBdmpiexec, kBdmprun };
+
+struct Options {
+  std::optional<int> nodes;
+  std::optional<int> slaves;
+  std::optional<int> ranks;
+  std::optional<int> slots = 1;  // Nothing: -nr auto.
+  int critical_slots = 1;
+
+  std::optional<uint64_t> budget;
+  std::string scratch;  // Absolute, or empty.
+  uint64_t inline_limit = 16 * kKiB;
+  std::optional<uint64_t> message_memory;
+  std::optional<uint64_t> chunk_bytes;
+
+  std::string hosts;
+  std::string host_file;
+  std::string launcher;
+  std::vector<std::pair<std::string, std::string>> environment;
+  std::string working_folder;  // Absolute, or empty.
+  bool prepend_rank = false;
+
+  bool stats = false;
+  int log_level = 0;
+  bool help = false;
+  bool version = false;
+  std::vector<std::string> needless;  // The original's pager options that were given.
+
+  std::vector<std::string> command;  // The program and its arguments.
+
+  // All of the above that concerns a master, as bdmprun's arguments. They mean the same in any folder.
+  std::vector<std::string> master_arguments;
+};
+
+// `arguments` lack the tool's own name. Throws UsageError.
+Options parse_options(Tool tool, std::span<const std::string> arguments);
+
+// The job that the options ask for on this many nodes. Throws UsageError.
+JobShape shape_of(const Options& options, int nodes);
+
+// What -h or -version prints, whichever the options ask for.
+std::string information(Tool tool, const Options& options);
+
+// The whole message for a mistake, with its newline.
+std::string complaint(Tool tool, const UsageError& error);
+
+}  // namespace bdmpi

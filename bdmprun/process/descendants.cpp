@@ -1,0 +1,66 @@
+#include "bdmprun/process/descendants.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <string>
+
+#include "bdmprun/host/files.hpp"
+#include "bdmprun/options/values.hpp"
+
+namespace bdmpi {
+namespace {
+
+bool has_children() {
+  siginfo_t info{};
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+}  // namespace
+
+Descendants::Descendants() {
+  inherited_ = children();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+void Descendants::reap(const OnEnd& on_end) {
+  int status = 0;
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (std::erase(inherited_, pid) == 0) on_end(pid, status);
+  }
+}
+
+void Descendants::end_all(const OnEnd& on_end) const {
+  for (;;) {
+    std::vector<pid_t> killed = children();
+    std::erase_if(killed, [](pid_t pid) { return kill(pid, SIGKILL) != 0; });
+    if (killed.empty()) return;
+    for (const pid_t pid : killed) {
+      int status = 0;
+      if (waitpid(pid, &status, 0) == pid) on_end(pid, status);
+    }
+  }
+}
+
+// /proc/self/task/*/children would be quicker, but not every kernel has it.
+std::vector<pid_t> Descendants::children() const {
+  std::vector<pid_t> found;
+  if (!has_children()) return found;
+  const std::string self = std::to_string(getpid());
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const auto pid = static_cast<pid_t>(parse_number(entry.path().filename().native()).value_or(0));
+    if (pid == 0 || std::find(inherited_.begin(), inherited_.end(), pid) != inherited_.end()) continue;
+    // "pid (name) state parent ...", where the name may hold anything.
+    const std::string stat = read_file(entry.path() / "stat");
+    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
+    if (fields.size() > 1 && fields[1] == self) found.push_back(pid);
+  }
+  return found;
+}
+
+}  // namespace bdmpi

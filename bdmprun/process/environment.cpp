@@ -1,0 +1,46 @@
+#include "bdmprun/process/environment.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string_view>
+
+#include "bdmprun/options/values.hpp"
+
+namespace bdmpi {
+namespace {
+
+constexpr auto kManagersPrefixes = std::to_array<std::string_view>(
+    {"PMI_", "PMIX_", "HYDI_", "MPI_LOCALNRANKS=", "MPI_LOCALRANKID=", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME="});
+
+}  // namespace
+
+std::optional<int> managed_rank() {
+  for (const char* name : {"PMI_RANK", "PMI_ID", "PMIX_RANK"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr) return static_cast<int>(parse_number(value).value_or(0));
+  }
+  return {};
+}
+
+std::vector<std::string> users_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::none_of(kManagersPrefixes.begin(), kManagersPrefixes.end(),
+                     [&](std::string_view prefix) { return text.starts_with(prefix); })) {
+      entries.emplace_back(text);
+    }
+  }
+  return entries;
+}
+
+void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value) {
+  const std::string prefix = name + '=';
+  std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(prefix); });
+  environment.push_back(prefix + value);
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,40 @@
+// The signals that a supervisor takes through its event loop.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "common/sys.hpp"
+
+namespace bdmpi {
+
+// The exit status that stands for death by a signal.
+constexpr int status_of_signal(int signal) { return 128 + signal; }
+
+// "SIGSEGV (Segmentation fault)".
+std::string describe_signal(int signal);
+
+// Whether this process was started as by nohup. If so, neither it nor its children heed SIGHUP.
+bool hangups_ignored();
+
+// Blocks SIGCHLD and the signals that ask a job to end (INT, TERM, HUP, QUIT) for good, and turns SIGPIPE and
+// SIGXFSZ into errors. Create it before any thread.
+class Signals {
+ public:
+  Signals();
+
+  // Readable when a child has ended or a request has come.
+  int fd() const { return fd_.get(); }
+
+  // Empties `fd`, and returns the first request to end, if there was one.
+  std::optional<int> take();
+
+ private:
+  sys::Fd fd_;
+};
+
+// Runs `work` on a thread that takes no signals, and that is not waited for at exit.
+void start_background_thread(std::function<void()> work);
+
+}  // namespace bdmpi

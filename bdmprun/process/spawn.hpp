@@ -1,0 +1,39 @@
+// Starts a child that is tied to this process and inherits none of its signal settings.
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace bdmpi {
+
+struct SpawnRequest {
+  std::span<const std::string> command;  // Its first word is looked up in PATH.
+  std::span<const std::string> environment;
+  std::array<int, 3> standard{0, 1, 2};  // What becomes its stdin, stdout and stderr.
+  bool close_other_descriptors = false;
+  std::optional<uint64_t> descriptor_limit = {};
+  int parent_death_signal = SIGKILL;
+};
+
+// The program could not be run. `status` is a shell's: 127 when it is missing, else 126.
+class SpawnError : public std::runtime_error {
+ public:
+  SpawnError(const std::string& program, int error);
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+// Costs the same however much this process has mapped. Call it from the main thread: the death signal
+// follows the thread. Throws SpawnError, or std::system_error when there can be no new process.
+pid_t spawn(const SpawnRequest& request);
+
+}  // namespace bdmpi

@@ -1,0 +1,44 @@
+#include "tools/bdmpiexec/child.hpp"
+
+#include <sys/epoll.h>
+
+namespace bdmpi {
+namespace {
+
+// Longer than a master waits for its peers after a signal.
+constexpr Duration kStopLimit = std::chrono::seconds(5);
+
+}  // namespace
+
+Child::Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request) : loop_(loop), kind_(kind) {
+  signals_watch_ = loop.watch(signals.fd(), EPOLLIN, [this, &signals] {
+    if (const std::optional<int> signal = signals.take()) stop(*signal);
+    descendants_.reap([this](pid_t pid, int status) { note_end(pid, status); });
+  });
+  request.parent_death_signal = SIGTERM;
+  pid_ = spawn(request);
+}
+
+void Child::stop(int signal) {
+  if (stop_signal_) return;
+  stop_signal_ = signal;
+  deadline_ = Clock::now() + kStopLimit;
+  if (wait_status_) return;
+  const bool passes = signal != SIGPIPE && (kind_ == Kind::kMaster || signal != SIGHUP);
+  kill(pid_, passes ? signal : SIGTERM);
+}
+
+void Child::wait() {
+  loop_.wait(stop_signal_ ? std::optional(deadline_ - Clock::now()) : std::nullopt);
+  if (overdue()) end_all();
+}
+
+void Child::end_all() {
+  descendants_.end_all([this](pid_t pid, int status) { note_end(pid, status); });
+}
+
+void Child::note_end(pid_t pid, int wait_status) {
+  if (pid == pid_) wait_status_ = wait_status;
+}
+
+}  // namespace bdmpi

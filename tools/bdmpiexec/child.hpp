@@ -1,0 +1,50 @@
+// The one process that bdmpiexec starts, a master or Hydra, and all that comes beneath it.
+#pragma once
+
+#include <optional>
+
+#include "bdmprun/io/event_loop.hpp"
+#include "bdmprun/process/descendants.hpp"
+#include "bdmprun/process/signals.hpp"
+#include "bdmprun/process/spawn.hpp"
+
+namespace bdmpi {
+
+// Passes on requests to end, and kills what does not heed them. The child gets SIGTERM if bdmpiexec dies.
+class Child {
+ public:
+  // Hydra dies of SIGHUP rather than passing it on, so it is sent SIGTERM in its place.
+  enum class Kind : uint8_t { kMaster, kHydra };
+
+  Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request);
+
+  // Asks the job to end, as if bdmpiexec had been sent `signal`.
+  void stop(int signal);
+
+  // Waits for the loop's next events.
+  void wait();
+
+  // Set once the child has been reaped.
+  std::optional<int> wait_status() const { return wait_status_; }
+
+  // The first signal that asked the job to end, and whether the time allowed for that is over.
+  std::optional<int> stop_signal() const { return stop_signal_; }
+  bool overdue() const { return stop_signal_ && Clock::now() >= deadline_; }
+
+  // Kills whatever is left on this host.
+  void end_all();
+
+ private:
+  void note_end(pid_t pid, int wait_status);
+
+  EventLoop& loop_;
+  Kind kind_;
+  Descendants descendants_;
+  EventLoop::Watch signals_watch_;
+  pid_t pid_ = 0;
+  std::optional<int> wait_status_;
+  std::optional<int> stop_signal_;
+  Instant deadline_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,183 @@
+#include "tools/bdmpiexec/hydra.hpp"
+
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+
+#include "bdmprun/io/descriptors.hpp"
+#include "bdmprun/io/output.hpp"
+#include "bdmprun/options/packed.hpp"
+#include "bdmprun/process/environment.hpp"
+#include "tools/bdmpiexec/child.hpp"
+#include "tools/bdmpiexec/input_feed.hpp"
+
+namespace bdmpi {
+namespace {
+
+constexpr size_t kReadBytes = 64 * kKiB;
+constexpr size_t kMaxForeignBytes = 16 * kKiB;
+
+// A line for each master. Hydra merges equal neighbours and adds up their counts, as we want.
+sys::Fd write_host_file(const std::vector<std::string>& hosts, int nodes) {
+  std::string text;
+  for (size_t node = 0; std::cmp_less(node, nodes); ++node) text += hosts[node % hosts.size()] + '\n';
+  sys::Fd file(memfd_create("hosts", MFD_CLOEXEC));
+  if (!file || write_all(file.get(), text) != 0) sys::throw_errno("cannot pass the hosts to mpiexec");
+  return file;
+}
+
+std::vector<std::string> hydra_command(const Options& options, int nodes, const sys::Fd& host_file,
+                                       const std::string& bdmprun) {
+  std::vector<std::string> command{BDMPI_MPICH_MPIEXEC};
+  const auto add = [&](const char* name, const std::string& value) {
+    command.insert(command.end(), {name, value});
+  };
+  if (host_file) {
+    add("-f", "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(host_file.get()));
+  } else {
+    add("-ppn", "1");  // In a batch system's allocation, Hydra would fill the first host's cores.
+  }
+  if (!options.launcher.empty()) add("-launcher", options.launcher);
+  // The masters enter -wdir themselves, and our own folder need not exist on their hosts.
+  if (!options.working_folder.empty()) add("-wdir", "/");
+  // The masters set these too, but their libraries read some variables as they are loaded.
+  for (const auto& [name, value] : options.environment) command.insert(command.end(), {"-genv", name, value});
+  add("-np", std::to_string(nodes));
+  command.push_back(bdmprun);
+  for (std::string& word : pack_arguments(options.master_arguments)) command.push_back(std::move(word));
+  return command;
+}
+
+// Decodes Hydra's stdout, which carries all that the masters say.
+class Listener {
+ public:
+  Listener(EventLoop& loop, sys::Fd pipe, Output output, InputFeed input)
+      : loop_(loop),
+        pipe_(std::move(pipe)),
+        output_(std::move(output)),
+        input_(std::move(input)),
+        decoder_([this](Channel channel, std::string_view text) { on_record(channel, text); }) {
+    set_nonblocking(pipe_);
+  }
+
+  // Call before every wait. While our own reader is behind, Hydra is made to wait too.
+  void step() {
+    if (!pipe_ || !output_.has_room()) {
+      watch_.reset();
+    } else if (!watch_) {
+      watch_ = loop_.watch(pipe_.get(), EPOLLIN, [this] { read_some(); });
+    }
+  }
+
+  // For when Hydra has ended, so that no more than a pipeful is left.
+  void drain() {
+    while (pipe_ && read_some()) {
+    }
+    watch_.reset();
+    decoder_.finish();
+  }
+
+  std::optional<int> status() const { return status_; }
+  const std::string& foreign_text() const { return foreign_; }
+
+ private:
+  bool read_some() {
+    std::array<char, kReadBytes> buffer;
+    const ssize_t got = read(pipe_.get(), buffer.data(), buffer.size());
+    if (got > 0) decoder_.feed({buffer.data(), static_cast<size_t>(got)});
+    if (got == 0) {
+      watch_.reset();
+      pipe_.reset();
+    }
+    return got > 0;
+  }
+
+  void on_record(Channel channel, std::string_view text) {
+    if (channel == Channel::kStdout || channel == Channel::kStderr) {
+      output_.write(channel, text);
+    } else if (channel == Channel::kInputCredit) {
+      input_.allow(parse_number(text).value_or(0));
+    } else if (channel == Channel::kStatus) {
+      if (!status_) status_ = static_cast<int>(parse_number(text).value_or(1));
+    } else if (foreign_.size() < kMaxForeignBytes) {
+      foreign_ += text;
+    }
+  }
+
+  EventLoop& loop_;
+  sys::Fd pipe_;
+  EventLoop::Watch watch_;
+  Output output_;
+  InputFeed input_;
+  RecordDecoder decoder_;
+  std::optional<int> status_;
+  std::string foreign_;
+};
+
+// No master gave a status. Only Hydra's banner tells a signal from an exit code.
+int explain_silence(const Output& output, int wait_status, std::string_view banner) {
+  if (WIFSIGNALED(wait_status)) {
+    output.say("bdmpiexec: MPICH's mpiexec was killed by " + describe_signal(WTERMSIG(wait_status)) + '\n');
+    return status_of_signal(WTERMSIG(wait_status));
+  }
+  constexpr std::string_view kMark = "(signal ";
+  if (const size_t mark = banner.find(kMark); mark != std::string_view::npos) {
+    banner.remove_prefix(mark + kMark.size());
+    const auto signal = static_cast<int>(parse_number(banner.substr(0, banner.find(')'))).value_or(SIGKILL));
+    output.say("bdmpiexec: a master was killed by " + describe_signal(signal) + '\n');
+    return status_of_signal(signal % 128);
+  }
+  output.say("bdmpiexec: the masters could not be started, or one was lost\n");
+  return 1;
+}
+
+}  // namespace
+
+int run_through_hydra(const Options& options, int nodes, const std::vector<std::string>& hosts,
+                      const std::string& bdmprun) {
+  Signals signals;
+  EventLoop loop;
+  const Output output(Output::Form::kPlain);
+  const sys::Fd host_file = hosts.empty() ? sys::Fd() : write_host_file(hosts, nodes);
+  Pipe in;
+  Pipe out;
+  Child hydra(loop, signals, Child::Kind::kHydra,
+              {.command = hydra_command(options, nodes, host_file, bdmprun),
+               .environment = users_environment(),
+               .standard = {in.read.get(), out.write.get(), STDERR_FILENO}});
+  in.read.reset();
+  out.write.reset();
+
+  Listener listener(loop, std::move(out.read), output, InputFeed(std::move(in.write)));
+  const EventLoop::Watch bell = loop.watch(output.bell(), EPOLLIN, [&] {
+    output.clear_bell();
+    if (output.error() != 0) hydra.stop(SIGPIPE);
+  });
+  std::optional<int> wait_status;
+  for (; !wait_status; wait_status = hydra.wait_status()) {
+    listener.step();
+    hydra.wait();
+  }
+  listener.drain();
+  if (!listener.status()) hydra.end_all();
+
+  int status = listener.status().value_or(0);
+  if (options.log_level > 0) output.say(listener.foreign_text());
+  if (!listener.status() && !hydra.stop_signal()) {
+    status = explain_silence(output, *wait_status, listener.foreign_text());
+  }
+  while (!output.flushed() && !hydra.overdue()) hydra.wait();
+
+  if (const int error = output.error()) {
+    if (error == EPIPE) return status_of_signal(SIGPIPE);
+    throw std::system_error(error, std::generic_category(), "cannot write the job's output");
+  }
+  const std::optional<int> signal = hydra.stop_signal();
+  return signal ? status_of_signal(*signal) : status;
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,53 @@
+#include "tools/bdmpiexec/input_feed.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <thread>
+
+#include "bdmprun/io/descriptors.hpp"
+#include "bdmprun/process/signals.hpp"
+
+namespace bdmpi {
+
+struct InputFeed::State {
+  sys::Fd to_hydra;
+  std::atomic<uint64_t> credit{0};
+
+  // False at the end of the input.
+  bool pass_some() {
+    credit.wait(0);
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    poll(&input, 1, -1);
+    std::array<char, 32 * kKiB> buffer;
+    const ssize_t got = read(STDIN_FILENO, buffer.data(), std::min<uint64_t>(buffer.size(), credit));
+    if (got > 0) {
+      credit -= static_cast<uint64_t>(got);
+      return write_all(to_hydra.get(), {buffer.data(), static_cast<size_t>(got)}) == 0;
+    }
+    if (got == 0) return false;
+    if (errno != EIO) return errno == EAGAIN;
+    // A terminal refuses a job in the background, which may yet be brought forward.
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return isatty(STDIN_FILENO) != 0;
+  }
+};
+
+InputFeed::InputFeed(sys::Fd to_hydra) : state_(std::make_shared<State>()) {
+  state_->to_hydra = std::move(to_hydra);
+  start_background_thread([state = state_] {
+    while (state->pass_some()) {
+    }
+    state->to_hydra.reset();
+  });
+}
+
+void InputFeed::allow(uint64_t bytes) const {
+  state_->credit += bytes;
+  state_->credit.notify_one();
+}
+
+}  // namespace bdmpi

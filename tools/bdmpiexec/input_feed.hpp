@@ -1,0 +1,25 @@
+// Passes bdmpiexec's stdin to Hydra no faster than rank 0 reads it, so that endless input costs nothing.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "common/sys.hpp"
+
+namespace bdmpi {
+
+// A thread does the reading, since stdin may be a file, a pipe or a terminal that others share.
+class InputFeed {
+ public:
+  // Closes `to_hydra` at the end of the input.
+  explicit InputFeed(sys::Fd to_hydra);
+
+  // Master 0 has room for this many more bytes.
+  void allow(uint64_t bytes) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace bdmpi
