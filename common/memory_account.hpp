@@ -1,9 +1,12 @@
 // What a rank's paged heap and its master tell each other.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdint>
+#include <span>
 
 #include "common/units.hpp"
 
@@ -11,6 +14,9 @@ namespace bdmpi {
 
 // The unit in which the heap is claimed, converted and read ahead: one huge page.
 inline constexpr uint64_t kExtentBytes = 2 * kMiB;
+
+// Holds a rank's threads, and asks it to trim. Debuggers pass it silently, and by default it is ignored.
+inline constexpr int kPagerSignal = SIGURG;
 
 // The parts of its scratch file that a rank expects to touch in its next turn, in extents, ascending.
 struct TurnPlan {
@@ -20,6 +26,13 @@ struct TurnPlan {
   };
   uint32_t size;
   std::array<Run, 63> runs;
+
+  std::span<const Run> used() const { return std::span(runs).first(std::min<size_t>(size, runs.size())); }
+  uint64_t extents() const {
+    uint64_t total = 0;
+    for (const Run& run : used()) total += run.count;
+    return total;
+  }
 };
 
 // Requests and answers pair up by number: whoever raises a counter has written the fields above it first.
@@ -34,6 +47,7 @@ struct MemoryAccount {
 
   // The rank keeps anonymous_mapped within this. The master lowers it only while the rank has no slot.
   std::atomic<uint64_t> anonymous_allowed;
+  std::atomic<uint64_t> anonymous_limit;  // The most that the master would ever allow.
 
   // Growth: the rank asks for a higher allowance, and sleeps on growth_answered.
   std::atomic<uint64_t> growth_wanted;

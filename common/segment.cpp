@@ -102,6 +102,14 @@ void Segment::notify(int local, bool urgent) {
   }
 }
 
+void Segment::announce_abort(int local, int code, std::string_view reason) {
+  RankRecord& record = rank(local);
+  record.abort_code = code;
+  record.abort_reason[reason.copy(record.abort_reason.data(), record.abort_reason.size() - 1)] = '\0';
+  record.stage = Stage::kAborted;
+  wake_master();
+}
+
 void Segment::wake_rank(int local) {
   RankRecord& record = rank(local);
   ++record.bell;

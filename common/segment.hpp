@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "common/job_shape.hpp"
 #include "common/memory_account.hpp"
@@ -106,6 +107,9 @@ class Segment final : private Slots::Waker {
 
   // Tells a rank that something it may be waiting for has happened. Counts as one arrival.
   void notify(int local, bool urgent = false);
+
+  // Tells the master that the rank is ending the job. Never allocates.
+  void announce_abort(int local, int code, std::string_view reason);
 
   // Wakes the rank's sleeping threads, with or without a slot.
   void wake_rank(int local) override;

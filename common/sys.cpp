@@ -46,6 +46,22 @@ int raw_madvise(void* address, size_t bytes, int advice) {
   return static_cast<int>(syscall(SYS_madvise, address, bytes, long{advice}));
 }
 
+int raw_mprotect(void* address, size_t bytes, int protection) {
+  return static_cast<int>(syscall(SYS_mprotect, address, bytes, long{protection}));
+}
+
+void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target) {
+  return reinterpret_cast<void*>(syscall(SYS_mremap, address, old_bytes, new_bytes, long{flags}, target));
+}
+
+int drop_cache(int fd, uint64_t offset, uint64_t bytes) {
+  const auto start = static_cast<off_t>(offset);
+  const auto length = static_cast<off_t>(bytes);
+  constexpr unsigned kWriteAndWait = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+  if (sync_file_range(fd, start, length, kWriteAndWait) != 0) return errno;
+  return posix_fadvise(fd, start, length, POSIX_FADV_DONTNEED);
+}
+
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout) {
   const int64_t ns = std::chrono::nanoseconds(timeout.value_or(Duration{})).count();
   const timespec limit{ns / 1'000'000'000, ns % 1'000'000'000};

@@ -60,6 +60,12 @@ class Mapping {
 void* raw_mmap(void* address, size_t bytes, int protection, int flags, int fd = -1, uint64_t offset = 0);
 int raw_munmap(void* address, size_t bytes);
 int raw_madvise(void* address, size_t bytes, int advice);
+int raw_mprotect(void* address, size_t bytes, int protection);
+void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target);
+
+// Writes back what changed in a range of a file, and drops from the page cache what no process maps. Returns
+// 0 or an errno value.
+int drop_cache(int fd, uint64_t offset, uint64_t bytes);
 
 // Sleeps while `word` equals `expected`; may return early. Works across processes.
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout = {});

@@ -36,8 +36,7 @@ void* named_allocate(size_t bytes);
 void* named_reallocate(void* address, size_t bytes);
 void named_free(void* address);
 
-// The allocation that holds `address`: a named one, or else one that malloc returned at exactly that
-// address. Empty if there is none.
+// The named allocation that holds `address`; empty if there is none.
 std::span<std::byte> allocation_at(void* address);
 
 struct Usage {

@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
+#include "common/handshake.hpp"
 #include "common/segment.hpp"
 #include "common/store/store.hpp"
+#include "libbdmpi/heap/pager.hpp"
 
 namespace bdmpi {
 
@@ -49,7 +52,10 @@ class Client {
     if (threaded_) mutex_.unlock();
   }
 
-  void post(Ref message) { segment_.post(store_, message); }
+  void post(Ref message) {
+    empty_polls_ = 0;
+    segment_.post(store_, message);
+  }
   Ref take() { return record_.inbox.pop(store_); }
 
   // Returns, under a slot, once `wait` is over. The lock is released while the thread sleeps.
@@ -68,18 +74,37 @@ class Client {
   // The rank has finished a collective over all ranks.
   void end_superstep() { record_.supersteps.fetch_add(1, std::memory_order_relaxed); }
 
-  void finalize() { record_.stage = Stage::kFinalized; }
+  void finalize();
 
   // Flushes stdio and ends the job. `reason` completes "rank 3 ...".
   [[noreturn]] void abort(int code, std::string_view reason);
 
  private:
+  explicit Client(std::optional<Claim> claim);
+
+  bool running() { return segment_.slots().running(local_); }
+  bool spin(Wait& wait);
+  bool arm(uint64_t arrivals, uint64_t needed);
+  bool others_use_cpu(std::optional<Instant>& since);
+  bool may_stay_admitted(const heap::Outlook& outlook) const;
+  void requeue(Wait& duties, uint8_t becomes, bool stay_admitted);
+  void sleep_until_over(Wait& wait, CallSite site);
+  void sleep(uint32_t bell, std::optional<Duration> timeout);
+  bool serve_order();
+  void begin_turn();
+
+  bool launched_;
   int local_;
+  sys::Fd lifeline_;
   Segment segment_;
   RankRecord& record_;
   Store store_;
   std::mutex mutex_;
   bool threaded_ = false;
+  bool in_turn_ = false;
+  int critical_depth_ = 0;
+  uint64_t empty_polls_ = 0;
+  Instant first_empty_poll_;
 };
 
 }  // namespace bdmpi

@@ -1,0 +1,107 @@
+// The paged heap's bookkeeping: which pages are in use, and what backs each extent. No system calls.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "common/memory_account.hpp"
+
+namespace bdmpi::heap {
+
+inline constexpr uint64_t kExtentPages = kExtentBytes / kPageBytes;
+
+enum class Backing : uint8_t {
+  kNone,       // Reserved address space.
+  kAnonymous,  // Ordinary memory, which the kernel cannot reclaim.
+  kFile,       // A shared mapping of the scratch file, at the extent's own index.
+  kSnapshot,   // In a forked child: a private mapping of the parent's scratch file.
+};
+
+// What decides how an extent is mapped. Neighbours that agree on it are handled with one system call.
+struct Traits {
+  Backing backing;
+  uint8_t protection;
+  uint8_t region;    // Zero in the heap's own range; otherwise which static region, from 1.
+  bool huge;         // Advised to use huge pages.
+  bool pinned;       // Must stay anonymous: it holds a stack, or mappings or protections of the program's.
+  bool initialized;  // Static data: a page that was never touched may still hold something.
+
+  bool operator==(const Traits&) const = default;
+};
+
+// All zeros is an unused extent. A page that is not in use reads as zeros.
+struct Extent {
+  std::array<uint64_t, kExtentPages / 64> used;
+  uint16_t used_pages;
+  Traits traits;
+  bool shared;   // Holds mappings smaller than an extent.
+  bool touched;  // Seen mapped during this phase of the program.
+  bool locked;   // To be read in before every turn.
+};
+
+// Half-open ranges, of pages and of extents, counted from the start of the table.
+struct Pages {
+  uint64_t first = 0;
+  uint64_t end = 0;
+
+  uint64_t count() const { return end - first; }
+  uint64_t bytes() const { return count() * kPageBytes; }
+  uint64_t offset() const { return first * kPageBytes; }
+  uint64_t first_extent() const { return first / kExtentPages; }
+  uint64_t end_extent() const { return (end + kExtentPages - 1) / kExtentPages; }
+  bool empty() const { return end <= first; }
+  Pages whole_extents_within() const { return {round_up(first, kExtentPages), round_down(end, kExtentPages)}; }
+  Pages extents_around() const { return {first_extent() * kExtentPages, end_extent() * kExtentPages}; }
+  static Pages of_extent(uint64_t index) { return {index * kExtentPages, (index + 1) * kExtentPages}; }
+};
+
+class ExtentTable {
+ public:
+  constexpr ExtentTable() = default;
+  explicit ExtentTable(std::span<Extent> zeroed) : extents_(zeroed) {}
+
+  Extent& operator[](uint64_t index) const { return extents_[index]; }
+  std::span<Extent> around(Pages pages) const {
+    return extents_.subspan(pages.first_extent(), pages.end_extent() - pages.first_extent());
+  }
+  uint64_t capacity_pages() const { return extents_.size() * kExtentPages; }
+
+  // Everything that has ever been in use.
+  Pages all() const { return {0, high_water_ * kExtentPages}; }
+
+  // Free pages for a new mapping, as low as is cheap to find, so that the scratch file stays short. A mapping
+  // of an extent or more starts on an extent and has its extents to itself.
+  std::optional<Pages> find(uint64_t pages);
+
+  bool is_free(Pages pages) const;
+  bool is_used(Pages pages) const;
+  void mark_used(Pages pages);
+  void mark_free(Pages pages);
+
+  // Calls `visit(part, traits)` for each longest part of `pages` whose extents have the same traits. It may
+  // change the extents of the part that it is given.
+  template <class Visit>
+  void for_each_run(Pages pages, Visit visit) const {
+    while (!pages.empty()) {
+      const Traits traits = extents_[pages.first_extent()].traits;
+      uint64_t next = pages.first_extent() + 1;
+      while (next < pages.end_extent() && extents_[next].traits == traits) ++next;
+      const Pages part{pages.first, std::min(pages.end, next * kExtentPages)};
+      visit(part, traits);
+      pages.first = part.end;
+    }
+  }
+
+ private:
+  std::optional<Pages> find_shared(uint64_t pages);
+  uint64_t count_used(Pages pages) const;
+
+  std::span<Extent> extents_;
+  uint64_t high_water_ = 0;
+  uint64_t lowest_unused_ = 0;  // No extent below it is unused.
+  uint64_t current_shared_ = 0;
+};
+
+}  // namespace bdmpi::heap

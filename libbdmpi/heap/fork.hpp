@@ -1,0 +1,14 @@
+// Gives a forked child a snapshot of the paged heap, which neither it nor its parent can change for the other.
+#pragma once
+
+#include <mutex>
+
+namespace bdmpi::heap {
+
+// Must come before malloc registers its own handlers, so that ours run closest to the fork.
+void register_fork_handlers();
+
+// Guards the library's unpaged allocations, so that no held thread owns a lock that fork needs.
+extern std::mutex unpaged_mutex;
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,306 @@
+#include "libbdmpi/heap/mappings.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "common/proc.hpp"
+#include "libbdmpi/heap/conversion.hpp"
+
+namespace bdmpi::heap {
+namespace {
+
+using Lock = std::unique_lock<std::mutex>;
+
+constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+constexpr int kPlain = MAP_PRIVATE | MAP_ANONYMOUS;
+
+// A huge page costs 2 MiB for one touched byte, so malloc's tables and a small heap do without.
+constexpr uint64_t kSmallestHugeMapping = 4 * kMiB;
+constexpr uint64_t kSharedExtentsBeforeHuge = 8;
+
+void* refuse(int error) {
+  errno = error;
+  return MAP_FAILED;
+}
+
+uint64_t pages_for(size_t bytes) { return bytes / kPageBytes + (bytes % kPageBytes != 0 ? 1 : 0); }
+
+uint64_t unbacked_bytes(const Space& space, Pages pages) {
+  uint64_t bytes = 0;
+  space.for_each_backed(pages.extents_around(), Backing::kNone, [&](Pages run, Traits) { bytes += run.bytes(); });
+  return bytes;
+}
+
+// Asks the master for the room that `pages` would need. True if the lock was released meanwhile.
+bool ask_for_room(Space& space, Lock& lock, Pages pages) {
+  const uint64_t bytes = unbacked_bytes(space, pages);
+  if (bytes == 0 || space.master.covers(bytes)) return false;
+  lock.unlock();
+  space.master.grow(bytes);
+  lock.lock();
+  return true;
+}
+
+// A rank that is refused room while it fills most of it is larger than the budget. Its file pages will need
+// that room, and the kernel can take back only those.
+void make_way_for_file_pages(Space& space) {
+  if (proc::memory_of(getpid()).anonymous > space.master.account().anonymous_limit / 2) {
+    convert(space, space.table.all(), {.release = 0, .mapped_limit = 3 * kExtentBytes});
+  }
+}
+
+int back(Space& space, Pages extents, Traits traits) {
+  static bool warned = false;
+  if (extents.empty()) return 0;
+  if (traits.backing == Backing::kFile) {
+    if (const int error = space.reserve_in_file(extents)) {
+      if (!std::exchange(warned, true)) {
+        space.master.warn("is refused memory: %s", space.master.explain(error, extents.bytes()).data());
+      }
+      return error;
+    }
+  }
+  return space.remap(extents, traits);
+}
+
+void release_empty_extents(Space& space, Pages pages) {
+  for (uint64_t index = pages.first_extent(); index < pages.end_extent(); ++index) {
+    const uint64_t first = index;
+    while (index < pages.end_extent() && space.table[index].used_pages == 0 &&
+           space.table[index].traits.backing != Backing::kNone) {
+      ++index;
+    }
+    if (index > first) space.remap({first * kExtentPages, index * kExtentPages}, Traits{});
+  }
+}
+
+// Puts `pages` to use. New extents are anonymous while the allowance lasts, and else born in the file.
+bool take(Space& space, Pages pages, Pages huge, bool must_be_anonymous = false) {
+  const uint64_t bytes = unbacked_bytes(space, pages);
+  const bool anonymous = bytes == 0 || must_be_anonymous || space.master.covers(bytes);
+  if (!anonymous) make_way_for_file_pages(space);
+  int error = 0;
+  space.for_each_backed(pages.extents_around(), Backing::kNone, [&](Pages run, Traits traits) {
+    traits.backing = anonymous ? Backing::kAnonymous : Backing::kFile;
+    traits.protection = kReadWrite;
+    const uint64_t split = std::clamp(huge.end, run.first, run.end);
+    if (error == 0) error = back(space, {split, run.end}, traits);
+    traits.huge = true;
+    if (error == 0) error = back(space, {run.first, split}, traits);
+  });
+  if (error != 0) {
+    release_empty_extents(space, pages);
+    return false;
+  }
+  space.table.mark_used(pages);
+  return true;
+}
+
+Pages huge_part(const Space& space, Pages pages) {
+  if (pages.bytes() >= kSmallestHugeMapping) return pages.whole_extents_within();
+  if (pages.count() >= kExtentPages || unbacked_bytes(space, pages) == 0) return {};
+  const auto extents = space.table.around(space.table.all());
+  const auto shared = static_cast<uint64_t>(std::ranges::count(extents, true, &Extent::shared));
+  return shared >= kSharedExtentsBeforeHuge ? pages.extents_around() : Pages{};
+}
+
+std::optional<Pages> take_anywhere(Space& space, Lock& lock, uint64_t count) {
+  std::optional<Pages> pages = space.table.find(count);
+  if (pages && ask_for_room(space, lock, *pages)) pages = space.table.find(count);
+  if (!pages || !take(space, *pages, huge_part(space, *pages))) return std::nullopt;
+  if (count < kExtentPages) space.table[pages->first_extent()].shared = true;
+  return pages;
+}
+
+// Makes pages that are in use plain zeros again, whatever the program did to them.
+void reset(Space& space, Pages pages) {
+  space.table.for_each_run(pages, [&](Pages run, Traits traits) {
+    if (traits.backing == Backing::kNone) return;
+    if (!traits.pinned && traits.protection == kReadWrite) return space.zero(run);
+    if (pin(space, run)) sys::raw_mmap(space.address_of(run.first), run.bytes(), kReadWrite, kPlain | MAP_FIXED | MAP_NORESERVE);
+  });
+}
+
+void give_back(Space& space, Pages pages) {
+  if (pages.empty()) return;
+  if (space.table[pages.first_extent()].traits.region != 0) return reset(space, pages);
+  space.table.mark_free(pages);
+  release_empty_extents(space, pages);
+  reset(space, pages);
+}
+
+// Into fresh pages. Anonymous memory changes hands without a copy; holes in the file are not read.
+void move_contents(Space& space, Pages from, uint64_t to) {
+  while (!from.empty()) {
+    const uint64_t count = std::min({from.count(), kExtentPages - from.first % kExtentPages, kExtentPages - to % kExtentPages});
+    const Pages part{from.first, from.first + count};
+    const Traits source = space.table[part.first_extent()].traits;
+    std::byte* data = space.address_of(part.first);
+    std::byte* target = space.address_of(to);
+    const uint64_t end = part.offset() + part.bytes();
+    const bool done =
+        source.backing == Backing::kFile
+            ? space.scratch.next_data(part.offset(), end) == end
+            : source.backing == Backing::kAnonymous && space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
+                  sys::raw_mremap(data, part.bytes(), part.bytes(), MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
+    if (!done && source.protection == PROT_NONE) sys::raw_mprotect(data, part.bytes(), PROT_READ);
+    for (uint64_t at = 0; !done && at < part.bytes(); at += kPageBytes) {
+      if (!is_zero_page(data + at)) std::memcpy(target + at, data + at, kPageBytes);
+    }
+    give_back(space, part);
+    from.first += count;
+    to += count;
+  }
+}
+
+bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
+  const Pages added{old.end, old.first + count};
+  const auto available = [&] {
+    return space.table.is_free(added) && std::ranges::all_of(space.table.around(added), [](const Extent& extent) {
+             return extent.traits.backing == Backing::kNone || extent.traits.protection == kReadWrite;
+           });
+  };
+  if (!available() || (ask_for_room(space, lock, added) && !available())) return false;
+  return take(space, added, count * kPageBytes >= kSmallestHugeMapping ? added.extents_around() : Pages{});
+}
+
+bool is_plain(const Space& space, Pages pages) {
+  return std::ranges::all_of(space.table.around(pages), [](const Extent& extent) {
+    return !extent.traits.pinned && extent.traits.region == 0 && extent.traits.protection == kReadWrite;
+  });
+}
+
+bool pin_range(Space& space, void* address, size_t bytes) {
+  bool pinned = true;
+  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { pinned = pinned && pin(space, pages); });
+  return pinned;
+}
+
+// The kernel moves a mapping that the program has changed, and so keeps whatever is special about it. The
+// place that it leaves must be filled again at once, since it is part of the reserved range.
+void* move_out(Space& space, void* address, Pages old, size_t new_bytes, int flags, void* target) {
+  if (!pin(space, old)) return refuse(ENOMEM);
+  void* moved = sys::raw_mremap(address, old.bytes(), new_bytes, flags, target);
+  if (moved == MAP_FAILED || (flags & MREMAP_DONTUNMAP) != 0) return moved;
+  give_back(space, old);
+  return moved;
+}
+
+}  // namespace
+
+void* map(size_t bytes) {
+  Space& space = Space::get();
+  Lock lock(space.mutex);
+  const std::optional<Pages> pages = take_anywhere(space, lock, pages_for(bytes));
+  return pages ? space.address_of(pages->first) : refuse(ENOMEM);
+}
+
+bool cede(void* address, size_t bytes) {
+  Space& space = Space::get();
+  const Lock lock(space.mutex);
+  bool ceded = true;
+  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
+    const Pages whole = pages.whole_extents_within();
+    if (!whole.empty()) give_back(space, whole);
+    ceded = ceded && take(space, pages, {}, true) && pin(space, pages);
+  });
+  return ceded;
+}
+
+void* map_fixed(void* address, size_t bytes, int protection, int flags, int fd, long offset) {
+  Space& space = Space::get();
+  if ((flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (kPlain | MAP_FIXED) && protection == kReadWrite) {
+    const Lock lock(space.mutex);
+    bool done = false;
+    space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
+      if (pages.count() != pages_for(bytes)) return;
+      give_back(space, pages);
+      done = take(space, pages, huge_part(space, pages));
+    });
+    if (done) return address;
+  }
+  if (!cede(address, bytes)) return refuse(ENOMEM);
+  return sys::raw_mmap(address, bytes, protection, flags, fd, static_cast<uint64_t>(offset));
+}
+
+int unmap(void* address, size_t bytes) {
+  Space& space = Space::get();
+  const Lock lock(space.mutex);
+  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { give_back(space, pages); });
+  return 0;
+}
+
+void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target) {
+  Space& space = Space::get();
+  Lock lock(space.mutex);
+  Pages old;
+  space.for_each_part(address, old_bytes, Rounding::kOutward, [&](Pages pages) { old = pages; });
+  const uint64_t count = pages_for(new_bytes);
+  if (count == 0) return refuse(EINVAL);
+  if (old.count() != pages_for(old_bytes) || !space.table.is_used(old)) return refuse(EFAULT);
+  if ((flags & ~MREMAP_MAYMOVE) != 0) return move_out(space, address, old, new_bytes, flags, target);
+  if (count <= old.count()) {
+    give_back(space, {old.first + count, old.end});
+    return address;
+  }
+  const bool plain = is_plain(space, old);
+  if (plain && grow_in_place(space, lock, old, count)) return address;
+  if ((flags & MREMAP_MAYMOVE) == 0) return refuse(ENOMEM);
+  if (!plain) return move_out(space, address, old, new_bytes, flags, target);
+  const std::optional<Pages> pages = take_anywhere(space, lock, count);
+  if (!pages) return refuse(ENOMEM);
+  move_contents(space, old, pages->first);
+  return space.address_of(pages->first);
+}
+
+int advise(void* address, size_t bytes, int advice) {
+  Space& space = Space::get();
+  const Lock lock(space.mutex);
+  int error = 0;
+  if (advice == MADV_DONTNEED || advice == MADV_FREE) {
+    space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { space.zero(pages); });
+    advice = MADV_DONTNEED;  // For the ends of a static array, which are not managed.
+    if (space.holds(address, 1) && space.holds(static_cast<std::byte*>(address) + bytes - 1, 1)) return 0;
+  } else if (advice == MADV_REMOVE || advice == MADV_WIPEONFORK || advice == MADV_DONTFORK) {
+    // These mean something else on a file, or would be lost in conversion.
+    if (!pin_range(space, address, bytes)) error = ENOMEM;
+  }
+  if (error == 0) return sys::raw_madvise(address, bytes, advice);
+  errno = error;
+  return -1;
+}
+
+int protect(void* address, size_t bytes, int protection) {
+  Space& space = Space::get();
+  const Lock lock(space.mutex);
+  // An extent can be paged under any one protection, but not under several, nor as code.
+  bool possible = true;
+  const auto pin_if_changed = [&](Pages edge) {
+    if (edge.empty()) return;
+    const auto differs = [&](const Extent& extent) { return extent.traits.protection != protection; };
+    if (std::ranges::any_of(space.table.around(edge), differs)) possible = possible && pin(space, edge);
+  };
+  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
+    const Pages whole = pages.whole_extents_within();
+    if (whole.empty() || (protection & ~kReadWrite) != 0) return pin_if_changed(pages);
+    pin_if_changed({pages.first, whole.first});
+    pin_if_changed({whole.end, pages.end});
+  });
+  if (!possible) {
+    errno = ENOMEM;
+    return -1;
+  }
+  if (sys::raw_mprotect(address, bytes, protection) != 0) return -1;
+  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
+    if (pages.whole_extents_within().empty()) return;
+    for (Extent& extent : space.table.around(pages.whole_extents_within())) {
+      if (extent.traits.backing != Backing::kNone) extent.traits.protection = static_cast<uint8_t>(protection);
+    }
+  });
+  return 0;
+}
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,29 @@
+// The paged heap's part in taking turns, as the node client drives it. Call from one thread at a time.
+#pragma once
+
+#include <cstdint>
+
+#include "common/segment.hpp"
+
+namespace bdmpi::heap {
+
+// From now on the master accounts for this process.
+void attach(Segment& segment, int local);
+
+// Under the slot: ends a phase of the program at `site`, and publishes what the next is expected to touch.
+struct Outlook {
+  bool has_plan = false;  // There is something that the master could read ahead.
+  bool changed = false;   // The phase may have changed how much memory the rank holds.
+};
+Outlook end_phase(uint64_t site);
+
+// The program runs again.
+void resume();
+
+// Without a slot: carries out the master's page-out order.
+void page_out(uint64_t release, uint64_t mapped_limit);
+
+// Makes malloc give back what the program has freed, so that it is not written.
+void purge_freed();
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,54 @@
+// The nameless file that holds a rank's paged memory. Never allocates; not thread-safe.
+#pragma once
+
+#include <libaio.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace bdmpi::heap {
+
+// Calls that can fail return 0 or an errno value. Offsets, lengths and addresses are whole pages. The heap
+// outlives every destructor, so `close` is explicit.
+class ScratchFile {
+ public:
+  int open(const char* folder);
+  void close();
+  bool is_open() const { return fd_ >= 0; }
+  int fd() const { return fd_; }
+
+  // Sets disk space aside, so that writing to a mapping of it cannot raise SIGBUS.
+  int reserve(uint64_t offset, uint64_t bytes) const;
+  void punch(uint64_t offset, uint64_t bytes) const;
+
+  // Makes the range zeros without writing them, and keeps it reserved. False if the file system cannot.
+  bool zero(uint64_t offset, uint64_t bytes) const;
+
+  // Writes back what changed, and drops from the page cache what no process maps.
+  void drop(uint64_t offset, uint64_t bytes) const;
+
+  // The first byte from `offset` on that may not be zero, or `end`.
+  uint64_t next_data(uint64_t offset, uint64_t end) const;
+
+  // Starts a write past the page cache. `data` must stay unchanged until `finish_writes`, which reports the
+  // first error since it was last called.
+  void start_write(const std::byte* data, uint64_t bytes, uint64_t offset);
+  int finish_writes();
+
+ private:
+  static constexpr int kDepth = 8;
+
+  void write_now(const std::byte* data, uint64_t bytes, uint64_t offset);
+  void reap();
+
+  int fd_ = -1;
+  bool direct_ = false;
+  bool tried_context_ = false;
+  int error_ = 0;
+  int in_flight_ = 0;
+  io_context_t context_ = nullptr;
+  std::array<iocb, kDepth> writes_{};  // In flight while `data` is set.
+};
+
+}  // namespace bdmpi::heap

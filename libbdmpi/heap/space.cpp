@@ -1,0 +1,169 @@
+#include "libbdmpi/heap/space.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "libbdmpi/heap/fork.hpp"
+#include "libbdmpi/heap/page_map.hpp"
+#include "libbdmpi/heap/thread_hold.hpp"
+
+namespace bdmpi::heap {
+namespace {
+
+constexpr uint64_t kLargestReservation = 4096 * kGiB;
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+// Threads still allocate while the process exits, so nothing here may have a destructor.
+constinit Space the_space;
+static_assert(std::is_trivially_destructible_v<Space>);
+
+uint64_t reservation_to_try() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  // The rest is left for code, stacks, the segment and the program's own files.
+  return round_down(std::min<uint64_t>(kLargestReservation, limit.rlim_cur / 8 * 5), kExtentBytes);
+}
+
+// Runs in a signal handler. If the lock is taken, the master asks again.
+bool trim_if_wanted() {
+  Space& space = the_space;
+  if (!space.master.account().trim_wanted) return false;
+  if (space.mutex.try_lock()) {
+    space.unmap_file_pages(space.table.all(), true);
+    space.master.account().trim_wanted = false;
+    space.mutex.unlock();
+  }
+  return true;
+}
+
+}  // namespace
+
+Space& Space::get() {
+  if (!the_space.started_.load(std::memory_order_acquire)) {
+    const std::lock_guard lock(the_space.mutex);
+    if (!the_space.started_) the_space.start();
+  }
+  return the_space;
+}
+
+void Space::start() {
+  master.start();
+  for (uint64_t bytes = reservation_to_try(); bytes > 0; bytes = round_down(bytes / 2, kExtentBytes)) {
+    const uint64_t extents = bytes / kExtentBytes;
+    const uint64_t table_bytes = round_up(extents * sizeof(Extent), kPageBytes);
+    void* range = sys::raw_mmap(nullptr, table_bytes + kExtentBytes + bytes, PROT_NONE, kAnonymous);
+    if (range == MAP_FAILED) continue;
+    if (sys::raw_mmap(range, table_bytes, PROT_READ | PROT_WRITE, kAnonymous | MAP_FIXED) == MAP_FAILED) {
+      sys::raw_munmap(range, table_bytes + kExtentBytes + bytes);
+      continue;
+    }
+    sys::raw_madvise(range, table_bytes, MADV_NOHUGEPAGE);
+    table = ExtentTable({static_cast<Extent*>(range), extents});
+    regions_[0] = {round_up(reinterpret_cast<uintptr_t>(range) + table_bytes, kExtentBytes), {0, table.capacity_pages()}};
+    region_count_ = 1;
+    break;
+  }
+  register_fork_handlers();
+  started_.store(true, std::memory_order_release);
+}
+
+std::byte* Space::address_of(uint64_t page) const {
+  const Region& region = regions_[table[page / kExtentPages].traits.region];
+  return reinterpret_cast<std::byte*>(region.address + (page - region.pages.first) * kPageBytes);
+}
+
+void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes) {
+  const std::optional<Pages> pages = table.find(bytes / kPageBytes);
+  if (!pages || region_count_ == regions_.size()) return;
+  table.mark_used(*pages);
+  uint64_t offset = 0;
+  for (Extent& extent : table.around(*pages)) {
+    extent.traits = {Backing::kAnonymous, PROT_READ | PROT_WRITE, static_cast<uint8_t>(region_count_), true, false,
+                     offset < initialized_bytes};
+    offset += kExtentBytes;
+  }
+  regions_[region_count_++] = {address, *pages};
+  master.account().anonymous_mapped += bytes;
+}
+
+int Space::remap(Pages extents, Traits traits) {
+  std::byte* address = address_of(extents.first);
+  const bool in_file = traits.backing == Backing::kFile;
+  if (sys::raw_mmap(address, extents.bytes(), traits.protection, MAP_FIXED | (in_file ? MAP_SHARED : kAnonymous),
+                    in_file ? scratch.fd() : -1, in_file ? extents.offset() : 0) == MAP_FAILED) {
+    return errno;
+  }
+  if (traits.backing != Backing::kNone) {
+    sys::raw_madvise(address, extents.bytes(), traits.huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  }
+  if (!in_file) {
+    for_each_backed(extents, Backing::kFile, [&](Pages run, Traits) { scratch.punch(run.offset(), run.bytes()); });
+  }
+
+  traits.initialized = false;
+  uint64_t were_anonymous = 0;
+  for (Extent& extent : table.around(extents)) {
+    if (extent.traits.backing == Backing::kAnonymous) were_anonymous += kExtentBytes;
+    if (extent.traits.backing == Backing::kNone) extent.locked = lock_new_extents;
+    extent.traits = traits;
+  }
+  master.account().anonymous_mapped += (traits.backing == Backing::kAnonymous ? extents.bytes() : 0) - were_anonymous;
+  return 0;
+}
+
+int Space::reserve_in_file(Pages extents) {
+  if (!scratch.is_open()) {
+    if (const int error = scratch.open(master.scratch_folder())) return error;
+    listen_for_pager_signal(trim_if_wanted);
+    has_file_ = true;
+    announce_scratch();
+  }
+  return scratch.reserve(extents.offset(), extents.bytes());
+}
+
+void Space::announce_scratch() {
+  master.account().scratch_fd = scratch.fd();
+  ++master.account().scratch_serial;
+}
+
+void Space::zero(Pages pages) {
+  table.for_each_run(pages, [&](Pages run, Traits traits) {
+    std::byte* address = address_of(run.first);
+    bool done = traits.backing == Backing::kNone;
+    if (traits.backing == Backing::kFile) {
+      done = scratch.zero(run.offset(), run.bytes());
+    } else if (traits.backing == Backing::kSnapshot || traits.initialized) {
+      done = sys::raw_mmap(address, run.bytes(), traits.protection, kAnonymous | MAP_FIXED) != MAP_FAILED;
+    } else if (traits.backing == Backing::kAnonymous) {
+      done = sys::raw_madvise(address, run.bytes(), MADV_DONTNEED) == 0;
+    }
+    if (!done) std::memset(address, 0, run.bytes());
+  });
+}
+
+void Space::unmap_file_pages(Pages pages, bool note_touched) {
+  std::optional<PageMap> page_map;
+  if (note_touched) page_map.emplace();
+  for_each_backed(pages, Backing::kFile, [&](Pages run, Traits) {
+    for (uint64_t index = run.first_extent(); note_touched && index < run.end_extent(); ++index) {
+      Extent& extent = table[index];
+      extent.touched = extent.touched || page_map->present(address_of(index * kExtentPages)).any();
+    }
+    sys::raw_madvise(address_of(run.first), run.bytes(), MADV_DONTNEED);
+  });
+}
+
+void Space::leave_file_to_parent() {
+  for (Extent& extent : table.around(table.all())) {
+    if (extent.traits.backing == Backing::kFile) extent.traits.backing = Backing::kSnapshot;
+  }
+  scratch.close();
+  scratch = ScratchFile();
+  has_file_ = false;
+  master.detach();
+}
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,103 @@
+// The paged heap's address space, and the changes of backing that everything else is made of.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+
+#include "libbdmpi/heap/extent_table.hpp"
+#include "libbdmpi/heap/master_line.hpp"
+#include "libbdmpi/heap/scratch_file.hpp"
+
+namespace bdmpi::heap {
+
+enum class Rounding { kInward, kOutward };
+
+// One reserved range, plus the program's large static arrays, which borrow places in the table. It starts
+// on first use, which may be inside malloc and before any constructor, and it never allocates. All members
+// but `get`, `holds` and `has_file` need `mutex`.
+class Space {
+ public:
+  static Space& get();
+
+  std::mutex mutex;
+  ExtentTable table;
+  ScratchFile scratch;
+  MasterLine master;
+  bool lock_new_extents = false;
+  bool any_locked = false;
+
+  // Whether the range overlaps anything that is managed here.
+  bool holds(const void* address, size_t bytes) const {
+    bool found = false;
+    for_each_part(address, bytes, Rounding::kOutward, [&](Pages) { found = true; });
+    return found;
+  }
+  bool has_file() const { return has_file_.load(std::memory_order_relaxed); }
+
+  std::byte* address_of(uint64_t page) const;
+
+  // Calls `visit(pages)` for each managed part of the range.
+  template <class Visit>
+  void for_each_part(const void* address, size_t bytes, Rounding rounding, Visit visit) const {
+    const auto start = reinterpret_cast<uintptr_t>(address);
+    const uintptr_t stop = start + std::min<uintptr_t>(bytes, UINTPTR_MAX - kPageBytes - start);
+    const bool inward = rounding == Rounding::kInward;
+    const uintptr_t first = inward ? round_up(start, kPageBytes) : round_down(start, kPageBytes);
+    const uintptr_t end = inward ? round_down(stop, kPageBytes) : round_up(stop, kPageBytes);
+    for (size_t index = 0; index < region_count_; ++index) {
+      const Region& region = regions_[index];
+      const uintptr_t from = std::max(first, region.address);
+      const uintptr_t to = std::min(end, region.address + region.pages.bytes());
+      if (from >= to) continue;
+      const uint64_t page = region.pages.first + (from - region.address) / kPageBytes;
+      visit(Pages{page, page + (to - from) / kPageBytes});
+    }
+  }
+
+  // Calls `visit(pages, traits)` for each run of `pages` that has this backing.
+  template <class Visit>
+  void for_each_backed(Pages pages, Backing backing, Visit visit) const {
+    table.for_each_run(pages, [&](Pages run, Traits traits) {
+      if (traits.backing == backing) visit(run, traits);
+    });
+  }
+
+  // Manages whole extents of static data from now on. Call before the program has threads.
+  void adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes);
+
+  // Maps whole extents as `traits` says, in place of what was there, and keeps the account. For kFile the
+  // file must be reserved and hold their contents. Returns 0 or an errno value.
+  int remap(Pages extents, Traits traits);
+
+  // Opens the scratch file if need be, and reserves the place of these extents in it.
+  int reserve_in_file(Pages extents);
+
+  // Tells the master which file `scratch` now is.
+  void announce_scratch();
+
+  // Makes the pages read as zeros, and frees their memory.
+  void zero(Pages pages);
+
+  // Takes the pages that the file backs out of this process's page tables, so that they can be dropped.
+  // With `note_touched`, first notes which extents had any.
+  void unmap_file_pages(Pages pages, bool note_touched);
+
+  // In a forked child: the file belongs to the parent.
+  void leave_file_to_parent();
+
+ private:
+  struct Region {
+    uintptr_t address;
+    Pages pages;
+  };
+
+  void start();
+
+  std::array<Region, 16> regions_{};  // The first is the reserved range.
+  size_t region_count_ = 0;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> has_file_ = false;
+};
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,44 @@
+// The section that at most -nc slaves of a node are in. A rank that must wait for it gives up its slot.
+#include "libbdmpi/node/client.hpp"
+
+namespace bdmpi {
+namespace {
+
+class WaitForPlace final : public Wait {
+ public:
+  WaitForPlace(Wait& duties, NodeRecord& node) : duties_(duties), node_(node) {}
+
+  // The place is taken here, so that the rank is not read in only to find it gone.
+  uint64_t advance() override {
+    duties_.advance();
+    for (int inside = node_.in_critical; !entered_ && inside < node_.config.critical_slots;) {
+      entered_ = node_.in_critical.compare_exchange_weak(inside, inside + 1);
+    }
+    return entered_ ? 0 : 1;
+  }
+
+ private:
+  Wait& duties_;
+  NodeRecord& node_;
+  bool entered_ = false;
+};
+
+}  // namespace
+
+void Client::enter_critical(Wait& duties, CallSite site) {
+  if (critical_depth_++ > 0) return;
+  record_.wants_critical = true;
+  WaitForPlace place(duties, segment_.node());
+  wait(place, site);
+  record_.wants_critical = false;
+}
+
+void Client::exit_critical() {
+  if (critical_depth_ == 0 || --critical_depth_ > 0) return;
+  --segment_.node().in_critical;
+  for (int local = 0; local < config().slaves(); ++local) {
+    if (segment_.rank(local).wants_critical) segment_.notify(local);
+  }
+}
+
+}  // namespace bdmpi

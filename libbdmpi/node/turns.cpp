@@ -1,0 +1,190 @@
+// How a rank waits: giving up its slot, sleeping, serving the master, and getting a slot again.
+#include <sched.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+#include "common/proc.hpp"
+#include "libbdmpi/node/client.hpp"
+
+namespace bdmpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+// About what sleeping and being woken would cost.
+constexpr Duration kSpin = 30us;
+
+constexpr Duration kLookAtThreadsEvery = 2ms;
+constexpr Duration kSpareSlotAfter = 1s;
+
+// A run of empty polls yields when it has both the number and the length of any one row. A program that
+// polls between pieces of real work meets only the last.
+struct PollLimit {
+  uint64_t polls;
+  Duration length;
+};
+constexpr std::array kCheapYield{PollLimit{64, 0s}, PollLimit{2, 1ms}};
+constexpr std::array kCostlyYield{PollLimit{4096, 2ms}, PollLimit{4, 1s}};
+
+void relax_cpu() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
+}  // namespace
+
+void Client::wait(Wait& wait, CallSite site, bool collective) {
+  empty_polls_ = 0;
+  if (!running() || (wait.advance() != 0 && !spin(wait))) return sleep_until_over(wait, site);
+  // The last rank to arrive would otherwise run on at once, even if it is the one that is on disk.
+  if (collective && heap::end_phase(static_cast<uint64_t>(site)).has_plan && launched_ && !threaded_) {
+    wait.before_blocking();
+    requeue(wait, Slots::kReady, false);
+  }
+}
+
+// Worth it only when the answer can come from someone who is running, and nobody wants the slot.
+bool Client::spin(Wait& wait) {
+  const bool someone_runs = segment_.node().slot_counts.free < config().slots - 1;
+  if (!someone_runs || threaded_) return false;
+  std::optional<Instant> deadline;
+  for (unsigned round = 1; segment_.slots().ready() <= 0; ++round) {
+    if (wait.advance() == 0) return true;
+    relax_cpu();
+    if (round % 32 != 0) continue;
+    const Instant now = Clock::now();
+    if (!deadline) deadline = now + kSpin;
+    if (now > *deadline) break;
+  }
+  return false;
+}
+
+// Asks to be woken after `needed` more arrivals. False if they have come already.
+bool Client::arm(uint64_t arrivals, uint64_t needed) {
+  // Messages behind a half-done push have been counted but not seen.
+  const uint64_t target = arrivals + (record_.inbox.drained() ? needed : 1);
+  const uint64_t armed = record_.wake_at.load();
+  if (!threaded_ || armed == 0 || target < armed) record_.wake_at = target;
+  return record_.arrivals.load() < target;
+}
+
+// A thread that spins until this one returns from MPI would keep the slot for ever, so after a while the
+// master is told that it may lend it.
+bool Client::others_use_cpu(std::optional<Instant>& since) {
+  if (__libc_single_threaded != 0) return false;
+  const pid_t process = getpid();
+  const pid_t self = gettid();
+  bool busy = false;
+  proc::for_each_thread(process, [&](pid_t thread) {
+    const char state = busy || thread == self ? '\0' : proc::state_of(process, thread);
+    busy = busy || state == 'R' || state == 'D';
+  });
+  if (!since) since = Clock::now();
+  record_.spare_slot = busy && Clock::now() - *since > kSpareSlotAfter;
+  return busy;
+}
+
+bool Client::may_stay_admitted(const heap::Outlook& outlook) const {
+  const MemoryAccount& memory = record_.memory;
+  return !launched_ ||
+         (!outlook.has_plan && !outlook.changed && memory.anonymous_mapped <= memory.anonymous_allowed);
+}
+
+void Client::sleep_until_over(Wait& wait, CallSite site) {
+  bool prepared = false;
+  std::optional<Instant> busy_since;
+  for (;;) {
+    const uint32_t bell = record_.bell.load();
+    const uint64_t arrivals = record_.arrivals.load();
+    const uint64_t needed = wait.advance();
+    std::optional<Duration> timeout;
+    if (needed == 0) {
+      segment_.slots().make_ready(local_);
+      if (running()) break;
+    } else if (!arm(arrivals, needed)) {
+      continue;
+    } else if (running()) {
+      if (others_use_cpu(busy_since)) {
+        timeout = kLookAtThreadsEvery;
+      } else {
+        if (!std::exchange(prepared, true)) wait.before_blocking();
+        const heap::Outlook outlook = std::exchange(in_turn_, false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
+        segment_.slots().release(local_, 0, may_stay_admitted(outlook));
+      }
+    }
+    if (!serve_order()) sleep(bell, timeout);
+  }
+  if (!threaded_) record_.wake_at.store(0, std::memory_order_relaxed);
+  if (busy_since) record_.spare_slot = false;
+  begin_turn();
+}
+
+void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
+  in_turn_ = false;
+  segment_.slots().release(local_, becomes, stay_admitted);
+  for (;;) {
+    const uint32_t bell = record_.bell.load();
+    duties.advance();
+    segment_.slots().make_ready(local_);  // Another thread may have taken the turn, and blocked.
+    if (running()) break;
+    if (!serve_order()) sleep(bell, std::nullopt);
+  }
+  begin_turn();
+}
+
+// The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the bell.
+void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
+  unlock();
+  ++record_.sleepers;
+  sys::futex_wait(record_.bell, bell, timeout);
+  --record_.sleepers;
+  lock();
+}
+
+bool Client::serve_order() {
+  MemoryAccount& memory = record_.memory;
+  const uint32_t order = memory.order_given.load();
+  if (order == memory.order_done.load()) return false;
+  heap::page_out(memory.order_release, memory.order_mapped_limit);
+  memory.order_done = order;
+  segment_.wake_master();
+  return true;
+}
+
+void Client::begin_turn() {
+  if (std::exchange(in_turn_, true)) return;
+  record_.turns.store(record_.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  heap::resume();
+}
+
+void Client::polled(bool found, Wait& duties, CallSite site) {
+  if (!running()) return requeue(duties, Slots::kReady, true);
+  if (found) {
+    empty_polls_ = 0;
+    return;
+  }
+  if (segment_.slots().ready() <= 0) {
+    // What the rank polls for may have to come through a master that is short of a core.
+    if (++empty_polls_ % 256 == 0) sched_yield();
+    return;
+  }
+  const Instant now = Clock::now();
+  if (++empty_polls_ == 1) first_empty_poll_ = now;
+  const auto reached = [&](const PollLimit& limit) {
+    return empty_polls_ >= limit.polls && now - first_empty_poll_ >= limit.length;
+  };
+  const bool others_shut_out = segment_.slots().shut_out() > 0;
+  if (std::ranges::none_of(others_shut_out && segment_.node().paging ? kCostlyYield : kCheapYield, reached)) return;
+  empty_polls_ = 0;
+  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  requeue(duties, Slots::kReady | Slots::kPolling, !others_shut_out && may_stay_admitted(outlook));
+}
+
+void Client::yield(Wait& duties, CallSite site) {
+  if (segment_.slots().ready() <= 0) return;
+  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  requeue(duties, Slots::kReady | Slots::kPolling, segment_.slots().shut_out() <= 0 && may_stay_admitted(outlook));
+}
+
+}  // namespace bdmpi
