@@ -1,7 +1,11 @@
 #include "common/store/spill_cache.hpp"
 
+#include <algorithm>
+
 namespace bdmpi {
 namespace {
+
+constexpr uint64_t kTrimAheadBytes = 16 * kMiB;
 
 uint64_t overshoot(const SpillFile& file) {
   return excess(file.state().spill_cached_bytes.load(), file.state().spill_cache_limit.load());
@@ -13,7 +17,12 @@ uint64_t overshoot(const SpillFile& file) {
 void trim_spill_cache(Segment& segment) {
   const SpillFile file(segment);
   for (uint64_t end = file.state().spill_end; end > 0 && overshoot(file) > 0; end -= kSpillExtentBytes) {
-    file.evict({end - kSpillExtentBytes, kSpillExtentBytes});
+    const SpillRange extent{end - kSpillExtentBytes, kSpillExtentBytes};
+    if (!file.any_cached(extent)) continue;
+    // What must go next is written meanwhile.
+    const uint64_t ahead = std::min({excess(overshoot(file), extent.bytes), kTrimAheadBytes, extent.offset});
+    file.start_writing({extent.offset - ahead, ahead + extent.bytes});
+    file.evict(extent);
   }
 }
 

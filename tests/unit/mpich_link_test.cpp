@@ -1,0 +1,46 @@
+// What the MPICH link decides and repairs before MPICH is started.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <map>
+
+#include "bdmprun/link/link.hpp"
+#include "tests/unit/store_support.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+void with_environment(const std::map<std::string, std::string>& variables,
+                      const std::function<void()>& body) {
+  in_processes(1, [&](int) {
+    clearenv();
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    body();
+  });
+}
+
+TEST(MpichLink, PeersAreKnownFromTheProcessManager) {
+  with_environment({}, [] { EXPECT_FALSE(launched_with_peers()); });
+  with_environment({{"PMI_SIZE", "1"}}, [] { EXPECT_FALSE(launched_with_peers()); });
+  with_environment({{"PMI_SIZE", "3"}}, [] { EXPECT_TRUE(launched_with_peers()); });
+  with_environment({{"PMI_PORT", "localhost:1"}}, [] { EXPECT_TRUE(launched_with_peers()); });
+}
+
+TEST(MpichLink, OpenMpisLauncherIsRefusedRatherThanRunningSeparateJobs) {
+  with_environment({{"OMPI_COMM_WORLD_SIZE", "2"}}, [] {
+    EXPECT_TRUE(launched_with_peers());
+    EXPECT_THAT(open_mpich_link, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("Open MPI")));
+  });
+}
+
+TEST(MpichLink, LoadingMpichLeavesNoSignalHandler) {
+  for (const int number : {SIGHUP, SIGILL}) {
+    struct sigaction action {};
+    ASSERT_EQ(sigaction(number, nullptr, &action), 0);
+    EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << number;
+  }
+}
+
+}  // namespace
+}  // namespace bdmpi::test
