@@ -12,6 +12,7 @@ find_path(BDMPI_MPICH_INCLUDE_DIR mpi_proto.h PATH_SUFFIXES mpich REQUIRED)
 find_library(BDMPI_MPICH_LIBRARY NAMES mpich mpi REQUIRED)
 find_program(BDMPI_MPICH_MPIEXEC NAMES mpiexec.mpich mpiexec.hydra REQUIRED)
 find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc REQUIRED)
+find_program(BDMPI_MPICH_MPICXX NAMES mpicxx.mpich mpicxx REQUIRED)
 
 add_library(mpich_headers INTERFACE)
 target_include_directories(mpich_headers SYSTEM INTERFACE ${BDMPI_MPICH_INCLUDE_DIR})

@@ -36,7 +36,8 @@ target_compile_definitions(test_support PUBLIC
   BDMPI_BUILD_DIR="${PROJECT_BINARY_DIR}"
   BDMPI_CMAKE="${CMAKE_COMMAND}"
   BDMPI_TEST_MPICH_MPIEXEC="${BDMPI_MPICH_MPIEXEC}"
-  BDMPI_TEST_MPICH_MPICC="${BDMPI_MPICH_MPICC}")
+  BDMPI_TEST_MPICH_MPICC="${BDMPI_MPICH_MPICC}"
+  BDMPI_TEST_MPICH_MPICXX="${BDMPI_MPICH_MPICXX}")
 
 function(add_suite kind timeout)
   bdmpi_sources(sources ${kind}/*.cpp)
