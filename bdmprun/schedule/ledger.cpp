@@ -1,0 +1,162 @@
+// Residency's accounting. A rank that is not admitted cannot run, so it is charged what it holds. An admitted
+// one may run at any moment, so it is charged all that it is allowed to touch.
+#include <algorithm>
+#include <utility>
+
+#include "bdmprun/schedule/residency.hpp"
+#include "common/memory_account.hpp"
+
+namespace bdmpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Page tables, the kernel's stack and the like, which no process's own figures show.
+constexpr uint64_t kKernelBytes = 160 * kKiB;
+
+// Stack, static data and the library's own state: what a slave holds outside the paged heap.
+constexpr uint64_t kOutsideHeap = 512 * kKiB;
+
+// malloc's tables and a first extent for small objects.
+constexpr uint64_t kFirstAllowance = 4 * kExtentBytes;
+
+// A rank keeps a small heap in memory, so that its light turns read nothing.
+constexpr uint64_t kMostKept = 4 * kMiB;
+
+constexpr Duration kHeavyTurn = 10ms;
+constexpr size_t kTurnsRemembered = 3;
+
+}  // namespace
+
+uint64_t Residency::least_budget(const Settings& settings, uint64_t fixed) {
+  const auto ranks = static_cast<uint64_t>(settings.ranks);
+  return fixed + ranks * (kKernelBytes + kOutsideHeap) + settings.message_memory + 2 * kFirstAllowance;
+}
+
+uint64_t Residency::held_by(const Rank& rank) {
+  return rank.unborn || rank.state == Rank::kDone ? 0 : kKernelBytes + rank.anonymous + rank.cached + rank.loading;
+}
+
+uint64_t Residency::held() const {
+  uint64_t bytes = node_.fixed + node_.spill_cached;
+  for (const Rank& rank : ranks_) bytes += excess(held_by(rank), rank.loading);
+  return bytes;
+}
+
+uint64_t Residency::starting_allowance(const Rank& rank) {
+  return rank.claimed ? rank.mapped + kExtentBytes : kFirstAllowance;
+}
+
+uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
+  const uint64_t outside = std::max(kOutsideHeap, excess(rank.anonymous, rank.claimed ? rank.mapped : allowance));
+  return kKernelBytes + outside + std::max(allowance, rank.mapped) + rank.cached + rank.loading +
+         settings_.message_memory;
+}
+
+uint64_t Residency::charge(const Rank& rank) const {
+  if (!rank.admitted) return held_by(rank);
+  // A script that sleeps before it starts the program would otherwise keep all the room that it was offered.
+  return charge_with(rank, rank.lent && !rank.claimed ? kFirstAllowance : rank.allowed);
+}
+
+uint64_t Residency::admission_cost(const Rank& rank) const {
+  return excess(charge_with(rank, starting_allowance(rank)), held_by(rank));
+}
+
+uint64_t Residency::convertible(const Rank& rank) const {
+  const uint64_t kept = std::clamp(settings_.budget / 8 / ranks_.size(), kOutsideHeap, kMostKept);
+  return rank.spent ? 0 : std::min(rank.mapped, excess(rank.anonymous, kept));
+}
+
+// A rank with a scratch file leaves room for its file pages too.
+uint64_t Residency::anonymous_limit(const Rank& rank) const {
+  const uint64_t others = excess(unevictable_, rank.anonymous - convertible(rank));
+  const uint64_t usable = excess(settings_.budget, node_.fixed + others + kOutsideHeap + settings_.message_memory);
+  return std::max(kFirstAllowance, rank.has_file ? usable / 4 * 3 : usable);
+}
+
+// The room to keep free, going by recent turns: for what the running ranks have yet to allocate, and for what
+// the next will, should the one before it keep what it took. Freeing it early is what writes behind.
+uint64_t Residency::reserve() const {
+  if (!paging_) return 0;
+  uint64_t peak = 0;
+  for (const Growth& growth : recent_growth_) peak = std::max(peak, growth.peak);
+  uint64_t bytes = settings_.budget / 128 + (recent_growth_.empty() ? 0 : recent_growth_.back().kept);
+  for (const Rank& rank : ranks_) {
+    if (rank.state == Rank::kRunning) bytes += excess(rank.charge_at_admission + peak, charge(rank));
+  }
+  return bytes;
+}
+
+void Residency::measure(Rank& rank) {
+  static_cast<RankMemory&>(rank) = machine_.measure(rank.index);
+  rank.missing = excess(rank.missing, rank.loading);
+  rank.stale = rank.admitted;
+}
+
+void Residency::end_turn(Rank& rank) {
+  const std::optional<Instant> began = std::exchange(rank.running_since, std::nullopt);
+  if (!began || now_ - *began < kHeavyTurn) return;
+  recent_growth_.push_back(
+      {excess(rank.peak_charge, rank.charge_at_admission), excess(held_by(rank), rank.held_at_admission)});
+  if (recent_growth_.size() > kTurnsRemembered) recent_growth_.pop_front();
+}
+
+void Residency::observe(Rank& rank, bool tick) {
+  const RankStatus before = rank;
+  static_cast<RankStatus&>(rank) = machine_.status(rank.index);
+  if (rank.state == Rank::kDone) {
+    static_cast<RankMemory&>(rank) = {};
+    return;
+  }
+  if (rank.claimed && !before.claimed) {
+    rank.allowed = starting_allowance(rank);
+    machine_.allow(rank.index, rank.allowed, anonymous_limit(rank));
+    if (rank.has_file) begin_paging();
+  }
+
+  const bool ran = rank.turns != before.turns || before.state == Rank::kRunning || rank.state == Rank::kRunning;
+  if (ran) {
+    rank.stale = true;
+    rank.spent = rank.stuck = rank.shrunk = false;
+    rank.load_ticket = 0;
+  }
+  if (rank.claimed && (ran || rank.state != before.state)) {
+    rank.since = now_;
+    rank.ready_at_turn = turns_;
+  }
+  turns_ += rank.turns - before.turns;
+  if (rank.state == Rank::kRunning && !rank.running_since) rank.running_since = now_;
+
+  // The kernel may have dropped pages of its own accord, so what is missing is judged when it is needed.
+  const bool now_queued = rank.state == Rank::kReady && before.state == Rank::kBlocked && rank.has_file;
+  const bool watched = tick && ran && (paging_ || rank.has_file || settings_.measure_always);
+  if (!rank.unborn && !rank.evicting && (rank.admitted ? watched : rank.stale || now_queued)) measure(rank);
+  if (rank.admitted) {
+    rank.peak_charge = std::max(rank.peak_charge, rank.claimed ? charge(rank) : 0);
+  } else {
+    end_turn(rank);
+  }
+}
+
+void Residency::loaded(int rank, uint64_t bytes) {
+  Rank& loaded = ranks_[static_cast<size_t>(rank)];
+  loaded.loading -= bytes;
+  // A running rank is measured while its pages arrive, and they must not count twice.
+  if (loaded.state != Rank::kRunning) loaded.cached += bytes;
+  if (loaded.loading == 0 && loaded.state != Rank::kDone) measure(loaded);
+}
+
+void Residency::evicted(int rank) {
+  Rank& victim = ranks_[static_cast<size_t>(rank)];
+  const RankMemory before = victim;
+  victim.evicting = false;
+  victim.freeing = 0;
+  if (victim.state == Rank::kDone) return;
+  measure(victim);
+  if (excess(before.anonymous, victim.anonymous) < std::exchange(victim.anonymous_asked, 0) / 2) victim.spent = true;
+  // Pages that will not go, as on a scratch folder in RAM, must not be asked for again and again.
+  victim.stuck = std::exchange(victim.cached_asked, 0) > 0 && victim.cached >= before.cached;
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,236 @@
+#include "bdmprun/schedule/node_machine.hpp"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "common/proc.hpp"
+#include "common/store/spill_cache.hpp"
+
+namespace bdmpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Each reader has one extent in flight.
+constexpr size_t kReaders = 8;
+constexpr size_t kWriters = 3;
+
+constexpr Duration kOwnMemoryEvery = 100ms;
+constexpr Duration kSignalAgainAfter = 20ms;
+
+}  // namespace
+
+NodeMachine::NodeMachine(Segment& segment, Scheduler::StartSlave start_slave)
+    : segment_(segment),
+      start_slave_(std::move(start_slave)),
+      slaves_(static_cast<size_t>(segment.config().slaves())),
+      readers_(kReaders, [&segment] { segment.wake_master(); }),
+      writers_(kWriters, [&segment] { segment.wake_master(); }) {}
+
+void NodeMachine::claimed(int rank, pid_t process) { slave(rank).process = process; }
+
+void NodeMachine::ended(int rank) {
+  Slave& gone = slave(rank);
+  gone.child = gone.process = 0;
+  if (gone.scratch) writers_.submit([last_owner = std::move(gone.scratch)] {}, [] {});
+  segment_.slots().finish(rank);
+}
+
+// The rank made the file, and it has no name.
+const std::shared_ptr<const ScratchCache>& NodeMachine::scratch(int rank) {
+  Slave& owner = slave(rank);
+  const uint32_t serial = account(rank).scratch_serial;
+  if (owner.process == 0 || serial == owner.scratch_serial) return owner.scratch;
+  const std::string path = fmt::format("/proc/{}/fd/{}", owner.process, account(rank).scratch_fd.load());
+  sys::Fd file(open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!file && errno != ENOENT && proc::memory_of(owner.process).resident != 0) {
+    spdlog::warn("rank {} is paged by the kernel alone: cannot open its scratch file: {}",
+                 segment_.config().first_rank() + rank, std::strerror(errno));
+  }
+  owner.scratch = file ? std::make_shared<const ScratchCache>(std::move(file)) : nullptr;
+  owner.scratch_serial = serial;
+  return owner.scratch;
+}
+
+RankStatus NodeMachine::status(int rank) {
+  const uint8_t flags = segment_.slots().flags(rank);
+  const auto has = [flags](Slots::Flag flag) { return (flags & flag) != 0; };
+  RankStatus status{.admitted = has(Slots::kAdmitted), .polling = has(Slots::kPolling), .lent = has(Slots::kLent), .unborn = has(Slots::kUnborn)};
+  status.state = has(Slots::kDone) ? RankStatus::kDone : has(Slots::kRunning) ? RankStatus::kRunning : has(Slots::kReady) ? RankStatus::kReady : RankStatus::kBlocked;
+  if (status.unborn) return status;
+
+  const RankRecord& record = segment_.rank(rank);
+  status.turns = record.turns;
+  status.claimed = record.stage != Stage::kUnclaimed;
+  if (!status.claimed || status.state == RankStatus::kDone) return status;
+  status.has_file = record.memory.scratch_serial != 0;
+  slave(rank).growth_seen = record.memory.growth_asked;
+  if (slave(rank).growth_seen != record.memory.growth_answered) status.wanted = record.memory.growth_wanted;
+  status.mapped = record.memory.anonymous_mapped;
+  return status;
+}
+
+RankMemory NodeMachine::measure(int rank) {
+  const pid_t process = slave(rank).process != 0 ? slave(rank).process : slave(rank).child;
+  RankMemory memory{.anonymous = proc::memory_of(process).anonymous};
+  if (const auto& file = scratch(rank)) {
+    memory.cached = file->cached();
+    if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0) memory.missing = file->missing(account(rank).plan);
+  }
+  return memory;
+}
+
+NodeMemory NodeMachine::measure_node() {
+  if (const Instant now = Clock::now(); own_memory_ == 0 || now - own_memory_measured_ > kOwnMemoryEvery) {
+    own_memory_ = proc::memory_of(getpid()).anonymous + slaves_.size() * sizeof(RankRecord);
+    own_memory_measured_ = now;
+  }
+  const StoreState& store = segment_.node().store;
+  return {own_memory_ + store.shared_bytes, store.spill_cached_bytes};
+}
+
+void NodeMachine::start(int rank, uint64_t allowance) {
+  segment_.slots().mark_born(rank);
+  slave(rank).child = start_slave_(rank, allowance);
+}
+
+void NodeMachine::allow(int rank, uint64_t allowance, uint64_t limit) {
+  account(rank).anonymous_limit = limit;
+  account(rank).anonymous_allowed = allowance;
+}
+
+void NodeMachine::answer_growth(int rank) {
+  account(rank).growth_answered = slave(rank).growth_seen;
+  sys::futex_wake_all(account(rank).growth_answered);
+}
+
+uint64_t NodeMachine::load(int rank, uint64_t bytes) {
+  Slave& owner = slave(rank);
+  if (!scratch(rank)) return 0;
+  uint64_t started = 0;
+  for (const ScratchCache::Gap gap : owner.scratch->gaps(account(rank).plan, owner.loads > 0 ? owner.loaded_up_to : 0, bytes)) {
+    ++owner.loads;
+    owner.loaded_up_to = gap.offset + kExtentBytes;
+    started += gap.missing;
+    readers_.submit(
+        [file = std::weak_ptr(owner.scratch), gap] {
+          if (const auto cache = file.lock()) cache->read_in({gap.offset, kExtentBytes});
+        },
+        [this, rank, gap] {
+          --slave(rank).loads;
+          residency_->loaded(rank, gap.missing);
+        });
+  }
+  read_ahead_ += started;
+  spdlog::trace("reading {} ahead for local rank {}", format_bytes(started), rank);
+  return started;
+}
+
+void NodeMachine::evict(int rank, const Eviction& eviction) {
+  spdlog::trace("evicting {} cached and {} anonymous of local rank {}", format_bytes(eviction.cached),
+                format_bytes(eviction.anonymous), rank);
+  slave(rank).awaits = Slave::kOrder;
+  slave(rank).to_drop = eviction.cached;
+  awaited_.push_back(rank);
+  account(rank).order_release = eviction.anonymous;
+  account(rank).order_mapped_limit = eviction.mapped_limit;
+  ++account(rank).order_given;
+  segment_.wake_rank(rank);
+}
+
+void NodeMachine::trim(int rank, uint64_t bytes) {
+  spdlog::trace("trimming {} of local rank {}", format_bytes(bytes), rank);
+  slave(rank).awaits = Slave::kTrim;
+  slave(rank).to_drop = bytes;
+  awaited_.push_back(rank);
+  account(rank).trim_wanted = true;
+  ask_to_unmap(rank);
+}
+
+void NodeMachine::ask_to_unmap(int rank) {
+  slave(rank).signalled = Clock::now();
+  if (slave(rank).process != 0) kill(slave(rank).process, kPagerSignal);
+}
+
+bool NodeMachine::drop_if_unmapped(int rank) {
+  Slave& victim = slave(rank);
+  const bool trimming = victim.awaits == Slave::kTrim;
+  if (victim.process != 0) {
+    if (trimming && account(rank).trim_wanted && segment_.slots().running(rank)) {
+      if (Clock::now() - victim.signalled > kSignalAgainAfter) ask_to_unmap(rank);
+      return false;
+    }
+    if (!trimming && account(rank).order_done != account(rank).order_given) return false;
+  }
+  victim.awaits = Slave::kNothing;
+  if (victim.to_drop == 0 || !scratch(rank)) {
+    residency_->evicted(rank);
+    return true;
+  }
+  // One job at a time touches a slave's trim_offset: the next waits for `evicted`.
+  writers_.submit(
+      [&victim, trimming, file = victim.scratch, bytes = victim.to_drop, plan = trimming ? TurnPlan{} : account(rank).plan] {
+        if (trimming) {
+          victim.trim_offset = file->drop_from(victim.trim_offset, bytes);
+        } else {
+          file->drop(plan, bytes);
+        }
+      },
+      [this, rank] { residency_->evicted(rank); });
+  return true;
+}
+
+bool NodeMachine::limit_spill_cache(uint64_t bytes) {
+  StoreState& store = segment_.node().store;
+  if (trimming_spill_) return true;
+  if (store.spill_cache_limit != bytes) store.spill_cache_limit = bytes;
+  const uint64_t before = store.spill_cached_bytes;
+  if (before <= bytes + kExtentBytes || Clock::now() < spill_rests_until_) return false;
+  trimming_spill_ = true;
+  writers_.submit([this] { trim_spill_cache(segment_); },
+                  [this, &store, before] {
+                    trimming_spill_ = false;
+                    // What is left is in use, and nobody should wait for it to go.
+                    if (store.spill_cached_bytes >= before) spill_rests_until_ = Clock::now() + 100ms;
+                  });
+  return true;
+}
+
+void NodeMachine::collect(Residency& residency) {
+  residency_ = &residency;
+  readers_.collect();
+  writers_.collect();
+  std::erase_if(awaited_, [this](int rank) { return drop_if_unmapped(rank); });
+}
+
+DiskTraffic NodeMachine::finish_io() {
+  writers_.drain();
+  return disk_traffic();
+}
+
+// The kernel counts a page as written when it is dirtied, so those that were freed first, or are still
+// waiting, are taken off. A process's counts include those of the children that it has reaped.
+DiskTraffic NodeMachine::disk_traffic() {
+  DiskTraffic total;
+  uint64_t unwritten = dirty_bytes(segment_.files().spill.get());
+  const auto add = [&](pid_t process) {
+    const proc::Text io("/proc/%d/io", process);
+    total.read += io.number("\nread_bytes:");
+    total.written += io.number("\nwrite_bytes:");
+    unwritten += io.number("cancelled_write_bytes:");
+  };
+  add(getpid());
+  for (int rank = 0; rank < static_cast<int>(slaves_.size()); ++rank) {
+    if (slave(rank).child != 0) add(slave(rank).child);
+    if (slave(rank).process != 0 && slave(rank).process != slave(rank).child) add(slave(rank).process);
+    if (const auto& file = scratch(rank)) unwritten += file->dirty();
+  }
+  total.written = excess(total.written, unwritten);
+  return total;
+}
+
+}  // namespace bdmpi

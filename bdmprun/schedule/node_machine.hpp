@@ -1,0 +1,81 @@
+// The real node behind Residency's `Machine`: the segment, the slaves' processes and their scratch files.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bdmprun/schedule/io_pool.hpp"
+#include "bdmprun/schedule/residency.hpp"
+#include "bdmprun/schedule/scheduler.hpp"
+#include "bdmprun/schedule/scratch_cache.hpp"
+#include "bdmprun/schedule/stats.hpp"
+
+namespace bdmpi {
+
+class NodeMachine final : public Machine {
+ public:
+  NodeMachine(Segment& segment, Scheduler::StartSlave start_slave);
+
+  // Tells `residency` of the loads and evictions that have ended.
+  void collect(Residency& residency);
+
+  void claimed(int rank, pid_t process);
+  void ended(int rank);
+  pid_t slave_of(int rank) const { return slaves_[static_cast<size_t>(rank)].child; }
+
+  uint64_t bytes_read_ahead() const { return read_ahead_; }
+  DiskTraffic disk_traffic();
+  DiskTraffic finish_io();  // The same, once the files of the ranks that have ended are closed.
+
+  RankStatus status(int rank) override;
+  RankMemory measure(int rank) override;
+  NodeMemory measure_node() override;
+  void start(int rank, uint64_t allowance) override;
+  void admit(int rank) override { segment_.slots().admit(rank); }
+  bool revoke(int rank) override { return segment_.slots().revoke(rank); }
+  void allow(int rank, uint64_t allowance, uint64_t limit) override;
+  void answer_growth(int rank) override;
+  uint64_t load(int rank, uint64_t bytes) override;
+  void evict(int rank, const Eviction& eviction) override;
+  void trim(int rank, uint64_t bytes) override;
+  bool limit_spill_cache(uint64_t bytes) override;
+  void announce_paging() override { segment_.node().paging = true; }
+
+ private:
+  struct Slave {
+    pid_t child = 0;    // The master's child, perhaps a script. Zero before it starts and once it is reaped.
+    pid_t process = 0;  // The one that claimed the rank.
+    std::shared_ptr<const ScratchCache> scratch;
+    uint32_t scratch_serial = 0;
+    uint32_t growth_seen = 0;
+    uint64_t loads = 0;
+    uint64_t loaded_up_to = 0;  // While there are loads: the end of the last.
+    uint64_t trim_offset = 0;
+
+    // An eviction or a trim waits for the rank to unmap its pages, and then drops this much.
+    enum { kNothing, kOrder, kTrim } awaits = kNothing;
+    uint64_t to_drop = 0;
+    Instant signalled;
+  };
+
+  Slave& slave(int rank) { return slaves_[static_cast<size_t>(rank)]; }
+  MemoryAccount& account(int rank) { return segment_.rank(rank).memory; }
+  const std::shared_ptr<const ScratchCache>& scratch(int rank);
+  bool drop_if_unmapped(int rank);
+  void ask_to_unmap(int rank);
+
+  Segment& segment_;
+  Scheduler::StartSlave start_slave_;
+  std::vector<Slave> slaves_;
+  std::vector<int> awaited_;
+  Residency* residency_ = nullptr;  // During `collect`.
+  uint64_t own_memory_ = 0;
+  Instant own_memory_measured_;
+  uint64_t read_ahead_ = 0;
+  bool trimming_spill_ = false;
+  Instant spill_rests_until_;
+  IoPool readers_;
+  IoPool writers_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,312 @@
+// Residency's decisions. While the job fits, every rank is admitted and the master has nothing to do. When
+// it does not, the ranks whose memory is in run first, the next ones are read in meanwhile, and the ranks
+// that have been blocked longest make the room. A sweep so begins with the ranks that ended the last one.
+#include "bdmprun/schedule/residency.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "common/memory_account.hpp"
+
+namespace bdmpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kPagingTick = 5ms;
+constexpr Duration kQuietTick = 100ms;
+
+// A ready rank is starving once it has been passed over for this long, and for two turns of every rank.
+constexpr Duration kLongestWait = 200ms;
+
+// Until MPI_Init a slave holds all the room that it was offered. That is usually over in a moment.
+constexpr Duration kPatienceWithOffer = 250ms;
+
+// Admitting a rank before a slot is free saves a trip through the master, which is worth little room.
+constexpr uint64_t kMostCostAhead = 16 * kMiB;
+
+constexpr uint64_t kMostSlack = 32 * kMiB;
+constexpr uint64_t kLeastEviction = 256 * kKiB;
+
+}  // namespace
+
+Residency::Residency(const Settings& settings, Machine& machine)
+    : settings_(settings), machine_(machine), ranks_(static_cast<size_t>(settings.ranks)) {
+  for (size_t index = 0; index < ranks_.size(); ++index) ranks_[index].index = static_cast<int>(index);
+}
+
+std::optional<Duration> Residency::step(Instant now) {
+  now_ = now;
+  const bool tick = now >= next_tick_;
+  node_ = machine_.measure_node();
+  for (Rank& rank : ranks_) observe(rank, tick);
+
+  charged_ = node_.fixed + node_.spill_cached;
+  freeing_ = unevictable_ = 0;
+  for (const Rank& rank : ranks_) {
+    charged_ += charge(rank);
+    freeing_ += rank.freeing;
+    unevictable_ += excess(held_by(rank), rank.cached + rank.loading + convertible(rank));
+  }
+
+  stalled_ = false;
+  order_queue();
+  start_slaves();
+  for (Rank& rank : ranks_) {
+    if (rank.wanted != 0) serve_growth(rank);
+  }
+  serve_queue();
+  keep_to_budget();
+  limit_spill_cache();
+
+  bool active = false;
+  bool file_in_use = false;
+  for (const Rank& rank : ranks_) {
+    active = active || rank.admitted || rank.state == Rank::kReady;
+    file_in_use = file_in_use || (rank.state == Rank::kRunning && (paging_ || rank.has_file));
+  }
+  const Instant latest = now + (file_in_use ? kPagingTick : kQuietTick);
+  next_tick_ = tick ? latest : std::min(next_tick_, latest);
+  if (std::exchange(queue_is_behind_, false)) return Duration::zero();
+  return active ? std::optional(next_tick_ - now) : std::nullopt;
+}
+
+bool Residency::starving(const Rank& rank) const {
+  return turns_ - rank.ready_at_turn > 2 * ranks_.size() && now_ - rank.since > kLongestWait;
+}
+
+void Residency::order_queue() {
+  queue_.clear();
+  for (Rank& rank : ranks_) {
+    if (rank.state == Rank::kReady && !rank.admitted) queue_.push_back(&rank);
+  }
+  const auto place = [&](const Rank* rank) {
+    const auto waited = static_cast<uint64_t>(rank->since.time_since_epoch().count());
+    if (starving(*rank)) return std::tuple(0, waited, rank->index);
+    if (rank->polling) return std::tuple(5, waited, rank->index);
+    if (rank->unborn) return std::tuple(4, uint64_t{0}, rank->index);
+    if (rank->missing + rank->loading == 0) return std::tuple(1, UINT64_MAX - held_by(*rank), rank->index);
+    if (rank->load_ticket != 0) return std::tuple(2, rank->load_ticket, rank->index);
+    return std::tuple(3, rank->missing, rank->index);
+  };
+  if (!std::ranges::is_sorted(queue_, {}, place)) std::ranges::sort(queue_, {}, place);
+}
+
+// A slave cannot ask for room before MPI_Init, so it is offered its share of all that is free.
+void Residency::start_slaves() {
+  for (Rank& rank : ranks_) {
+    if (!rank.unborn || rank.state != Rank::kRunning) continue;
+    for (Rank& other : ranks_) {
+      if (other.state == Rank::kBlocked) revoke(other);
+    }
+    allow(rank, rank.allowed + room() / static_cast<uint64_t>(std::min(settings_.slots, settings_.ranks)));
+    recharge(rank, [&] { rank.unborn = false; });
+    rank.since = now_;
+    machine_.start(rank.index, rank.allowed);
+  }
+}
+
+void Residency::serve_growth(Rank& rank) {
+  const uint64_t limit = anonymous_limit(rank);
+  const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
+  if (rank.state == Rank::kRunning && rank.wanted <= limit) {
+    const auto just_started = [&](const Rank& other) {
+      return other.state == Rank::kRunning && !other.claimed && now_ - other.since < kPatienceWithOffer;
+    };
+    if (needed > room() && std::ranges::any_of(ranks_, just_started)) return;
+    const bool on_its_way = make_room(needed, Reach::kReady, nullptr);
+    if (needed <= room()) {
+      const uint64_t slack = std::min((room() - needed) / 8, paging_ ? kExtentBytes : kMostSlack);
+      allow(rank, std::max(rank.allowed, std::min(rank.wanted + slack, limit)));
+      return machine_.answer_growth(rank.index);
+    }
+    if (on_its_way) {
+      stalled_ = true;
+      return;
+    }
+  }
+  begin_paging();
+  allow(rank, rank.allowed);
+  machine_.answer_growth(rank.index);
+}
+
+void Residency::serve_queue() {
+  if (queue_.empty()) return;
+  if (starving(*queue_.front())) {
+    for (Rank& rank : ranks_) {
+      if (!starving(rank)) revoke(rank);
+    }
+  }
+  int taken = 0;
+  bool unborn_waits = false;
+  for (const Rank& rank : ranks_) {
+    const bool wants_slot = rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) && !rank.lent;
+    taken += wants_slot ? 1 : 0;
+    unborn_waits = unborn_waits || (rank.admitted && rank.unborn);
+  }
+
+  // A rank that waits for room to grow goes before all of these.
+  if (stalled_) return;
+  size_t next = 0;
+  for (; next < queue_.size(); ++next, ++taken) {
+    Rank& rank = *queue_[next];
+    if (taken < settings_.slots ? !admit_for_slot(rank, taken == 0)
+                                : (rank.unborn && unborn_waits) || !admit_ahead(rank)) {
+      break;
+    }
+    unborn_waits = unborn_waits || rank.unborn;
+  }
+  if (!paging_ || next == queue_.size()) return;
+
+  const uint64_t kept_free = reserve() + (taken < settings_.slots ? admission_cost(*queue_[next]) : 0);
+  for (; next < queue_.size(); ++next) {
+    Rank& rank = *queue_[next];
+    if (rank.evicting) break;
+    if (rank.missing == 0 && next + 1 < queue_.size()) continue;
+    make_room(kept_free + rank.missing, rank.polling ? Reach::kBlocked : Reach::kPollers, &rank);
+    read_ahead(rank, excess(room(), kept_free));
+    if (rank.missing > 0) break;
+  }
+}
+
+// `alone`: no other rank runs or is about to, so waiting for one would be for ever.
+bool Residency::admit_for_slot(Rank& rank, bool alone) {
+  const bool on_its_way = rank.evicting || make_room(admission_cost(rank) + rank.missing,
+                                                     alone ? Reach::kReady : Reach::kBlocked, &rank);
+  const uint64_t cost = admission_cost(rank);
+  if (!rank.evicting) read_ahead(rank, excess(room(), cost));
+  if (rank.evicting || cost + rank.missing > room()) {
+    stalled_ = on_its_way;
+    if (on_its_way || !alone) return false;
+    if (cost > room() && rank.claimed && !std::exchange(rank.shrunk, true)) {
+      evict(rank, {.mapped_limit = std::min(excess(rank.mapped, cost - room()), anonymous_limit(rank) / 2)});
+      stalled_ = true;
+      return false;
+    }
+  }
+  admit(rank);
+  return true;
+}
+
+bool Residency::admit_ahead(Rank& rank) {
+  const uint64_t cost = admission_cost(rank);
+  if (rank.evicting || rank.missing + rank.loading > 0 || cost > room()) return false;
+  if (paging_ && (rank.polling || rank.unborn || cost > kMostCostAhead)) return false;
+  admit(rank);
+  return true;
+}
+
+void Residency::admit(Rank& rank) {
+  allow(rank, starting_allowance(rank));
+  rank.held_at_admission = held_by(rank);
+  recharge(rank, [&] { rank.admitted = true; });
+  rank.charge_at_admission = rank.peak_charge = charge(rank);
+  machine_.admit(rank.index);
+}
+
+void Residency::allow(Rank& rank, uint64_t allowance) {
+  recharge(rank, [&] { rank.allowed = allowance; });
+  machine_.allow(rank.index, allowance, anonymous_limit(rank));
+}
+
+void Residency::read_ahead(Rank& rank, uint64_t bytes) {
+  if (bytes < rank.missing) bytes = round_down(bytes, 2 * kExtentBytes);
+  if (bytes == 0 || rank.missing == 0) return;
+  const uint64_t started = machine_.load(rank.index, std::min(bytes, rank.missing));
+  recharge(rank, [&] { rank.loading += started; });
+  rank.missing = bytes >= rank.missing || started == 0 ? 0 : excess(rank.missing, started);
+  if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
+}
+
+void Residency::revoke(Rank& rank) {
+  if (!rank.admitted || rank.state == Rank::kRunning || !machine_.revoke(rank.index)) return;
+  recharge(rank, [&] {
+    rank.admitted = false;
+    rank.stale = true;
+    observe(rank, false);
+  });
+  if (rank.state == Rank::kReady) queue_is_behind_ = true;
+}
+
+// Sets about making `bytes` free. Returns whether waiting will bring more room.
+bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
+  if (bytes <= room() && charged_ <= settings_.budget) return false;
+
+  std::vector<Rank*> victims;
+  for (Rank& rank : ranks_) {
+    if (rank.state == Rank::kBlocked) victims.push_back(&rank);
+  }
+  std::ranges::sort(victims, {}, &Rank::since);
+  for (auto rank = queue_.rbegin(); rank != queue_.rend() && *rank != keep; ++rank) {
+    const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && (*rank)->polling);
+    if (within_reach && !(*rank)->admitted) victims.push_back(*rank);
+  }
+  for (Rank& rank : ranks_) {
+    if (reach == Reach::kReady && rank.state == Rank::kReady && rank.admitted) victims.push_back(&rank);
+  }
+
+  // Taking back an admission costs no I/O, and often shows that there is room after all.
+  for (Rank* rank : victims) {
+    if (shortfall(bytes) > 0) revoke(*rank);
+  }
+  bool loads_in_the_way = false;
+  for (Rank* rank : victims) {
+    const uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
+    if (needed == 0) break;
+    if (rank->admitted || rank->evicting || !rank->claimed || rank == keep) continue;
+    loads_in_the_way = loads_in_the_way || rank->loading > 0;
+    const uint64_t cached = rank->stuck ? 0 : std::min(needed, rank->cached);
+    const uint64_t anonymous = std::min(needed - cached, convertible(*rank));
+    if (rank->loading == 0 && cached + anonymous >= kLeastEviction) evict(*rank, {cached, anonymous});
+  }
+
+  if (shortfall(bytes) > 0 && reach == Reach::kReady && node_.spill_cached > kExtentBytes) {
+    trimming_spill_ = machine_.limit_spill_cache(excess(node_.spill_cached, shortfall(bytes)));
+  }
+  return loads_in_the_way || trimming_spill_ ||
+         std::ranges::any_of(ranks_, [](const Rank& rank) { return rank.evicting; });
+}
+
+void Residency::evict(Rank& rank, const Eviction& eviction) {
+  begin_paging();
+  rank.evicting = true;
+  rank.cached_asked = eviction.cached;
+  rank.anonymous_asked = eviction.anonymous;
+  rank.freeing = eviction.cached + eviction.anonymous;
+  freeing_ += rank.freeing;
+  machine_.evict(rank.index, eviction);
+}
+
+// A running rank can touch more of its file than was foreseen, or more than the whole budget.
+void Residency::keep_to_budget() {
+  if (charged_ <= settings_.budget) return;
+  make_room(0, Reach::kReady, nullptr);
+  for (Rank& rank : ranks_) {
+    if (shortfall(0) == 0) return;
+    if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes) continue;
+    rank.evicting = true;
+    rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
+    freeing_ += rank.freeing;
+    machine_.trim(rank.index, rank.freeing);
+  }
+}
+
+// A spilled byte that reaches the disk is written and read, a rank's clean page only read, so the spill file
+// may displace the ranks that wait. While the job fits, it gets just what is free.
+void Residency::limit_spill_cache() {
+  uint64_t limit = excess(node_.spill_cached + room(), stalled_ && !paging_ ? room() : 0);
+  if (paging_) {
+    uint64_t needed = node_.fixed + unevictable_;
+    for (const Rank& rank : ranks_) needed += rank.state == Rank::kRunning ? charge(rank) + rank.wanted - std::min(rank.wanted, rank.allowed) : 0;
+    limit = std::min(settings_.budget / 2, excess(settings_.budget, needed));
+  }
+  if (trimming_spill_ && stalled_) limit = std::min(limit, node_.spill_cached);
+  trimming_spill_ = machine_.limit_spill_cache(limit);
+}
+
+void Residency::begin_paging() {
+  if (!std::exchange(paging_, true)) machine_.announce_paging();
+}
+
+}  // namespace bdmpi

@@ -1,0 +1,190 @@
+// Decides which ranks may run and whose memory stays in, so that the node keeps to its budget. No I/O: it
+// sees and steers the node through `Machine`.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "common/units.hpp"
+
+namespace bdmpi {
+
+// What can be read from the segment at no cost.
+struct RankStatus {
+  enum State : uint8_t { kBlocked, kReady, kRunning, kDone } state = kReady;
+  bool admitted = false;
+  bool polling = false;
+  bool lent = false;
+  bool unborn = true;
+  bool claimed = false;
+  bool has_file = false;
+  uint64_t turns = 0;
+  uint64_t mapped = 0;  // Anonymous heap, touched or not.
+  uint64_t wanted = 0;  // The allowance that it is waiting for, if any.
+};
+
+// What takes system calls to find out.
+struct RankMemory {
+  uint64_t anonymous = 0;  // Touched, in the whole process.
+  uint64_t cached = 0;     // Its scratch file's part of the page cache.
+  uint64_t missing = 0;    // Expected to be touched in its next turn, and not cached.
+};
+
+struct NodeMemory {
+  uint64_t fixed = 0;  // The master and the segment.
+  uint64_t spill_cached = 0;
+};
+
+struct Eviction {
+  uint64_t cached = 0;
+  uint64_t anonymous = 0;
+  uint64_t mapped_limit = UINT64_MAX;
+};
+
+class Machine {
+ public:
+  virtual RankStatus status(int rank) = 0;
+  virtual RankMemory measure(int rank) = 0;
+  virtual NodeMemory measure_node() = 0;
+
+  virtual void start(int rank, uint64_t allowance) = 0;
+  virtual void admit(int rank) = 0;
+  virtual bool revoke(int rank) = 0;  // False when it is running.
+  virtual void allow(int rank, uint64_t allowance, uint64_t limit) = 0;
+  virtual void answer_growth(int rank) = 0;
+
+  // These run in the background, and end in Residency::loaded and Residency::evicted. `load` returns the bytes
+  // that it set out to read. Only a rank that is not admitted is evicted, and only a running one trimmed.
+  virtual uint64_t load(int rank, uint64_t bytes) = 0;
+  virtual void evict(int rank, const Eviction& eviction) = 0;
+  virtual void trim(int rank, uint64_t bytes) = 0;
+
+  // Returns true while it is still bringing the spill file's cache down to the limit.
+  virtual bool limit_spill_cache(uint64_t bytes) = 0;
+  virtual void announce_paging() = 0;
+
+ protected:
+  ~Machine() = default;
+};
+
+class Residency {
+ public:
+  struct Settings {
+    int ranks = 1;
+    int slots = 1;
+    uint64_t budget = 0;
+    uint64_t message_memory = 0;
+    bool measure_always = false;  // For `held`, even while the job fits.
+  };
+
+  // The least budget with which the job can run.
+  static uint64_t least_budget(const Settings& settings, uint64_t fixed);
+
+  Residency(const Settings& settings, Machine& machine);
+
+  // Returns how soon it must be called again if nothing happens.
+  std::optional<Duration> step(Instant now);
+
+  void loaded(int rank, uint64_t bytes);
+  void evicted(int rank);
+
+  bool paging() const { return paging_; }
+
+  // As of the last step: the memory in use, and whether a slot or a rank was waiting for room or for data.
+  uint64_t held() const;
+  bool stalled() const { return stalled_; }
+
+ private:
+  struct Rank : RankStatus, RankMemory {
+    int index = 0;
+    uint64_t allowed = 0;
+    uint64_t loading = 0;
+    uint64_t freeing = 0;
+    bool evicting = false;
+    bool stale = false;  // It has run since it was measured.
+    bool spent = false;  // Since it last ran, an order has shown that it can convert no more.
+    bool stuck = false;  // Likewise, that its cached pages cannot be dropped.
+    bool shrunk = false;  // Likewise, that it has been told to map less.
+    uint64_t anonymous_asked = 0;
+    uint64_t cached_asked = 0;
+    Instant since;             // When it became blocked or ready, or was started.
+    uint64_t ready_at_turn = 0;
+    uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
+
+    // The turn for which it was last admitted.
+    std::optional<Instant> running_since;
+    uint64_t charge_at_admission = 0;
+    uint64_t held_at_admission = 0;
+    uint64_t peak_charge = 0;
+  };
+
+  // By how much a turn's charge rose, and how much of that stayed.
+  struct Growth {
+    uint64_t peak = 0;
+    uint64_t kept = 0;
+  };
+
+  // Whose memory may be taken, beyond that of blocked ranks.
+  enum class Reach { kBlocked, kPollers, kReady };
+
+  // ledger.cpp: what each rank is charged.
+  static uint64_t held_by(const Rank& rank);
+  static uint64_t starting_allowance(const Rank& rank);
+  uint64_t charge_with(const Rank& rank, uint64_t allowance) const;
+  uint64_t charge(const Rank& rank) const;
+  uint64_t admission_cost(const Rank& rank) const;
+  uint64_t convertible(const Rank& rank) const;
+  uint64_t anonymous_limit(const Rank& rank) const;
+  uint64_t room() const { return excess(settings_.budget, charged_); }
+  uint64_t shortfall(uint64_t bytes) const { return excess(charged_ + bytes, settings_.budget + freeing_); }
+  uint64_t reserve() const;
+  void observe(Rank& rank, bool tick);
+  void measure(Rank& rank);
+  void end_turn(Rank& rank);
+  template <class Change>
+  void recharge(Rank& rank, Change change) {
+    charged_ -= charge(rank);
+    change();
+    charged_ += charge(rank);
+  }
+
+  // residency.cpp: what is done about it.
+  bool starving(const Rank& rank) const;
+  void order_queue();
+  void start_slaves();
+  void serve_growth(Rank& rank);
+  void serve_queue();
+  bool admit_for_slot(Rank& rank, bool alone);
+  bool admit_ahead(Rank& rank);
+  void admit(Rank& rank);
+  void allow(Rank& rank, uint64_t allowance);
+  void read_ahead(Rank& rank, uint64_t bytes);
+  void revoke(Rank& rank);
+  bool make_room(uint64_t bytes, Reach reach, const Rank* keep);
+  void evict(Rank& rank, const Eviction& eviction);
+  void keep_to_budget();
+  void limit_spill_cache();
+  void begin_paging();
+
+  Settings settings_;
+  Machine& machine_;
+  std::vector<Rank> ranks_;
+  std::vector<Rank*> queue_;  // Ready but not admitted, in the order in which they should run.
+  std::deque<Growth> recent_growth_;
+  NodeMemory node_;
+  Instant now_;
+  Instant next_tick_;
+  uint64_t charged_ = 0;
+  uint64_t freeing_ = 0;
+  uint64_t turns_ = 0;
+  uint64_t load_tickets_ = 0;
+  uint64_t unevictable_ = 0;
+  bool paging_ = false;
+  bool stalled_ = false;
+  bool queue_is_behind_ = false;  // A rank has been shut out since the queue was ordered.
+  bool trimming_spill_ = false;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,117 @@
+#include "bdmprun/schedule/scheduler.hpp"
+
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <stdexcept>
+
+#include "bdmprun/schedule/node_machine.hpp"
+#include "bdmprun/schedule/sleep_watch.hpp"
+
+namespace bdmpi {
+
+class Scheduler::Impl {
+ public:
+  Impl(Segment& segment, const Settings& settings, StartSlave start_slave)
+      : segment_(segment),
+        settings_{segment.config().slaves(), segment.config().slots, settings.budget,
+                  segment.config().message_memory, settings.stats},
+        machine_(segment, std::move(start_slave)),
+        residency_(settings_, machine_),
+        watches_(static_cast<size_t>(settings_.ranks)) {
+    const uint64_t least = Residency::least_budget(settings_, machine_.measure_node().fixed);
+    if (settings.budget < least) {
+      throw std::runtime_error(fmt::format("a budget of {} is too small for {} slaves; pass -mem {}M or more, or fewer slaves",
+                                           format_bytes(settings.budget), settings_.ranks, least / kMiB + 2));
+    }
+  }
+
+  std::optional<Duration> step() {
+    const Instant now = Clock::now();
+    if (residency_.stalled()) stats_.waiting_for_disk += now - last_step_;
+    last_step_ = now;
+
+    machine_.collect(residency_);
+    const bool others_wait = lend_slots(now);
+    if (settings_.measure_always) log_superstep(now);
+    const std::optional<Duration> again = residency_.step(now);
+    if (settings_.measure_always) stats_.peak_memory = std::max(stats_.peak_memory, residency_.held());
+    return others_wait ? std::min(again.value_or(Duration::max()), SleepWatch::kInterval) : again;
+  }
+
+  NodeMachine& machine() { return machine_; }
+
+  std::string report() {
+    NodeStats stats = stats_;
+    stats.node = segment_.config().node;
+    stats.slaves = settings_.ranks;
+    stats.budget = settings_.budget;
+    stats.elapsed = Clock::now() - started_;
+    for (int rank = 0; rank < settings_.ranks; ++rank) {
+      const RankRecord& record = segment_.rank(rank);
+      stats.turns += std::max<uint64_t>(record.turns, (segment_.slots().flags(rank) & Slots::kUnborn) == 0 ? 1 : 0);
+      stats.paged_out += record.memory.converted_bytes;
+      stats.waiting_for_disk += std::chrono::nanoseconds(record.memory.fault_wait_ns);
+    }
+    rusage slaves{};
+    getrusage(RUSAGE_CHILDREN, &slaves);
+    stats.computing = std::chrono::seconds(slaves.ru_utime.tv_sec + slaves.ru_stime.tv_sec) +
+                      std::chrono::microseconds(slaves.ru_utime.tv_usec + slaves.ru_stime.tv_usec);
+    stats.read_ahead = machine_.bytes_read_ahead();
+    stats.spilled = segment_.node().store.spilled_bytes;
+    stats.disk = machine_.finish_io();
+    supersteps_.advance(supersteps_.current() + 1, Clock::now(), stats.disk);
+    return format_report(stats, supersteps_);
+  }
+
+ private:
+  // Returns whether ranks are waiting for a slot.
+  bool lend_slots(Instant now) {
+    Slots& slots = segment_.slots();
+    if (slots.ready() <= 0) return false;
+    if (now - last_watch_ < SleepWatch::kInterval) return true;
+    last_watch_ = now;
+    for (int rank = 0; rank < settings_.ranks; ++rank) {
+      if ((slots.flags(rank) & (Slots::kRunning | Slots::kLent | Slots::kUnborn)) != Slots::kRunning) continue;
+      const RankRecord& record = segment_.rank(rank);
+      const MemoryAccount& memory = record.memory;
+      if (memory.growth_asked != memory.growth_answered) continue;
+      const uint64_t progress = record.turns + record.bell + memory.growth_asked + memory.converted_bytes;
+      if (record.spare_slot || watches_[static_cast<size_t>(rank)].asleep(machine_.slave_of(rank), progress)) {
+        spdlog::debug("lending the slot of local rank {}, which is asleep", rank);
+        slots.lend(rank);
+      }
+    }
+    return true;
+  }
+
+  void log_superstep(Instant now) {
+    uint64_t latest = 0;
+    for (int rank = 0; rank < settings_.ranks; ++rank) latest = std::max<uint64_t>(latest, segment_.rank(rank).supersteps);
+    if (latest == supersteps_.current()) return;
+    supersteps_.advance(latest, now, residency_.paging() ? machine_.disk_traffic() : DiskTraffic{});
+  }
+
+  Segment& segment_;
+  Residency::Settings settings_;
+  NodeMachine machine_;
+  Residency residency_;
+  std::vector<SleepWatch> watches_;
+  Instant started_ = Clock::now();
+  Instant last_step_;
+  Instant last_watch_;
+  NodeStats stats_;
+  SuperstepLog supersteps_{started_};
+};
+
+Scheduler::Scheduler(Segment& segment, const Settings& settings, StartSlave start_slave)
+    : impl_(std::make_unique<Impl>(segment, settings, std::move(start_slave))) {}
+
+Scheduler::~Scheduler() = default;
+
+std::optional<Duration> Scheduler::step() { return impl_->step(); }
+void Scheduler::claimed(int local, pid_t pid) { impl_->machine().claimed(local, pid); }
+void Scheduler::ended(int local) { impl_->machine().ended(local); }
+std::string Scheduler::report() { return impl_->report(); }
+
+}  // namespace bdmpi

@@ -1,0 +1,142 @@
+#include "bdmprun/schedule/scratch_cache.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <optional>
+
+namespace bdmpi {
+namespace {
+
+constexpr long kCachestat = 451;  // The same on every architecture; older headers lack the name.
+constexpr uint64_t kDropStep = 8 * kExtentBytes;
+
+FileRange range_of(const TurnPlan::Run& run) { return {run.first * kExtentBytes, run.count * kExtentBytes}; }
+
+// In pages. A range of no bytes means the whole file.
+struct CacheCounts {
+  uint64_t cached, dirty, writeback, evicted, recently_evicted;
+};
+std::optional<CacheCounts> cachestat(int fd, FileRange range) {
+  CacheCounts counts{};
+  return syscall(kCachestat, fd, &range, &counts, 0) == 0 ? std::optional(counts) : std::nullopt;
+}
+
+}  // namespace
+
+uint64_t dirty_bytes(int fd) { return cachestat(fd, {}).value_or(CacheCounts{}).dirty * kPageBytes; }
+
+uint64_t cached_bytes(int fd, FileRange range) {
+  const std::optional<CacheCounts> counts = cachestat(fd, range);
+  return counts ? counts->cached * kPageBytes : cached_bytes_by_mincore(fd, range);
+}
+
+uint64_t cached_bytes_by_mincore(int fd, FileRange range) {
+  uint64_t cached = 0;
+  std::vector<unsigned char> resident;
+  for (uint64_t done = 0; done < range.bytes; done += kGiB) {
+    const sys::Mapping view(fd, range.offset + done, std::min(kGiB, range.bytes - done));
+    resident.resize(round_up(view.size(), kPageBytes) / kPageBytes);
+    if (mincore(view.data(), view.size(), resident.data()) != 0) sys::throw_errno("cannot inspect the page cache");
+    for (const unsigned char page : resident) cached += (page & 1U) * kPageBytes;
+  }
+  return cached;
+}
+
+uint64_t ScratchCache::size() const {
+  struct stat info {};
+  fstat(file_.get(), &info);
+  return round_up(static_cast<uint64_t>(info.st_size), kExtentBytes);
+}
+
+uint64_t ScratchCache::missing(const TurnPlan& plan) const {
+  uint64_t bytes = 0;
+  for (const TurnPlan::Run& run : plan.used()) {
+    bytes += excess(range_of(run).bytes, cached_bytes(file_.get(), range_of(run)));
+  }
+  return bytes;
+}
+
+std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t offset, uint64_t bytes) const {
+  std::vector<Gap> found;
+  for (const TurnPlan::Run& run : plan.used()) {
+    const FileRange range = range_of(run);
+    for (uint64_t at = std::max(offset, range.offset); at < range.offset + range.bytes && bytes > 0; at += kExtentBytes) {
+      const uint64_t absent = excess(kExtentBytes, cached_bytes(file_.get(), {at, kExtentBytes}));
+      if (absent > 0) found.push_back({at, absent});
+      bytes = excess(bytes, absent);
+    }
+  }
+  return found;
+}
+
+// The mapping is the master's own: populating the rank's would hide what its turn touches. MADV_HUGEPAGE makes
+// the kernel read whole extents into huge folios, and MADV_RANDOM stops it from reading past them.
+void ScratchCache::read_in(FileRange range) const {
+  const sys::Mapping view(file_.get(), range.offset, range.bytes);
+  const bool huge = sys::raw_madvise(view.data(), view.size(), MADV_HUGEPAGE) == 0;
+  if (huge) sys::raw_madvise(view.data(), view.size(), MADV_RANDOM);
+  sys::raw_madvise(view.data(), kPageBytes, MADV_POPULATE_READ);
+  // Where the file system has no huge folios, that read one page. Ask for the rest in large requests.
+  if (cached_bytes(file_.get(), range) < range.bytes) {
+    constexpr uint64_t kLeastReadAhead = 128 * kKiB;
+    for (uint64_t at = 0; at < range.bytes; at += kLeastReadAhead) {
+      posix_fadvise(file_.get(), static_cast<off_t>(range.offset + at), kLeastReadAhead, POSIX_FADV_WILLNEED);
+    }
+  }
+  // A failure is left to the rank, which reads the page itself if it needs it.
+  sys::raw_madvise(view.data(), view.size(), MADV_POPULATE_READ);
+}
+
+void ScratchCache::drop_all(const std::vector<FileRange>& ranges) const {
+  for (const FileRange& range : ranges) {
+    sync_file_range(file_.get(), static_cast<off_t>(range.offset), static_cast<off_t>(range.bytes), SYNC_FILE_RANGE_WRITE);
+  }
+  for (const FileRange& range : ranges) {
+    errno = sys::drop_cache(file_.get(), range.offset, range.bytes);
+    if (errno != 0) sys::throw_errno("cannot write to the scratch folder");
+  }
+}
+
+void ScratchCache::drop(const TurnPlan& plan, uint64_t bytes) const {
+  std::vector<FileRange> chosen;
+  const auto choose = [&](uint64_t first, uint64_t end) {
+    while (end > first && bytes > 0) {
+      const uint64_t step = std::min({kDropStep, round_up(bytes, kExtentBytes), end - first});
+      end -= step;
+      const uint64_t cached = cached_bytes(file_.get(), {end, step});
+      if (cached > 0) chosen.push_back({end, step});
+      bytes = excess(bytes, cached);
+    }
+  };
+  const auto runs = plan.used();
+  uint64_t end = size();
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    choose(range_of(*run).offset + range_of(*run).bytes, end);
+    end = range_of(*run).offset;
+  }
+  choose(0, end);
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    choose(range_of(*run).offset, range_of(*run).offset + range_of(*run).bytes);
+  }
+  drop_all(chosen);
+}
+
+uint64_t ScratchCache::drop_from(uint64_t offset, uint64_t bytes) const {
+  const uint64_t end = round_up(size(), kDropStep);
+  std::vector<FileRange> chosen;
+  for (uint64_t seen = 0; seen < end && bytes > 0; seen += kDropStep, offset += kDropStep) {
+    offset %= end;
+    const uint64_t cached = cached_bytes(file_.get(), {offset, kDropStep});
+    if (cached > 0) chosen.push_back({offset, kDropStep});
+    bytes = excess(bytes, cached);
+  }
+  drop_all(chosen);
+  return offset;
+}
+
+}  // namespace bdmpi
