@@ -57,7 +57,8 @@ void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, v
 int drop_cache(int fd, uint64_t offset, uint64_t bytes) {
   const auto start = static_cast<off_t>(offset);
   const auto length = static_cast<off_t>(bytes);
-  constexpr unsigned kWriteAndWait = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+  constexpr unsigned kWriteAndWait =
+      SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
   if (sync_file_range(fd, start, length, kWriteAndWait) != 0) return errno;
   return posix_fadvise(fd, start, length, POSIX_FADV_DONTNEED);
 }

@@ -34,7 +34,9 @@ uint64_t Residency::least_budget(const Settings& settings, uint64_t fixed) {
 }
 
 uint64_t Residency::held_by(const Rank& rank) {
-  return rank.unborn || rank.state == Rank::kDone ? 0 : kKernelBytes + rank.anonymous + rank.cached + rank.loading;
+  return rank.unborn || rank.state == Rank::kDone
+             ? 0
+             : kKernelBytes + rank.anonymous + rank.cached + rank.loading;
 }
 
 uint64_t Residency::held() const {
@@ -48,7 +50,8 @@ uint64_t Residency::starting_allowance(const Rank& rank) {
 }
 
 uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
-  const uint64_t outside = std::max(kOutsideHeap, excess(rank.anonymous, rank.claimed ? rank.mapped : allowance));
+  const uint64_t outside =
+      std::max(kOutsideHeap, excess(rank.anonymous, rank.claimed ? rank.mapped : allowance));
   return kKernelBytes + outside + std::max(allowance, rank.mapped) + rank.cached + rank.loading +
          settings_.message_memory;
 }
@@ -71,7 +74,8 @@ uint64_t Residency::convertible(const Rank& rank) const {
 // A rank with a scratch file leaves room for its file pages too.
 uint64_t Residency::anonymous_limit(const Rank& rank) const {
   const uint64_t others = excess(unevictable_, rank.anonymous - convertible(rank));
-  const uint64_t usable = excess(settings_.budget, node_.fixed + others + kOutsideHeap + settings_.message_memory);
+  const uint64_t usable =
+      excess(settings_.budget, node_.fixed + others + kOutsideHeap + settings_.message_memory);
   return std::max(kFirstAllowance, rank.has_file ? usable / 4 * 3 : usable);
 }
 
@@ -115,7 +119,8 @@ void Residency::observe(Rank& rank, bool tick) {
     if (rank.has_file) begin_paging();
   }
 
-  const bool ran = rank.turns != before.turns || before.state == Rank::kRunning || rank.state == Rank::kRunning;
+  const bool ran =
+      rank.turns != before.turns || before.state == Rank::kRunning || rank.state == Rank::kRunning;
   if (ran) {
     rank.stale = true;
     rank.spent = rank.stuck = rank.shrunk = false;
@@ -154,7 +159,8 @@ void Residency::evicted(int rank) {
   victim.freeing = 0;
   if (victim.state == Rank::kDone) return;
   measure(victim);
-  if (excess(before.anonymous, victim.anonymous) < std::exchange(victim.anonymous_asked, 0) / 2) victim.spent = true;
+  if (excess(before.anonymous, victim.anonymous) < std::exchange(victim.anonymous_asked, 0) / 2)
+    victim.spent = true;
   // Pages that will not go, as on a scratch folder in RAM, must not be asked for again and again.
   victim.stuck = std::exchange(victim.cached_asked, 0) > 0 && victim.cached >= before.cached;
 }

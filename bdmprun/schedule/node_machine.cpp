@@ -59,8 +59,14 @@ const std::shared_ptr<const ScratchCache>& NodeMachine::scratch(int rank) {
 RankStatus NodeMachine::status(int rank) {
   const uint8_t flags = segment_.slots().flags(rank);
   const auto has = [flags](Slots::Flag flag) { return (flags & flag) != 0; };
-  RankStatus status{.admitted = has(Slots::kAdmitted), .polling = has(Slots::kPolling), .lent = has(Slots::kLent), .unborn = has(Slots::kUnborn)};
-  status.state = has(Slots::kDone) ? RankStatus::kDone : has(Slots::kRunning) ? RankStatus::kRunning : has(Slots::kReady) ? RankStatus::kReady : RankStatus::kBlocked;
+  RankStatus status{.admitted = has(Slots::kAdmitted),
+                    .polling = has(Slots::kPolling),
+                    .lent = has(Slots::kLent),
+                    .unborn = has(Slots::kUnborn)};
+  status.state = has(Slots::kDone)      ? RankStatus::kDone
+                 : has(Slots::kRunning) ? RankStatus::kRunning
+                 : has(Slots::kReady)   ? RankStatus::kReady
+                                        : RankStatus::kBlocked;
   if (status.unborn) return status;
 
   const RankRecord& record = segment_.rank(rank);
@@ -79,7 +85,8 @@ RankMemory NodeMachine::measure(int rank) {
   RankMemory memory{.anonymous = proc::memory_of(process).anonymous};
   if (const auto& file = scratch(rank)) {
     memory.cached = file->cached();
-    if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0) memory.missing = file->missing(account(rank).plan);
+    if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0)
+      memory.missing = file->missing(account(rank).plan);
   }
   return memory;
 }
@@ -112,7 +119,8 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
   Slave& owner = slave(rank);
   if (!scratch(rank)) return 0;
   uint64_t started = 0;
-  for (const ScratchCache::Gap gap : owner.scratch->gaps(account(rank).plan, owner.loads > 0 ? owner.loaded_up_to : 0, bytes)) {
+  for (const ScratchCache::Gap gap :
+       owner.scratch->gaps(account(rank).plan, owner.loads > 0 ? owner.loaded_up_to : 0, bytes)) {
     ++owner.loads;
     owner.loaded_up_to = gap.offset + kExtentBytes;
     started += gap.missing;
@@ -173,7 +181,8 @@ bool NodeMachine::drop_if_unmapped(int rank) {
   }
   // One job at a time touches a slave's trim_offset: the next waits for `evicted`.
   writers_.submit(
-      [&victim, trimming, file = victim.scratch, bytes = victim.to_drop, plan = trimming ? TurnPlan{} : account(rank).plan] {
+      [&victim, trimming, file = victim.scratch, bytes = victim.to_drop,
+       plan = trimming ? TurnPlan{} : account(rank).plan] {
         if (trimming) {
           victim.trim_offset = file->drop_from(victim.trim_offset, bytes);
         } else {

@@ -141,7 +141,8 @@ void Residency::serve_queue() {
   int taken = 0;
   bool unborn_waits = false;
   for (const Rank& rank : ranks_) {
-    const bool wants_slot = rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) && !rank.lent;
+    const bool wants_slot =
+        rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) && !rank.lent;
     taken += wants_slot ? 1 : 0;
     unborn_waits = unborn_waits || (rank.admitted && rank.unborn);
   }
@@ -284,7 +285,8 @@ void Residency::keep_to_budget() {
   make_room(0, Reach::kReady, nullptr);
   for (Rank& rank : ranks_) {
     if (shortfall(0) == 0) return;
-    if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes) continue;
+    if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
+      continue;
     rank.evicting = true;
     rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
     freeing_ += rank.freeing;
@@ -298,7 +300,9 @@ void Residency::limit_spill_cache() {
   uint64_t limit = excess(node_.spill_cached + room(), stalled_ && !paging_ ? room() : 0);
   if (paging_) {
     uint64_t needed = node_.fixed + unevictable_;
-    for (const Rank& rank : ranks_) needed += rank.state == Rank::kRunning ? charge(rank) + rank.wanted - std::min(rank.wanted, rank.allowed) : 0;
+    for (const Rank& rank : ranks_)
+      needed +=
+          rank.state == Rank::kRunning ? charge(rank) + rank.wanted - std::min(rank.wanted, rank.allowed) : 0;
     limit = std::min(settings_.budget / 2, excess(settings_.budget, needed));
   }
   if (trimming_spill_ && stalled_) limit = std::min(limit, node_.spill_cached);

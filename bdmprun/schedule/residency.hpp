@@ -55,8 +55,9 @@ class Machine {
   virtual void allow(int rank, uint64_t allowance, uint64_t limit) = 0;
   virtual void answer_growth(int rank) = 0;
 
-  // These run in the background, and end in Residency::loaded and Residency::evicted. `load` returns the bytes
-  // that it set out to read. Only a rank that is not admitted is evicted, and only a running one trimmed.
+  // These run in the background, and end in Residency::loaded and Residency::evicted. `load` returns the
+  // bytes that it set out to read. Only a rank that is not admitted is evicted, and only a running one
+  // trimmed.
   virtual uint64_t load(int rank, uint64_t bytes) = 0;
   virtual void evict(int rank, const Eviction& eviction) = 0;
   virtual void trim(int rank, uint64_t bytes) = 0;
@@ -103,13 +104,13 @@ class Residency {
     uint64_t loading = 0;
     uint64_t freeing = 0;
     bool evicting = false;
-    bool stale = false;  // It has run since it was measured.
-    bool spent = false;  // Since it last ran, an order has shown that it can convert no more.
-    bool stuck = false;  // Likewise, that its cached pages cannot be dropped.
+    bool stale = false;   // It has run since it was measured.
+    bool spent = false;   // Since it last ran, an order has shown that it can convert no more.
+    bool stuck = false;   // Likewise, that its cached pages cannot be dropped.
     bool shrunk = false;  // Likewise, that it has been told to map less.
     uint64_t anonymous_asked = 0;
     uint64_t cached_asked = 0;
-    Instant since;             // When it became blocked or ready, or was started.
+    Instant since;  // When it became blocked or ready, or was started.
     uint64_t ready_at_turn = 0;
     uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
 

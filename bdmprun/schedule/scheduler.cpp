@@ -21,8 +21,9 @@ class Scheduler::Impl {
         watches_(static_cast<size_t>(settings_.ranks)) {
     const uint64_t least = Residency::least_budget(settings_, machine_.measure_node().fixed);
     if (settings.budget < least) {
-      throw std::runtime_error(fmt::format("a budget of {} is too small for {} slaves; pass -mem {}M or more, or fewer slaves",
-                                           format_bytes(settings.budget), settings_.ranks, least / kMiB + 2));
+      throw std::runtime_error(
+          fmt::format("a budget of {} is too small for {} slaves; pass -mem {}M or more, or fewer slaves",
+                      format_bytes(settings.budget), settings_.ranks, least / kMiB + 2));
     }
   }
 
@@ -49,7 +50,8 @@ class Scheduler::Impl {
     stats.elapsed = Clock::now() - started_;
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       const RankRecord& record = segment_.rank(rank);
-      stats.turns += std::max<uint64_t>(record.turns, (segment_.slots().flags(rank) & Slots::kUnborn) == 0 ? 1 : 0);
+      stats.turns +=
+          std::max<uint64_t>(record.turns, (segment_.slots().flags(rank) & Slots::kUnborn) == 0 ? 1 : 0);
       stats.paged_out += record.memory.converted_bytes;
       stats.waiting_for_disk += std::chrono::nanoseconds(record.memory.fault_wait_ns);
     }
@@ -72,12 +74,14 @@ class Scheduler::Impl {
     if (now - last_watch_ < SleepWatch::kInterval) return true;
     last_watch_ = now;
     for (int rank = 0; rank < settings_.ranks; ++rank) {
-      if ((slots.flags(rank) & (Slots::kRunning | Slots::kLent | Slots::kUnborn)) != Slots::kRunning) continue;
+      if ((slots.flags(rank) & (Slots::kRunning | Slots::kLent | Slots::kUnborn)) != Slots::kRunning)
+        continue;
       const RankRecord& record = segment_.rank(rank);
       const MemoryAccount& memory = record.memory;
       if (memory.growth_asked != memory.growth_answered) continue;
       const uint64_t progress = record.turns + record.bell + memory.growth_asked + memory.converted_bytes;
-      if (record.spare_slot || watches_[static_cast<size_t>(rank)].asleep(machine_.slave_of(rank), progress)) {
+      if (record.spare_slot ||
+          watches_[static_cast<size_t>(rank)].asleep(machine_.slave_of(rank), progress)) {
         spdlog::debug("lending the slot of local rank {}, which is asleep", rank);
         slots.lend(rank);
       }
@@ -87,7 +91,8 @@ class Scheduler::Impl {
 
   void log_superstep(Instant now) {
     uint64_t latest = 0;
-    for (int rank = 0; rank < settings_.ranks; ++rank) latest = std::max<uint64_t>(latest, segment_.rank(rank).supersteps);
+    for (int rank = 0; rank < settings_.ranks; ++rank)
+      latest = std::max<uint64_t>(latest, segment_.rank(rank).supersteps);
     if (latest == supersteps_.current()) return;
     supersteps_.advance(latest, now, residency_.paging() ? machine_.disk_traffic() : DiskTraffic{});
   }

@@ -41,7 +41,8 @@ uint64_t cached_bytes_by_mincore(int fd, FileRange range) {
   for (uint64_t done = 0; done < range.bytes; done += kGiB) {
     const sys::Mapping view(fd, range.offset + done, std::min(kGiB, range.bytes - done));
     resident.resize(round_up(view.size(), kPageBytes) / kPageBytes);
-    if (mincore(view.data(), view.size(), resident.data()) != 0) sys::throw_errno("cannot inspect the page cache");
+    if (mincore(view.data(), view.size(), resident.data()) != 0)
+      sys::throw_errno("cannot inspect the page cache");
     for (const unsigned char page : resident) cached += (page & 1U) * kPageBytes;
   }
   return cached;
@@ -61,11 +62,13 @@ uint64_t ScratchCache::missing(const TurnPlan& plan) const {
   return bytes;
 }
 
-std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t offset, uint64_t bytes) const {
+std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t offset,
+                                                  uint64_t bytes) const {
   std::vector<Gap> found;
   for (const TurnPlan::Run& run : plan.used()) {
     const FileRange range = range_of(run);
-    for (uint64_t at = std::max(offset, range.offset); at < range.offset + range.bytes && bytes > 0; at += kExtentBytes) {
+    for (uint64_t at = std::max(offset, range.offset); at < range.offset + range.bytes && bytes > 0;
+         at += kExtentBytes) {
       const uint64_t absent = excess(kExtentBytes, cached_bytes(file_.get(), {at, kExtentBytes}));
       if (absent > 0) found.push_back({at, absent});
       bytes = excess(bytes, absent);
@@ -74,8 +77,8 @@ std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t
   return found;
 }
 
-// The mapping is the master's own: populating the rank's would hide what its turn touches. MADV_HUGEPAGE makes
-// the kernel read whole extents into huge folios, and MADV_RANDOM stops it from reading past them.
+// The mapping is the master's own: populating the rank's would hide what its turn touches. MADV_HUGEPAGE
+// makes the kernel read whole extents into huge folios, and MADV_RANDOM stops it from reading past them.
 void ScratchCache::read_in(FileRange range) const {
   const sys::Mapping view(file_.get(), range.offset, range.bytes);
   const bool huge = sys::raw_madvise(view.data(), view.size(), MADV_HUGEPAGE) == 0;
@@ -94,7 +97,8 @@ void ScratchCache::read_in(FileRange range) const {
 
 void ScratchCache::drop_all(const std::vector<FileRange>& ranges) const {
   for (const FileRange& range : ranges) {
-    sync_file_range(file_.get(), static_cast<off_t>(range.offset), static_cast<off_t>(range.bytes), SYNC_FILE_RANGE_WRITE);
+    sync_file_range(file_.get(), static_cast<off_t>(range.offset), static_cast<off_t>(range.bytes),
+                    SYNC_FILE_RANGE_WRITE);
   }
   for (const FileRange& range : ranges) {
     errno = sys::drop_cache(file_.get(), range.offset, range.bytes);

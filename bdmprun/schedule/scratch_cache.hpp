@@ -32,7 +32,8 @@ class ScratchCache {
   // The bytes of the plan that are not cached.
   uint64_t missing(const TurnPlan& plan) const;
 
-  // The first extents of the plan that are not wholly cached, from `offset` on, until `bytes` are missing in them.
+  // The first extents of the plan that are not wholly cached, from `offset` on, until `bytes` are missing in
+  // them.
   struct Gap {
     uint64_t offset;
     uint64_t missing;

@@ -31,7 +31,8 @@ bool SleepWatch::asleep(pid_t process, uint64_t progress) {
       awake = awake || state == 'R' || state == 'D';
       const proc::Text children("/proc/%d/task/%d/children", member, thread);
       char* rest = nullptr;
-      for (long child = std::strtol(children.data(), &rest, 10); child > 0; child = std::strtol(rest, &rest, 10)) {
+      for (long child = std::strtol(children.data(), &rest, 10); child > 0;
+           child = std::strtol(rest, &rest, 10)) {
         family.push_back(static_cast<pid_t>(child));
       }
     });

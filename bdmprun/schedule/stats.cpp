@@ -33,18 +33,24 @@ std::string SuperstepLog::table() const {
   for (size_t index = 0; index < rows_.size(); ++index) {
     if (index == kFirstRows && left_out_ > 0) text += fmt::format("  ({} more)\n", left_out_);
     const Row& row = rows_[index];
-    const std::string name = row.first == row.last ? std::to_string(row.first) : fmt::format("{}-{}", row.first, row.last);
-    text += fmt::format("  {:>9} {:9.2f} {:10.1f} {:13.1f}\n", name, seconds(row.length), mib(row.traffic.read),
-                        mib(row.traffic.written));
+    const std::string name =
+        row.first == row.last ? std::to_string(row.first) : fmt::format("{}-{}", row.first, row.last);
+    text += fmt::format("  {:>9} {:9.2f} {:10.1f} {:13.1f}\n", name, seconds(row.length),
+                        mib(row.traffic.read), mib(row.traffic.written));
   }
   return text;
 }
 
 std::string format_report(const NodeStats& stats, const SuperstepLog& supersteps) {
-  std::string text = fmt::format("bdmprun: node {}: {} slave{}, {} turns in {:.2f} s\n", stats.node, stats.slaves,
-                                 stats.slaves == 1 ? "" : "s", stats.turns, seconds(stats.elapsed));
-  const auto time = [&](const char* name, Duration value) { text += fmt::format("  {:<18}{:12.2f} s\n", name, seconds(value)); };
-  const auto size = [&](const char* name, uint64_t value) { text += fmt::format("  {:<18}{:12.1f} MiB\n", name, mib(value)); };
+  std::string text =
+      fmt::format("bdmprun: node {}: {} slave{}, {} turns in {:.2f} s\n", stats.node, stats.slaves,
+                  stats.slaves == 1 ? "" : "s", stats.turns, seconds(stats.elapsed));
+  const auto time = [&](const char* name, Duration value) {
+    text += fmt::format("  {:<18}{:12.2f} s\n", name, seconds(value));
+  };
+  const auto size = [&](const char* name, uint64_t value) {
+    text += fmt::format("  {:<18}{:12.1f} MiB\n", name, mib(value));
+  };
   time("computing", stats.computing);
   time("waiting for disk", stats.waiting_for_disk);
   size("budget", stats.budget);

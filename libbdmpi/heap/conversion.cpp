@@ -20,7 +20,9 @@ constexpr uint64_t kBridgedPages = 8;
 // Starts writing those of `candidates` that are not zeros. Returns the bytes that will be written.
 uint64_t write_extent(Space& space, uint64_t index, PageSet candidates) {
   const std::byte* data = space.address_of(index * kExtentPages);
-  const auto has_data = [&](uint64_t page) { return candidates[page] && !is_zero_page(data + page * kPageBytes); };
+  const auto has_data = [&](uint64_t page) {
+    return candidates[page] && !is_zero_page(data + page * kPageBytes);
+  };
   uint64_t written = 0;
   for (uint64_t first = 0; first < kExtentPages; ++first) {
     if (!has_data(first)) continue;
@@ -37,7 +39,8 @@ uint64_t write_extent(Space& space, uint64_t index, PageSet candidates) {
 }
 
 void make_readable(Space& space, Pages run, Traits traits) {
-  if ((traits.protection & PROT_READ) == 0) sys::raw_mprotect(space.address_of(run.first), run.bytes(), PROT_READ);
+  if ((traits.protection & PROT_READ) == 0)
+    sys::raw_mprotect(space.address_of(run.first), run.bytes(), PROT_READ);
 }
 
 void check(Space& space, int error, uint64_t bytes) {
@@ -52,7 +55,8 @@ uint64_t convert_batch(Space& space, const PageMap& page_map, Pages batch, Trait
   for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
     PageSet present = page_map.present(space.address_of(index * kExtentPages));
     touched += present.count() * kPageBytes;
-    space.master.account().converted_bytes += write_extent(space, index, traits.initialized ? present.set() : present);
+    space.master.account().converted_bytes +=
+        write_extent(space, index, traits.initialized ? present.set() : present);
   }
   check(space, space.scratch.finish_writes(), batch.bytes());
   traits.backing = Backing::kFile;
@@ -65,11 +69,12 @@ void pin_stacks(Space& space) {
   constexpr uint64_t kReach = 256 * kKiB;
   for (const void* address : ThreadHold::live_addresses()) {
     if (!space.holds(address, 1)) continue;
-    space.for_each_part(static_cast<const std::byte*>(address) - kReach, 2 * kReach, Rounding::kOutward, [&](Pages pages) {
-      for (Extent& extent : space.table.around(pages)) {
-        if (extent.traits.backing == Backing::kAnonymous) extent.traits.pinned = true;
-      }
-    });
+    space.for_each_part(static_cast<const std::byte*>(address) - kReach, 2 * kReach, Rounding::kOutward,
+                        [&](Pages pages) {
+                          for (Extent& extent : space.table.around(pages)) {
+                            if (extent.traits.backing == Backing::kAnonymous) extent.traits.pinned = true;
+                          }
+                        });
   }
 }
 
@@ -115,7 +120,8 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
   const PageMap page_map;
   uint64_t released = 0;
   const auto missing = [&] {
-    return std::max(excess(goal.release, released), excess(space.master.account().anonymous_mapped, goal.mapped_limit));
+    return std::max(excess(goal.release, released),
+                    excess(space.master.account().anonymous_mapped, goal.mapped_limit));
   };
   // Small allocations go last: stdio's buffers and malloc's own tables, which every turn touches, are there.
   for (const bool huge : {true, false}) {

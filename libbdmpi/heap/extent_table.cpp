@@ -71,7 +71,9 @@ uint64_t ExtentTable::count_used(Pages pages) const {
   return count;
 }
 
-bool ExtentTable::is_free(Pages pages) const { return pages.end <= capacity_pages() && count_used(pages) == 0; }
+bool ExtentTable::is_free(Pages pages) const {
+  return pages.end <= capacity_pages() && count_used(pages) == 0;
+}
 
 bool ExtentTable::is_used(Pages pages) const { return count_used(pages) == pages.count(); }
 

@@ -52,7 +52,9 @@ struct Pages {
   uint64_t first_extent() const { return first / kExtentPages; }
   uint64_t end_extent() const { return (end + kExtentPages - 1) / kExtentPages; }
   bool empty() const { return end <= first; }
-  Pages whole_extents_within() const { return {round_up(first, kExtentPages), round_down(end, kExtentPages)}; }
+  Pages whole_extents_within() const {
+    return {round_up(first, kExtentPages), round_down(end, kExtentPages)};
+  }
   Pages extents_around() const { return {first_extent() * kExtentPages, end_extent() * kExtentPages}; }
   static Pages of_extent(uint64_t index) { return {index * kExtentPages, (index + 1) * kExtentPages}; }
 };

@@ -1,6 +1,6 @@
-// For the moment of the fork, the extents that the file backs are mapped privately, so the child's writes stay
-// its own. The parent's writes would still show through, so with its threads held it waits a little for the
-// child to exec or exit, and otherwise moves to a copy of the file.
+// For the moment of the fork, the extents that the file backs are mapped privately, so the child's writes
+// stay its own. The parent's writes would still show through, so with its threads held it waits a little for
+// the child to exec or exit, and otherwise moves to a copy of the file.
 #include "libbdmpi/heap/fork.hpp"
 
 #include <fcntl.h>
@@ -63,8 +63,9 @@ void before_fork() {
   const sys::Fd view(open(path.data(), O_RDONLY | O_CLOEXEC));
   child_is_watched = view && flock(view.get(), LOCK_SH | LOCK_NB) == 0;
   space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
-    if (sys::raw_mmap(space.address_of(run.first), run.bytes(), traits.protection, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
-                      view ? view.get() : space.scratch.fd(), run.offset()) == MAP_FAILED) {
+    if (sys::raw_mmap(space.address_of(run.first), run.bytes(), traits.protection,
+                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, view ? view.get() : space.scratch.fd(),
+                      run.offset()) == MAP_FAILED) {
       space.master.fail("cannot map its memory for a forked child");
     }
   });

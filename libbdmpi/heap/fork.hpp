@@ -1,4 +1,5 @@
-// Gives a forked child a snapshot of the paged heap, which neither it nor its parent can change for the other.
+// Gives a forked child a snapshot of the paged heap, which neither it nor its parent can change for the
+// other.
 #pragma once
 
 #include <mutex>

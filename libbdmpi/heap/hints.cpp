@@ -124,7 +124,8 @@ void discard(void* address, size_t bytes) { on_range(address, bytes, Rounding::k
 Usage usage() {
   Usage usage{};
   on_everything([&](Space& space, Pages pages) {
-    space.for_each_backed(pages, Backing::kFile, [&](Pages run, Traits) { usage.file_mapped += run.bytes(); });
+    space.for_each_backed(pages, Backing::kFile,
+                          [&](Pages run, Traits) { usage.file_mapped += run.bytes(); });
     usage.anonymous_mapped = space.master.account().anonymous_mapped;
     usage.converted = space.master.account().converted_bytes;
   });

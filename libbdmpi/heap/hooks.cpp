@@ -17,7 +17,8 @@ namespace sys = bdmpi::sys;
 
 // Anything else, bad arguments included, is the kernel's business.
 bool is_managed(const void* address, size_t bytes) {
-  return reinterpret_cast<uintptr_t>(address) % bdmpi::kPageBytes == 0 && heap::Space::get().holds(address, bytes);
+  return reinterpret_cast<uintptr_t>(address) % bdmpi::kPageBytes == 0 &&
+         heap::Space::get().holds(address, bytes);
 }
 
 // The heap makes system calls that may fail harmlessly, while `free` and its kin must leave errno alone.
@@ -38,7 +39,8 @@ const char* malloc_conf = "retain:false,dss:disabled,muzzy_decay_ms:0";
 void* mmap(void* address, size_t bytes, int protection, int flags, int fd, off_t offset) noexcept {
   const int saved = errno;
   if ((flags & MAP_FIXED) != 0 && is_managed(address, bytes)) {
-    return keep_errno_unless(MAP_FAILED, saved, heap::map_fixed(address, bytes, protection, flags, fd, offset));
+    return keep_errno_unless(MAP_FAILED, saved,
+                             heap::map_fixed(address, bytes, protection, flags, fd, offset));
   }
   if ((flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (MAP_PRIVATE | MAP_ANONYMOUS) &&
       protection == (PROT_READ | PROT_WRITE) && bytes != 0) {

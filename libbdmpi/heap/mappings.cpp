@@ -30,7 +30,8 @@ uint64_t pages_for(size_t bytes) { return bytes / kPageBytes + (bytes % kPageByt
 
 uint64_t unbacked_bytes(const Space& space, Pages pages) {
   uint64_t bytes = 0;
-  space.for_each_backed(pages.extents_around(), Backing::kNone, [&](Pages run, Traits) { bytes += run.bytes(); });
+  space.for_each_backed(pages.extents_around(), Backing::kNone,
+                        [&](Pages run, Traits) { bytes += run.bytes(); });
   return bytes;
 }
 
@@ -120,7 +121,8 @@ void reset(Space& space, Pages pages) {
   space.table.for_each_run(pages, [&](Pages run, Traits traits) {
     if (traits.backing == Backing::kNone) return;
     if (!traits.pinned && traits.protection == kReadWrite) return space.zero(run);
-    if (pin(space, run)) sys::raw_mmap(space.address_of(run.first), run.bytes(), kReadWrite, kPlain | MAP_FIXED | MAP_NORESERVE);
+    if (pin(space, run))
+      sys::raw_mmap(space.address_of(run.first), run.bytes(), kReadWrite, kPlain | MAP_FIXED | MAP_NORESERVE);
   });
 }
 
@@ -135,7 +137,8 @@ void give_back(Space& space, Pages pages) {
 // Into fresh pages. Anonymous memory changes hands without a copy; holes in the file are not read.
 void move_contents(Space& space, Pages from, uint64_t to) {
   while (!from.empty()) {
-    const uint64_t count = std::min({from.count(), kExtentPages - from.first % kExtentPages, kExtentPages - to % kExtentPages});
+    const uint64_t count =
+        std::min({from.count(), kExtentPages - from.first % kExtentPages, kExtentPages - to % kExtentPages});
     const Pages part{from.first, from.first + count};
     const Traits source = space.table[part.first_extent()].traits;
     std::byte* data = space.address_of(part.first);
@@ -144,8 +147,10 @@ void move_contents(Space& space, Pages from, uint64_t to) {
     const bool done =
         source.backing == Backing::kFile
             ? space.scratch.next_data(part.offset(), end) == end
-            : source.backing == Backing::kAnonymous && space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
-                  sys::raw_mremap(data, part.bytes(), part.bytes(), MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
+            : source.backing == Backing::kAnonymous &&
+                  space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
+                  sys::raw_mremap(data, part.bytes(), part.bytes(),
+                                  MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
     if (!done && source.protection == PROT_NONE) sys::raw_mprotect(data, part.bytes(), PROT_READ);
     for (uint64_t at = 0; !done && at < part.bytes(); at += kPageBytes) {
       if (!is_zero_page(data + at)) std::memcpy(target + at, data + at, kPageBytes);
@@ -159,7 +164,8 @@ void move_contents(Space& space, Pages from, uint64_t to) {
 bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
   const Pages added{old.end, old.first + count};
   const auto available = [&] {
-    return space.table.is_free(added) && std::ranges::all_of(space.table.around(added), [](const Extent& extent) {
+    return space.table.is_free(added) &&
+           std::ranges::all_of(space.table.around(added), [](const Extent& extent) {
              return extent.traits.backing == Backing::kNone || extent.traits.protection == kReadWrite;
            });
   };
@@ -175,7 +181,8 @@ bool is_plain(const Space& space, Pages pages) {
 
 bool pin_range(Space& space, void* address, size_t bytes) {
   bool pinned = true;
-  space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { pinned = pinned && pin(space, pages); });
+  space.for_each_part(address, bytes, Rounding::kOutward,
+                      [&](Pages pages) { pinned = pinned && pin(space, pages); });
   return pinned;
 }
 
@@ -297,7 +304,8 @@ int protect(void* address, size_t bytes, int protection) {
   space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
     if (pages.whole_extents_within().empty()) return;
     for (Extent& extent : space.table.around(pages.whole_extents_within())) {
-      if (extent.traits.backing != Backing::kNone) extent.traits.protection = static_cast<uint8_t>(protection);
+      if (extent.traits.backing != Backing::kNone)
+        extent.traits.protection = static_cast<uint8_t>(protection);
     }
   });
   return 0;

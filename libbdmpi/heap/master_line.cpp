@@ -56,10 +56,10 @@ void MasterLine::grow(uint64_t more) {
 
 void MasterLine::print(const char* text) {
   Text line{};
-  const int length =
-      record_ != nullptr
-          ? std::snprintf(line.data(), line.size(), "bdmpi: rank %d %s\n", segment_->config().first_rank() + local_, text)
-          : std::snprintf(line.data(), line.size(), "bdmpi: process %d %s\n", getpid(), text);
+  const int length = record_ != nullptr
+                         ? std::snprintf(line.data(), line.size(), "bdmpi: rank %d %s\n",
+                                         segment_->config().first_rank() + local_, text)
+                         : std::snprintf(line.data(), line.size(), "bdmpi: process %d %s\n", getpid(), text);
   [[maybe_unused]] const ssize_t written =
       write(STDERR_FILENO, line.data(), std::min(static_cast<size_t>(length), line.size() - 1));
 }

@@ -48,7 +48,8 @@ TurnPlan look(Space& space, Instant now) {
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
     Extent& extent = space.table[index];
-    if (std::exchange(extent.touched, false) && extent.traits.backing == Backing::kFile) add_to_plan(touched, index);
+    if (std::exchange(extent.touched, false) && extent.traits.backing == Backing::kFile)
+      add_to_plan(touched, index);
   }
   cost_of_look = Clock::now() - now;
   return touched;

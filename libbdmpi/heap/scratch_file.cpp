@@ -44,7 +44,8 @@ int ScratchFile::reserve(uint64_t offset, uint64_t bytes) const {
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes > limit.rlim_cur) return EFBIG;
   struct statvfs space {};
-  if (fstatvfs(fd_, &space) == 0 && space.f_blocks != 0 && bytes / space.f_frsize > space.f_bavail) return ENOSPC;
+  if (fstatvfs(fd_, &space) == 0 && space.f_blocks != 0 && bytes / space.f_frsize > space.f_bavail)
+    return ENOSPC;
 
   const int error = allocate(fd_, 0, offset, bytes);
   if (error != 0) punch(offset, bytes);
@@ -107,7 +108,8 @@ void ScratchFile::reap() {
   --in_flight_;
   // Repeating a short or failed write either mends it or finds out why.
   if (event.res != write.u.c.nbytes) {
-    write_now(static_cast<std::byte*>(write.u.c.buf), write.u.c.nbytes, static_cast<uint64_t>(write.u.c.offset));
+    write_now(static_cast<std::byte*>(write.u.c.buf), write.u.c.nbytes,
+              static_cast<uint64_t>(write.u.c.offset));
   }
 }
 

@@ -62,7 +62,8 @@ void Space::start() {
     }
     sys::raw_madvise(range, table_bytes, MADV_NOHUGEPAGE);
     table = ExtentTable({static_cast<Extent*>(range), extents});
-    regions_[0] = {round_up(reinterpret_cast<uintptr_t>(range) + table_bytes, kExtentBytes), {0, table.capacity_pages()}};
+    regions_[0] = {round_up(reinterpret_cast<uintptr_t>(range) + table_bytes, kExtentBytes),
+                   {0, table.capacity_pages()}};
     region_count_ = 1;
     break;
   }
@@ -81,8 +82,9 @@ void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes)
   table.mark_used(*pages);
   uint64_t offset = 0;
   for (Extent& extent : table.around(*pages)) {
-    extent.traits = {Backing::kAnonymous, PROT_READ | PROT_WRITE, static_cast<uint8_t>(region_count_), true, false,
-                     offset < initialized_bytes};
+    extent.traits = {
+        Backing::kAnonymous,       PROT_READ | PROT_WRITE, static_cast<uint8_t>(region_count_), true, false,
+        offset < initialized_bytes};
     offset += kExtentBytes;
   }
   regions_[region_count_++] = {address, *pages};
@@ -92,15 +94,17 @@ void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes)
 int Space::remap(Pages extents, Traits traits) {
   std::byte* address = address_of(extents.first);
   const bool in_file = traits.backing == Backing::kFile;
-  if (sys::raw_mmap(address, extents.bytes(), traits.protection, MAP_FIXED | (in_file ? MAP_SHARED : kAnonymous),
-                    in_file ? scratch.fd() : -1, in_file ? extents.offset() : 0) == MAP_FAILED) {
+  if (sys::raw_mmap(address, extents.bytes(), traits.protection,
+                    MAP_FIXED | (in_file ? MAP_SHARED : kAnonymous), in_file ? scratch.fd() : -1,
+                    in_file ? extents.offset() : 0) == MAP_FAILED) {
     return errno;
   }
   if (traits.backing != Backing::kNone) {
     sys::raw_madvise(address, extents.bytes(), traits.huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
   if (!in_file) {
-    for_each_backed(extents, Backing::kFile, [&](Pages run, Traits) { scratch.punch(run.offset(), run.bytes()); });
+    for_each_backed(extents, Backing::kFile,
+                    [&](Pages run, Traits) { scratch.punch(run.offset(), run.bytes()); });
   }
 
   traits.initialized = false;
@@ -110,7 +114,8 @@ int Space::remap(Pages extents, Traits traits) {
     if (extent.traits.backing == Backing::kNone) extent.locked = lock_new_extents;
     extent.traits = traits;
   }
-  master.account().anonymous_mapped += (traits.backing == Backing::kAnonymous ? extents.bytes() : 0) - were_anonymous;
+  master.account().anonymous_mapped +=
+      (traits.backing == Backing::kAnonymous ? extents.bytes() : 0) - were_anonymous;
   return 0;
 }
 

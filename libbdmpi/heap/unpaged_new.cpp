@@ -24,7 +24,7 @@ void operator delete(void* address) noexcept {
 }
 
 // jemalloc's archive defines all of the forms below, so each that could be called must be defined here first.
-void* operator new(size_t bytes) { return operator new(bytes, std::align_val_t{alignof(std::max_align_t)}); }
+void* operator new(size_t bytes) { return operator new (bytes, std::align_val_t{alignof(std::max_align_t)}); }
 void* operator new[](size_t bytes) { return operator new(bytes); }
 void* operator new[](size_t bytes, std::align_val_t alignment) { return operator new(bytes, alignment); }
 void* operator new(size_t bytes, const std::nothrow_t&) noexcept try {

@@ -109,7 +109,8 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
         timeout = kLookAtThreadsEvery;
       } else {
         if (!std::exchange(prepared, true)) wait.before_blocking();
-        const heap::Outlook outlook = std::exchange(in_turn_, false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
+        const heap::Outlook outlook =
+            std::exchange(in_turn_, false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
         segment_.slots().release(local_, 0, may_stay_admitted(outlook));
       }
     }
@@ -133,7 +134,8 @@ void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
   begin_turn();
 }
 
-// The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the bell.
+// The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the
+// bell.
 void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
   unlock();
   ++record_.sleepers;
@@ -175,7 +177,8 @@ void Client::polled(bool found, Wait& duties, CallSite site) {
     return empty_polls_ >= limit.polls && now - first_empty_poll_ >= limit.length;
   };
   const bool others_shut_out = segment_.slots().shut_out() > 0;
-  if (std::ranges::none_of(others_shut_out && segment_.node().paging ? kCostlyYield : kCheapYield, reached)) return;
+  if (std::ranges::none_of(others_shut_out && segment_.node().paging ? kCostlyYield : kCheapYield, reached))
+    return;
   empty_polls_ = 0;
   const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
   requeue(duties, Slots::kReady | Slots::kPolling, !others_shut_out && may_stay_admitted(outlook));
@@ -184,7 +187,8 @@ void Client::polled(bool found, Wait& duties, CallSite site) {
 void Client::yield(Wait& duties, CallSite site) {
   if (segment_.slots().ready() <= 0) return;
   const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
-  requeue(duties, Slots::kReady | Slots::kPolling, segment_.slots().shut_out() <= 0 && may_stay_admitted(outlook));
+  requeue(duties, Slots::kReady | Slots::kPolling,
+          segment_.slots().shut_out() <= 0 && may_stay_admitted(outlook));
 }
 
 }  // namespace bdmpi
