@@ -137,6 +137,7 @@ void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
 // The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the
 // bell.
 void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
+  store_.rest();
   unlock();
   ++record_.sleepers;
   sys::futex_wait(record_.bell, bell, timeout);
