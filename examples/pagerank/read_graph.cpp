@@ -61,7 +61,7 @@ std::vector<int> all_gather(int value) {
 // Collective. `counts` comes in as the items for each rank, and goes out as the items from each.
 template <class T>
 std::vector<T> exchange(const std::vector<T>& items, std::vector<int>& counts) {
-  constexpr int kWords = sizeof(T) / sizeof(uint64_t);
+  constexpr int kWords = sizeof(T) / 8;  // Of MPI_UINT64_T.
   std::vector<int> sent = counts;
   MPI_Alltoall(sent.data(), 1, MPI_INT, counts.data(), 1, MPI_INT, MPI_COMM_WORLD);
   const size_t total = std::accumulate(counts.begin(), counts.end(), size_t{0});

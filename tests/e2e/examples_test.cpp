@@ -223,7 +223,10 @@ TEST(PageRank, WritesAValueForEveryGeneratedVertexAndTheySumToOne) {
 TEST(PageRank, GivesTheSameBitsPagedAndUnpaged) {
   const Args graph{"--scale", "19", "--degree", "96", "--iterations", "3"};  // 192 MiB of edges.
   const Result paged = pagerank({"-ns", "12", "-mem", "64M", "-stats"}, graph);
-  EXPECT_EQ(checksum(paged), checksum(pagerank({"-ns", "2", "-nr", "2"}, graph)));
+  const Result unpaged = pagerank({"-ns", "2", "-nr", "2", "-mem", "1G", "-stats"}, graph);
+  EXPECT_EQ(checksum(paged), checksum(unpaged));
+  EXPECT_GT(stats_figure(paged, "paged out"), 128) << paged;
+  EXPECT_EQ(stats_figure(unpaged, "paged out"), 0) << unpaged;
 }
 
 TEST(PageRank, FindsTheTopOfWikiVote) {

@@ -47,7 +47,9 @@ TEST_P(RandomProgram, GivesMpichsResults) {
   const std::string half_the_heaps = std::to_string(16 + ranks * kHeapMib / 2) + "M";
   expect_same_lines(job(1, {}).run(), expected);
   expect_same_lines(job(1, {"-nr", "3"}).run(), expected);
-  expect_same_lines(job(1, {"-nr", std::to_string(1 + seed % 2), "-mem", half_the_heaps}).run(), expected);
+  const Result paged = job(1, {"-nr", std::to_string(1 + seed % 2), "-mem", half_the_heaps, "-stats"}).run();
+  expect_same_lines(paged, expected);
+  EXPECT_GT(stats_figure(paged, "paged out"), 0) << paged.err;
   expect_same_lines(job(2, {"-nr", std::to_string(2 - seed % 2), "-mem", "48M"}).run(), expected);
   expect_same_lines(job(std::min(ranks, 3), {}).over_tcp().run(), expected);
 }

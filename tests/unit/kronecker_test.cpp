@@ -44,8 +44,9 @@ TEST(Kronecker, EveryLevelOfALargeGraphHasTheRightChances) {
   });
   for (int level = 0; level < kScale; ++level) {
     for (int pair = 0; pair < 4; ++pair) {
+      const int count = counts[level][pair / 2][pair % 2];
       const double mean = (kDegree << kScale) * kGraph500[pair / 2][pair % 2];
-      EXPECT_NEAR(counts[level][pair / 2][pair % 2], mean, 5 * std::sqrt(mean)) << "level " << level;
+      EXPECT_NEAR(count, mean, 5 * std::sqrt(mean)) << "level " << level;
     }
   }
 }
