@@ -1,0 +1,46 @@
+# libbdmpi.so, and all that is generated from its API table: bindings, a header, man pages, a support table.
+include(GNUInstallDirs)
+
+set(headers ${PROJECT_BINARY_DIR}/include)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(manual ${PROJECT_BINARY_DIR}/share/man/man3)
+configure_file(${PROJECT_SOURCE_DIR}/include/bdmpi.h ${headers}/bdmpi.h COPYONLY)
+
+file(GLOB generator CONFIGURE_DEPENDS api/generator/*.py)
+add_custom_command(
+  OUTPUT ${generated}/bindings.cpp ${generated}/unsupported.cpp ${generated}/mpi-support.md ${headers}/bdmpi_api.h
+  COMMAND Python3::Interpreter -B -m generator --compiler ${CMAKE_C_COMPILER} --mpich ${BDMPI_MPICH_INCLUDE_DIR}
+          --sources ${generated} --headers ${headers} --manual ${manual}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/api
+  DEPENDS ${generator} ${BDMPI_MPICH_INCLUDE_DIR}/mpi.h ${BDMPI_MPICH_INCLUDE_DIR}/mpi_proto.h
+          ${BDMPI_MPICH_INCLUDE_DIR}/mpio.h
+  COMMENT "Generating the MPI bindings"
+  VERBATIM)
+
+add_custom_target(update-mpi-support
+  COMMAND ${CMAKE_COMMAND} -E copy ${generated}/mpi-support.md ${PROJECT_SOURCE_DIR}/docs/mpi-support.md
+  DEPENDS ${generated}/mpi-support.md
+  VERBATIM)
+
+bdmpi_sources(sources api/*.cpp mpi/*.cpp mpi/collective/*.cpp node/*.cpp heap/*.cpp)
+add_library(bdmpi SHARED ${sources} ${generated}/bindings.cpp ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
+target_include_directories(bdmpi PUBLIC ${headers})
+target_link_libraries(bdmpi
+  PUBLIC mpich_headers
+  PRIVATE bdmpi_common ${BDMPI_AIO_LIBRARY} ${BDMPI_JEMALLOC_ARCHIVE} ${CMAKE_DL_LIBS})
+target_link_options(bdmpi PRIVATE
+  -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
+  LINKER:--gc-sections)
+set_target_properties(bdmpi PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# GCC vectorises the reduction loops only at -O3.
+set_source_files_properties(mpi/op.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+install(TARGETS bdmpi LIBRARY DESTINATION lib)
+install(FILES ${headers}/bdmpi.h ${headers}/bdmpi_api.h DESTINATION include)
+install(DIRECTORY ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR})

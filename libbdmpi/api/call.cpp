@@ -1,0 +1,59 @@
+#include "libbdmpi/api/call.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace bdmpi::api {
+
+void abort_job(int code, std::string_view reason) {
+  if (mpi::Runtime* runtime = the_runtime.load()) runtime->client.abort(code, reason);
+  std::fflush(nullptr);
+  std::fprintf(stderr, "libbdmpi: this process %.*s\n", static_cast<int>(reason.size()), reason.data());
+  _exit(code % 256 == 0 ? 1 : code);
+}
+
+void Call::fail_outside_mpi() const {
+  mpi::fail(MPI_ERR_OTHER,
+            runtime_ == nullptr ? "MPI_Init has not been called" : "MPI_Finalize has been called");
+}
+
+int Call::code_for(const std::exception& failure) {
+  const auto* error = dynamic_cast<const mpi::Error*>(&failure);
+  if (error == nullptr) abort_job(1, mpi::text("failed in ", name, ": ", failure.what()));
+  return mpi::make_error_code(name, *error);
+}
+
+void Call::raise(int code) {
+  MPI_Errhandler handler = MPI_ERRORS_ARE_FATAL;
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_errhandler_function* function = nullptr;
+  if (runtime_ != nullptr && !is_finalized.load()) {
+    lock();
+    const mpi::Communicators& all = runtime_->communicators;
+    // MPI 4 raises errors that have no communicator on SELF; earlier programs expect them on WORLD.
+    if (comm == nullptr) comm = all.self().errhandler != MPI_ERRORS_ARE_FATAL ? &all.self() : &all.world();
+    handler = comm->errhandler;
+    handle = comm->handle;
+    function = all.user_function(handler);
+  }
+  unlock();
+  if (function != nullptr) {
+    function(&handle, &code);
+  } else if (handler != MPI_ERRORS_RETURN) {
+    abort_job(std::max(mpi::class_of_code(code), 1),
+              mpi::text("had an MPI error: ", mpi::string_of_code(code)));
+  }
+}
+
+int unsupported(const char* name, MPI_Comm comm) {
+  return enter(name, CallSite{}, [&](Call& call) {
+    if (the_runtime.load() != nullptr && !is_finalized.load()) {
+      call.begin();
+      call.comm = call.runtime().communicators.find(comm);
+    }
+    mpi::fail(MPI_ERR_UNSUPPORTED_OPERATION, "BDMPI does not implement this call");
+  });
+}
+
+}  // namespace bdmpi::api

@@ -1,0 +1,99 @@
+// One call of the API, from its binding to its return code: the lock, and where its errors go.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <memory>
+
+#include "libbdmpi/mpi/runtime.hpp"
+
+// The caller's place in the program. It must be written in the exported function itself.
+#define BDMPI_CALL_SITE() ::bdmpi::api::call_site(__builtin_return_address(0), __builtin_frame_address(0))
+
+#define BDMPI_EXPORT __attribute__((visibility("default")))
+
+namespace bdmpi::api {
+
+inline CallSite call_site(const void* return_address, const void* frame) {
+  return CallSite{reinterpret_cast<uint64_t>(return_address) ^
+                  reinterpret_cast<uint64_t>(frame) * 0x9e3779b97f4a7c15U};
+}
+
+// Set once, by Init. It is never destroyed, since a program may call Finalize from an exit handler.
+inline std::atomic<mpi::Runtime*> the_runtime;
+inline std::atomic<bool> is_finalized;
+
+class Call {
+ public:
+  Call(const char* call_name, CallSite place)
+      : name(call_name), site(place), runtime_(the_runtime.load(std::memory_order_acquire)) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() { unlock(); }
+
+  // Takes the lock. Throws Error before Init and after Finalize.
+  void begin() {
+    if (runtime_ == nullptr || is_finalized.load(std::memory_order_relaxed)) fail_outside_mpi();
+    lock();
+  }
+
+  mpi::Runtime& runtime() const { return *runtime_; }
+
+  // Sends this call's errors to a request's communicator, which may have lost its handle.
+  void blame(std::shared_ptr<mpi::Comm> owner) {
+    comm = owner.get();
+    blamed_ = std::move(owner);
+  }
+
+  // The error code for an Error. Any other exception ends the job.
+  int code_for(const std::exception& failure);
+
+  // Runs the error handler of `comm`, or of the process if there is none. Gives up the lock.
+  void raise(int code);
+
+  const char* const name;
+  const CallSite site;
+  mpi::Comm* comm = nullptr;  // The checks set these two.
+  bool is_root = false;
+
+ private:
+  [[noreturn]] void fail_outside_mpi() const;
+
+  void lock() {
+    if (!std::exchange(locked_, true)) runtime_->client.lock();
+  }
+  void unlock() {
+    if (!locked_) return;
+    blamed_.reset();
+    locked_ = false;
+    runtime_->client.unlock();
+  }
+
+  mpi::Runtime* runtime_;
+  std::shared_ptr<mpi::Comm> blamed_;
+  bool locked_ = false;
+};
+
+// Ends the job, or before Init this process. `reason` completes "rank 3 ...".
+[[noreturn]] void abort_job(int code, std::string_view reason);
+
+// The body of every binding.
+template <class Body>
+int enter(const char* name, CallSite site, Body body) {
+  Call call(name, site);
+  int code = MPI_SUCCESS;
+  try {
+    body(call);
+    return MPI_SUCCESS;
+  } catch (const std::exception& failure) {
+    code = call.code_for(failure);
+  }
+  call.raise(code);
+  return code;
+}
+
+// The body of a call that BDMPI lacks.
+int unsupported(const char* name, MPI_Comm comm);
+
+}  // namespace bdmpi::api

@@ -1,0 +1,203 @@
+#include "libbdmpi/api/checks.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include "libbdmpi/api/core.hpp"
+
+namespace bdmpi::api::check {
+namespace {
+
+using mpi::fail;
+
+[[noreturn]] void fail_handle(int error_class, Handle handle, int null, const char* null_name,
+                              const char* kind) {
+  if (handle.value == null) fail(error_class, handle.name, " is ", null_name);
+  std::array<char, 16> hex{};
+  std::snprintf(hex.data(), hex.size(), "%#x", static_cast<unsigned>(handle.value));
+  fail(error_class, handle.name, " is ", hex.data(), ", which is not ", kind);
+}
+
+int rank_in_comm(const Call& call, Arg<int> rank, int error_class) {
+  const int size = call.comm->group->size();
+  if (rank.value < 0 || rank.value >= size) {
+    fail(error_class, rank.name, " is ", rank.value, ", but the communicator's ranks are 0 to ", size - 1);
+  }
+  return rank.value;
+}
+
+bool is_in_place(Pointer buffer) { return buffer.value == MPI_IN_PLACE; }
+
+// Whether that many elements have a size in bytes that can be addressed.
+bool is_addressable(int64_t count, const mpi::Datatype& datatype) {
+  int64_t bytes = 0;
+  return !__builtin_mul_overflow(count, static_cast<int64_t>(datatype.extent), &bytes);
+}
+
+std::byte* base_of(Pointer buffer, bool has_data) {
+  if (is_in_place(buffer)) fail(MPI_ERR_BUFFER, buffer.name, " cannot be MPI_IN_PLACE here");
+  if (buffer.value == nullptr && has_data) fail(MPI_ERR_BUFFER, buffer.name, " is NULL");
+  return static_cast<std::byte*>(const_cast<void*>(buffer.value));
+}
+
+bool is_request(const Call& call, MPI_Request handle) {
+  return handle == MPI_REQUEST_NULL || handle == kSentRequest ||
+         call.runtime().requests.find(handle) != nullptr;
+}
+
+}  // namespace
+
+void fail_null(const char* name) { fail(MPI_ERR_ARG, name, " is NULL"); }
+
+CountOut count_out(Call& /*call*/, Arg<CountOut> count) {
+  if (!count.value) fail_null(count.name);
+  return count.value;
+}
+
+mpi::Comm& comm(Call& call, Handle handle) {
+  call.comm = &other_comm(call, handle);
+  return *call.comm;
+}
+
+mpi::Comm& other_comm(Call& call, Handle handle) {
+  mpi::Comm* found = call.runtime().communicators.find(handle.value);
+  if (found == nullptr) fail_handle(MPI_ERR_COMM, handle, MPI_COMM_NULL, "MPI_COMM_NULL", "a communicator");
+  return *found;
+}
+
+int errhandler(Call& call, Handle handle) {
+  if (!call.runtime().communicators.is_errhandler(handle.value)) {
+    fail_handle(MPI_ERR_ARG, handle, MPI_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL", "an error handler");
+  }
+  return handle.value;
+}
+
+const mpi::Datatype& type(Call& /*call*/, Handle handle) {
+  const mpi::Datatype* found = mpi::find_datatype(handle.value);
+  if (found == nullptr)
+    fail_handle(MPI_ERR_TYPE, handle, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL", "a datatype");
+  return *found;
+}
+
+mpi::Reduction reduction(Call& call, Handle op, Handle datatype) {
+  const mpi::Datatype& element = type(call, datatype);
+  const char* name = mpi::op_name(op.value);
+  if (name == nullptr) fail_handle(MPI_ERR_OP, op, MPI_OP_NULL, "MPI_OP_NULL", "an operation");
+  const mpi::Reduction::Kernel kernel = mpi::find_kernel(op.value, element);
+  if (kernel == nullptr) fail(MPI_ERR_OP, op.name, " is ", name, ", which does not reduce ", element.name);
+  return {op.value, &element, kernel};
+}
+
+int destination(Call& call, Arg<int> rank) {
+  return rank.value == MPI_PROC_NULL ? rank.value : rank_in_comm(call, rank, MPI_ERR_RANK);
+}
+
+int source(Call& call, Arg<int> rank) {
+  return rank.value == MPI_ANY_SOURCE ? rank.value : destination(call, rank);
+}
+
+int root(Call& call, Arg<int> rank) {
+  call.is_root = rank_in_comm(call, rank, MPI_ERR_ROOT) == call.comm->group->rank();
+  return rank.value;
+}
+
+int tag(Call& /*call*/, Arg<int> tag) {
+  if (tag.value < 0) fail(MPI_ERR_TAG, tag.name, " is ", tag.value, ", which is negative");
+  return tag.value;
+}
+
+int tag_or_any(Call& call, Arg<int> tag) {
+  return tag.value == MPI_ANY_TAG ? tag.value : check::tag(call, tag);
+}
+
+mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype) {
+  if (count.value < 0) fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is negative");
+  // Programs pass no datatype for no data, and MPICH lets them.
+  if (count.value == 0 && datatype.value == MPI_DATATYPE_NULL) datatype.value = MPI_BYTE;
+  const mpi::Datatype& element = type(call, datatype);
+  if (!is_addressable(count.value, element))
+    fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is too large");
+  return {base_of(buffer, count.value != 0), static_cast<uint64_t>(count.value), &element};
+}
+
+mpi::Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
+  return is_in_place(buffer) ? mpi::Buffer{.in_place = true} : data(call, buffer, count, datatype);
+}
+
+mpi::Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
+  return call.is_root ? data_or_in_place(call, buffer, count, datatype) : data(call, buffer, count, datatype);
+}
+
+mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype) {
+  return call.is_root ? data(call, buffer, count, datatype) : mpi::Buffer{};
+}
+
+mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype) {
+  const mpi::Buffer first = data(call, buffer, count, datatype);
+  return {first, first.count};
+}
+
+mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
+  return is_in_place(buffer) ? mpi::Blocks{{.in_place = true}} : blocks(call, buffer, count, datatype);
+}
+
+mpi::Blocks root_blocks(Call& call, Pointer buffer, Count count, Handle datatype) {
+  return call.is_root ? blocks(call, buffer, count, datatype) : mpi::Blocks{};
+}
+
+mpi::Blocks blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype) {
+  const mpi::Datatype& element = type(call, datatype);
+  if (!counts.value) fail_null(counts.name);
+  if (!displacements.value) fail_null(displacements.name);
+  bool has_data = false;
+  for (int rank = 0; rank < call.comm->group->size(); ++rank) {
+    const int64_t count = counts.value[rank];
+    if (count < 0 || !is_addressable(count, element)) {
+      fail(MPI_ERR_COUNT, counts.name, "[", rank, "] is ", count,
+           count < 0 ? ", which is negative" : ", which is too large");
+    }
+    has_data |= count != 0;
+  }
+  return {{base_of(buffer, has_data), 0, &element}, 0, counts.value, displacements.value};
+}
+
+mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Array counts, Array displacements,
+                               Handle datatype) {
+  return is_in_place(buffer) ? mpi::Blocks{{.in_place = true}}
+                             : blocks(call, buffer, counts, displacements, datatype);
+}
+
+mpi::Blocks root_blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype) {
+  return call.is_root ? blocks(call, buffer, counts, displacements, datatype) : mpi::Blocks{};
+}
+
+MPI_Status* status(Call& call, Arg<MPI_Status*> status) {
+  return status.value == MPI_STATUS_IGNORE ? nullptr : pointer(call, status);
+}
+
+MPI_Status* statuses(Call& call, Arg<MPI_Status*> statuses, Arg<int> count) {
+  return count.value == 0 ? nullptr : status(call, statuses);
+}
+
+MPI_Request* request(Call& call, Arg<MPI_Request*> handle) {
+  if (!is_request(call, *pointer(call, handle))) {
+    fail_handle(MPI_ERR_REQUEST, {*handle.value, handle.name}, MPI_REQUEST_NULL, "", "a request");
+  }
+  return handle.value;
+}
+
+std::span<MPI_Request> requests(Call& call, Arg<MPI_Request*> handles, Arg<int> count) {
+  if (count.value < 0) fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is negative");
+  if (count.value == 0) return {};
+  const std::span all(pointer(call, handles), static_cast<size_t>(count.value));
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!is_request(call, all[i])) fail(MPI_ERR_REQUEST, handles.name, "[", i, "] is not a request");
+  }
+  return all;
+}
+
+int* indices(Call& call, Arg<int*> array, Arg<int> count) {
+  return count.value == 0 ? nullptr : pointer(call, array);
+}
+
+}  // namespace bdmpi::api::check

@@ -1,0 +1,105 @@
+// The checks that the API table names. Each turns arguments of any binding into one value for the core, or
+// throws an Error that names the argument. They run in the table's order, so one may rely on the
+// communicator and root that an earlier one has put in the Call.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <type_traits>
+
+#include "libbdmpi/api/call.hpp"
+#include "libbdmpi/mpi/buffer.hpp"
+#include "libbdmpi/mpi/op.hpp"
+
+namespace bdmpi::api {
+
+// An argument and its name in the prototype.
+template <class T>
+struct Arg {
+  template <class Given>
+  Arg(Given given, const char* its_name) : value(static_cast<T>(given)), name(its_name) {}
+
+  T value;
+  const char* name;
+};
+template <class T>
+Arg(T, const char*) -> Arg<T>;
+
+// Where a count goes, at the binding's width. One that does not fit becomes MPI_UNDEFINED.
+class CountOut {
+ public:
+  template <class T>
+  explicit CountOut(T* to) : to_(to), store_(store<T>) {}
+  explicit operator bool() const { return to_ != nullptr; }
+  void set(int64_t count) const { store_(to_, count); }
+
+ private:
+  template <class T>
+  static void store(void* to, int64_t count) {
+    const bool fits = count <= std::numeric_limits<std::make_signed_t<T>>::max();
+    *static_cast<T*>(to) = static_cast<T>(fits ? count : MPI_UNDEFINED);
+  }
+
+  void* to_;
+  void (*store_)(void*, int64_t);
+};
+
+namespace check {
+
+using Handle = Arg<int>;
+using Pointer = Arg<const void*>;
+using Count = Arg<int64_t>;
+using Array = Arg<mpi::Integers>;
+
+[[noreturn]] void fail_null(const char* name);
+
+template <class T>
+T* pointer(Call& /*call*/, Arg<T*> argument) {
+  if (argument.value == nullptr) fail_null(argument.name);
+  return argument.value;
+}
+
+CountOut count_out(Call& call, Arg<CountOut> count);
+
+// The call's communicator, whose handler gets all later errors.
+mpi::Comm& comm(Call& call, Handle handle);
+mpi::Comm& other_comm(Call& call, Handle handle);
+int errhandler(Call& call, Handle handle);
+const mpi::Datatype& type(Call& call, Handle handle);
+mpi::Reduction reduction(Call& call, Handle op, Handle datatype);
+
+int destination(Call& call, Arg<int> rank);
+int source(Call& call, Arg<int> rank);
+int root(Call& call, Arg<int> rank);
+int tag(Call& call, Arg<int> tag);
+int tag_or_any(Call& call, Arg<int> tag);
+
+// The ones with `root` in their names apply on the root alone: elsewhere, MPI_IN_PLACE is refused and a
+// buffer that only the root uses is not looked at.
+mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype);
+mpi::Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
+mpi::Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
+mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype);
+
+mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype);
+mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
+mpi::Blocks root_blocks(Call& call, Pointer buffer, Count count, Handle datatype);
+
+mpi::Blocks blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype);
+mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Array counts, Array displacements,
+                               Handle datatype);
+mpi::Blocks root_blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype);
+
+// Null for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
+MPI_Status* status(Call& call, Arg<MPI_Status*> status);
+MPI_Status* statuses(Call& call, Arg<MPI_Status*> statuses, Arg<int> count);
+
+// Valid handles, some of which may be MPI_REQUEST_NULL.
+MPI_Request* request(Call& call, Arg<MPI_Request*> handle);
+std::span<MPI_Request> requests(Call& call, Arg<MPI_Request*> handles, Arg<int> count);
+
+int* indices(Call& call, Arg<int*> array, Arg<int> count);
+
+}  // namespace check
+}  // namespace bdmpi::api

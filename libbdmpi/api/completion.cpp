@@ -1,0 +1,191 @@
+// The Wait and Test families. A wait works on copies of the handles, since it may run without a slot.
+#include <algorithm>
+#include <vector>
+
+#include "libbdmpi/api/core.hpp"
+
+namespace bdmpi::api {
+
+MPI_Request hand_out(Call& call, std::unique_ptr<mpi::Request> request) {
+  request->owner = call.comm->shared_from_this();
+  return call.runtime().requests.add(std::move(request));
+}
+
+namespace core {
+namespace {
+
+using Handles = std::span<MPI_Request>;
+
+// A null handle and a send need nothing.
+uint64_t needed(Call& call, MPI_Request handle) {
+  mpi::Request* request = call.runtime().requests.find(handle);
+  return request == nullptr ? 0 : request->needed();
+}
+
+bool is_ready(Call& call, MPI_Request handle) {
+  return handle != MPI_REQUEST_NULL && needed(call, handle) == 0;
+}
+
+bool all_null(Handles handles) {
+  return std::all_of(handles.begin(), handles.end(),
+                     [](MPI_Request handle) { return handle == MPI_REQUEST_NULL; });
+}
+
+// MPI_UNDEFINED if there is none.
+int first_ready(Call& call, Handles handles) {
+  for (size_t i = 0; i < handles.size(); ++i) {
+    if (is_ready(call, handles[i])) return static_cast<int>(i);
+  }
+  return MPI_UNDEFINED;
+}
+
+// Frees the request, even if it failed.
+void finish(Call& call, MPI_Request& handle, MPI_Status* status) {
+  const MPI_Request finished = std::exchange(handle, MPI_REQUEST_NULL);
+  if (finished == MPI_REQUEST_NULL || finished == kSentRequest) {
+    mpi::set_empty_status(status);
+    if (status != nullptr && finished == MPI_REQUEST_NULL) status->MPI_ERROR = MPI_SUCCESS;
+    return;
+  }
+  if (call.runtime().requests.find(finished) == nullptr)
+    mpi::fail(MPI_ERR_REQUEST, "a request was passed twice");
+  const std::unique_ptr<mpi::Request> request = call.runtime().requests.remove(finished);
+  try {
+    request->finish(status);
+  } catch (const mpi::Error&) {
+    call.blame(request->owner);
+    throw;
+  }
+}
+
+// Finishes several requests, none of whose errors keeps the others from finishing.
+class Batch {
+ public:
+  Batch(Call& call, MPI_Status* statuses) : call_(call), next_status_(statuses) {}
+
+  void add(Handles handles, size_t index) {
+    MPI_Status* status = next_status_ == nullptr ? nullptr : next_status_++;
+    int code = MPI_SUCCESS;
+    try {
+      finish(call_, handles[index], status);
+    } catch (const mpi::Error& error) {
+      code = call_.code_for(error);
+      if (first_failure_.empty())
+        first_failure_ = mpi::text("array_of_requests[", index, "] failed: ", error.what());
+    }
+    if (status != nullptr) status->MPI_ERROR = code;
+  }
+
+  void report() const {
+    if (!first_failure_.empty()) throw mpi::Error(MPI_ERR_IN_STATUS, first_failure_);
+  }
+
+ private:
+  Call& call_;
+  MPI_Status* next_status_;
+  std::string first_failure_;
+};
+
+void finish_all(Call& call, Handles handles, MPI_Status* statuses) {
+  Batch batch(call, statuses);
+  for (size_t i = 0; i < handles.size(); ++i) batch.add(handles, i);
+  batch.report();
+}
+
+void finish_ready(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
+  Batch batch(call, statuses);
+  *count = all_null(handles) ? MPI_UNDEFINED : 0;
+  for (size_t i = 0; i < handles.size(); ++i) {
+    if (!is_ready(call, handles[i])) continue;
+    indices[(*count)++] = static_cast<int>(i);
+    batch.add(handles, i);
+  }
+  batch.report();
+}
+
+void finish_first_ready(Call& call, Handles handles, int* index, MPI_Status* status) {
+  *index = first_ready(call, handles);
+  MPI_Request none = MPI_REQUEST_NULL;
+  finish(call, *index == MPI_UNDEFINED ? none : handles[static_cast<size_t>(*index)], status);
+}
+
+bool has_ready_or_none(Call& call, Handles handles) {
+  return first_ready(call, handles) != MPI_UNDEFINED || all_null(handles);
+}
+
+void wait_for_one(Call& call, Handles handles) {
+  if (has_ready_or_none(call, handles)) return;
+  std::vector<MPI_Request> copies(handles.begin(), handles.end());
+  call.runtime().wait_until(call.site, [&]() -> uint64_t { return has_ready_or_none(call, copies) ? 0 : 1; });
+}
+
+template <class Done>
+bool poll(Call& call, Done done) {
+  call.runtime().progress();
+  const bool found = done();
+  call.runtime().polled(found, call.site);
+  return found;
+}
+
+}  // namespace
+
+void wait(Call& call, MPI_Request* handle, MPI_Status* status) {
+  call.runtime().wait_until(call.site, [&call, copy = *handle] { return needed(call, copy); });
+  finish(call, *handle, status);
+}
+
+void test(Call& call, MPI_Request* handle, int* flag, MPI_Status* status) {
+  *flag = poll(call, [&] { return needed(call, *handle) == 0; }) ? 1 : 0;
+  if (*flag != 0) finish(call, *handle, status);
+}
+
+void waitall(Call& call, Handles handles, MPI_Status* statuses) {
+  std::vector<MPI_Request> pending(handles.begin(), handles.end());
+  call.runtime().wait_until(call.site, [&] {
+    uint64_t total = 0;
+    std::erase_if(pending, [&](MPI_Request handle) {
+      const uint64_t count = needed(call, handle);
+      total += count;
+      return count == 0;
+    });
+    return total;
+  });
+  finish_all(call, handles, statuses);
+}
+
+void testall(Call& call, Handles handles, int* flag, MPI_Status* statuses) {
+  const auto done = [&](MPI_Request handle) { return needed(call, handle) == 0; };
+  *flag = poll(call, [&] { return std::all_of(handles.begin(), handles.end(), done); }) ? 1 : 0;
+  if (*flag != 0) finish_all(call, handles, statuses);
+}
+
+void waitany(Call& call, Handles handles, int* index, MPI_Status* status) {
+  wait_for_one(call, handles);
+  finish_first_ready(call, handles, index, status);
+}
+
+void testany(Call& call, Handles handles, int* index, int* flag, MPI_Status* status) {
+  *index = MPI_UNDEFINED;
+  *flag = poll(call, [&] { return has_ready_or_none(call, handles); }) ? 1 : 0;
+  if (*flag != 0) finish_first_ready(call, handles, index, status);
+}
+
+void waitsome(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
+  call.runtime().progress();
+  wait_for_one(call, handles);
+  finish_ready(call, handles, count, indices, statuses);
+}
+
+void testsome(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
+  poll(call, [&] { return has_ready_or_none(call, handles); });
+  finish_ready(call, handles, count, indices, statuses);
+}
+
+void request_free(Call& call, MPI_Request* handle) {
+  if (*handle == MPI_REQUEST_NULL) mpi::fail(MPI_ERR_REQUEST, "request is MPI_REQUEST_NULL");
+  const MPI_Request freed = std::exchange(*handle, MPI_REQUEST_NULL);
+  if (freed != kSentRequest) call.runtime().adopt(call.runtime().requests.remove(freed));
+}
+
+}  // namespace core
+}  // namespace bdmpi::api

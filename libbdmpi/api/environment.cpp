@@ -1,0 +1,105 @@
+// Starting and ending MPI, threads, clocks, names and critical sections.
+#include <pthread.h>
+#include <sys/utsname.h>
+
+#include <chrono>
+#include <cstdio>
+#include <ctime>
+
+#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/mpi/collective/algorithms.hpp"
+#include "libbdmpi/mpi/collective/collective.hpp"
+
+namespace bdmpi::api::core {
+namespace {
+
+int thread_level = MPI_THREAD_SINGLE;
+pthread_t main_thread;
+bool in_critical = false;
+
+void copy_string(std::string_view from, char* to, size_t capacity, int* length) {
+  const size_t copied = from.copy(to, capacity - 1);
+  to[copied] = '\0';
+  *length = static_cast<int>(copied);
+}
+
+}  // namespace
+
+void init(Call& call) {
+  int provided = 0;
+  init_thread(call, MPI_THREAD_SINGLE, &provided);
+}
+
+void init_thread(Call& /*call*/, int required, int* provided) {
+  if (the_runtime.load() != nullptr) mpi::fail(MPI_ERR_OTHER, "MPI has been initialized before");
+  if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE) {
+    mpi::fail(MPI_ERR_ARG, "required is ", required, ", which is not a thread level");
+  }
+  std::fflush(stdout);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  auto* runtime = new mpi::Runtime;
+  if (required == MPI_THREAD_MULTIPLE) runtime->client.allow_threads();
+  *provided = thread_level = required;
+  main_thread = pthread_self();
+  the_runtime = runtime;
+}
+
+void finalize(Call& call) {
+  mpi::Runtime& runtime = call.runtime();
+  if (in_critical) exitcritical(call);
+  mpi::run_collective(
+      runtime, call.site,
+      mpi::start_barrier(runtime, runtime.communicators.world(), mpi::CollectiveKind::kFinalize));
+  runtime.client.finalize();
+  is_finalized = true;
+}
+
+void initialized(Call& /*call*/, int* flag) { *flag = the_runtime.load() != nullptr ? 1 : 0; }
+void finalized(Call& /*call*/, int* flag) { *flag = is_finalized.load() ? 1 : 0; }
+
+void abort(Call& call, int code) { abort_job(code, mpi::text("called ", call.name, " with code ", code)); }
+
+void query_thread(Call& /*call*/, int* provided) { *provided = thread_level; }
+void is_thread_main(Call& /*call*/, int* flag) {
+  *flag = pthread_equal(main_thread, pthread_self()) != 0 ? 1 : 0;
+}
+
+void get_processor_name(Call& /*call*/, char* name, int* length) {
+  utsname host{};
+  if (uname(&host) != 0) sys::throw_errno("cannot read the host's name");
+  copy_string(host.nodename, name, MPI_MAX_PROCESSOR_NAME, length);
+}
+
+void get_version(Call& /*call*/, int* version, int* subversion) {
+  *version = MPI_VERSION;
+  *subversion = MPI_SUBVERSION;
+}
+
+void get_library_version(Call& /*call*/, char* version, int* length) {
+  copy_string("BDMPI " BDMPI_VERSION ", with the binary interface of MPICH " MPICH_VERSION, version,
+              MPI_MAX_LIBRARY_VERSION_STRING, length);
+}
+
+double wtime() { return std::chrono::duration<double>(Clock::now().time_since_epoch()).count(); }
+
+double wtick() {
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC, &resolution);
+  return static_cast<double>(resolution.tv_sec) + static_cast<double>(resolution.tv_nsec) * 1e-9;
+}
+
+int pcontrol() { return MPI_SUCCESS; }
+
+void entercritical(Call& call) {
+  if (in_critical) mpi::fail(MPI_ERR_OTHER, "this rank is in the critical section already");
+  in_critical = true;
+  call.runtime().enter_critical(call.site);
+}
+
+void exitcritical(Call& call) {
+  if (!in_critical) mpi::fail(MPI_ERR_OTHER, "this rank is not in the critical section");
+  in_critical = false;
+  call.runtime().client.exit_critical();
+}
+
+}  // namespace bdmpi::api::core

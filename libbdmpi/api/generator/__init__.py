@@ -1,0 +1,1 @@
+"""Generates all that follows from the API table, given the installed MPICH header."""

@@ -1,0 +1,39 @@
+"""The command that the build runs."""
+
+import argparse
+from pathlib import Path
+
+from . import code, documents
+from .header import read_header
+from .table import SECTIONS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="generator")
+    parser.add_argument("--compiler", required=True, help="a C compiler")
+    for name, meaning in [("mpich", "the folder of MPICH's mpi.h"),
+                          ("sources", "where sources and the table go"),
+                          ("headers", "where the public header goes"),
+                          ("manual", "where man pages go")]:
+        parser.add_argument(f"--{name}", type=Path, required=True,
+                            help=meaning)
+    options = parser.parse_args()
+
+    header = read_header(options.compiler, options.mpich)
+    rows = [row for section in SECTIONS.values() for row in section]
+    files: dict[Path, str] = {
+        options.sources / "bindings.cpp": code.bindings_source(rows, header),
+        options.sources / "unsupported.cpp": code.stubs_source(rows, header),
+        options.sources / "mpi-support.md":
+            documents.support_table(SECTIONS, header),
+        options.headers / "bdmpi_api.h": code.public_header(rows, header),
+    }
+    for name, page in documents.man_pages(rows, header).items():
+        files[options.manual / name] = page
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

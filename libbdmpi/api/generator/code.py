@@ -1,0 +1,96 @@
+"""Writes the C++ bindings, the stubs and the BDMPI_ header."""
+
+from .header import Header, Prototype
+from .model import Argument, Row, Style, bindings, unsupported
+
+NOTICE = "Generated from the API table in libbdmpi/api/generator. Do not edit."
+
+
+def source_file(includes: list[str], definitions: list[str]) -> str:
+    return "\n".join([
+        f"// {NOTICE}",
+        *(f"#include {name}" for name in includes),
+        '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+        "using namespace bdmpi::api;",
+        'extern "C" {', "", *definitions, "}", ""])
+
+
+def definition(prototype: Prototype, body: list[str]) -> str:
+    """MPI_X is a weak alias of PMPI_X, so that a profiler can replace it."""
+    standard = prototype.name.startswith("MPI")
+    strong = f"P{prototype.name}" if standard else prototype.name
+    lines = [f"BDMPI_EXPORT {prototype.named(strong)} {{",
+             *(f"  {line}" for line in body), "}"]
+    if standard:
+        lines.append(f"BDMPI_EXPORT {prototype} "
+                     f'__attribute__((weak, alias("{strong}")));')
+    return "\n".join(lines) + "\n"
+
+
+def checked(argument: Argument) -> str:
+    if not argument.check:
+        return argument.parameters[0]
+    # This one is a template, whose argument's type must be deduced.
+    kind = "Arg" if argument.check == "pointer" else ""
+    named = ", ".join(f'{kind}{{{name}, "{name}"}}'
+                      for name in argument.parameters)
+    return f"check::{argument.check}(call, {named})"
+
+
+def binding_body(row: Row, prototype: Prototype) -> list[str]:
+    arguments = row.core_arguments()
+    core = f"core::{row.core_function()}"
+    if row.style is Style.DIRECT:
+        return [f"return {core}({', '.join(map(checked, arguments))});"]
+    values = [f"a{index}" for index in range(len(arguments))]
+    return [
+        f'return enter("{prototype.name}", BDMPI_CALL_SITE(), '
+        "[&](Call& call) {",
+        *(["  call.begin();"] if row.style is Style.RUNNING else []),
+        *(f"  auto&& {value} = {checked(argument)};"
+          for value, argument in zip(values, arguments)),
+        f"  {core}({', '.join(['call', *values])});",
+        "});"]
+
+
+def bindings_source(rows: list[Row], header: Header) -> str:
+    return source_file(
+        ["<bdmpi.h>", '"libbdmpi/api/core.hpp"'],
+        [definition(prototype, binding_body(row, prototype))
+         for row in rows for prototype in bindings(row, header)])
+
+
+def stub_body(prototype: Prototype) -> list[str]:
+    comm = next((each.name for each in prototype.parameters
+                 if each.type == "MPI_Comm" and not each.suffix),
+                "MPI_COMM_NULL")
+    call = f'unsupported("{prototype.name}", {comm});'
+    if prototype.result == "int":
+        return [f"return {call}"]
+    return [call, "return {};"]
+
+
+def stubs_source(rows: list[Row], header: Header) -> str:
+    return source_file(
+        ['"libbdmpi/api/call.hpp"'],
+        [definition(prototype, stub_body(prototype))
+         for prototype in unsupported(rows, header)])
+
+
+def public_header(rows: list[Row], header: Header) -> str:
+    lines = [f"/* {NOTICE} Include <bdmpi.h>. */", ""]
+    for name in header.constants:
+        define = f"#define BD{name} {name}"
+        # BDMPI's own build defines this name as its release.
+        lines += ([f"#ifndef BD{name}", define, "#endif"]
+                  if name == "MPI_VERSION" else [define])
+    lines += ["", *(f"typedef {name} BD{name};" for name in header.types)]
+    for row in rows:
+        lines += ["", f"/* {row.summary[0].upper()}{row.summary[1:]}. */"]
+        for prototype in bindings(row, header):
+            if prototype.name in header.functions:
+                continue
+            lines.append(f"{prototype};")
+            if prototype.name.startswith("MPI"):
+                lines.append(f"{prototype.named('P' + prototype.name)};")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,118 @@
+"""Writes the man pages and the support table."""
+
+import textwrap
+
+from .header import Header
+from .model import Row, Style, bindings, unsupported
+
+BUFFER_ERRORS = ["BUFFER", "COUNT", "TYPE"]
+ERRORS_OF_CHECK = {
+    "": [], "pointer": ["ARG"], "count_out": ["ARG"], "indices": ["ARG"],
+    "status": ["ARG"], "statuses": ["ARG"], "errhandler": ["ARG"],
+    "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
+    "reduction": ["OP", "TYPE"], "destination": ["RANK"], "source": ["RANK"],
+    "root": ["ROOT"], "tag": ["TAG"], "tag_or_any": ["TAG"],
+    "request": ["REQUEST"], "requests": ["REQUEST", "COUNT"],
+    "data": BUFFER_ERRORS, "data_or_in_place": BUFFER_ERRORS,
+    "data_or_root_in_place": BUFFER_ERRORS, "root_data": BUFFER_ERRORS,
+    "blocks": BUFFER_ERRORS, "blocks_or_in_place": BUFFER_ERRORS,
+    "root_blocks": BUFFER_ERRORS,
+}
+
+INTRODUCTION = """\
+# MPI support
+
+This page is generated from the API table, `libbdmpi/api/generator/table.py`.
+After changing the table, build the target `update-mpi-support`.
+
+libbdmpi has MPICH's binary interface. Each standard call below exists as
+`MPI_X` and `PMPI_X`, as `MPI_X_c` where MPI 4 has that form, and as `BDMPI_X`,
+whose counts and displacements are `size_t`. Each has a man page in section 3.
+
+- All predefined datatypes and reductions work. An operation that does not
+  apply to its datatype raises `MPI_ERR_OP`.
+- An error's string names the call and the argument. An error that has no
+  communicator goes to the handler of `MPI_COMM_SELF` if that is not the fatal
+  one, and else to that of `MPI_COMM_WORLD`. A full scratch disk always ends
+  the job.
+- A rank blocks at most once in a collective. Members on one node that differ
+  in the call, root, operation or size get an error that names the other rank.
+- A floating-point reduction depends on the members and their nodes, never on
+  the order in which they run. Its last bits may differ from MPICH's.
+"""
+
+
+def roff(text: str) -> str:
+    return text.replace("\\", "\\e").replace("-", "\\-")
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def description(row: Row) -> list[str]:
+    lines = [roff(f"{sentence(row.summary)} {row.notes}".strip())]
+    for argument in row.core_arguments():
+        name = f"\\fI{argument.parameters[0]}\\fP"
+        if argument.check.endswith("root_in_place"):
+            lines += [".PP", f"On the root, {name} may be MPI_IN_PLACE."]
+        elif argument.check.endswith("in_place"):
+            lines += [".PP", f"{name} may be MPI_IN_PLACE."]
+        elif argument.check.startswith("root_"):
+            lines += [".PP", f"Only the root uses {name}."]
+    if row.style is not Style.RUNNING and not row.name.startswith("Init"):
+        lines += [".PP", "It may be called before MPI_Init."]
+    return lines
+
+
+def errors(row: Row) -> list[str]:
+    if row.style is Style.DIRECT:
+        return []
+    classes = sorted({f"MPI_ERR_{name}" for argument in row.core_arguments()
+                      for name in ERRORS_OF_CHECK[argument.check]})
+    lines = [".SH RETURN VALUE",
+             "MPI_SUCCESS, or an error code if the error handler returns."]
+    if classes:
+        lines.append(f"An invalid argument raises {' or '.join(classes)}, "
+                     "with a string that names it.")
+    return lines
+
+
+def man_pages(rows: list[Row], header: Header) -> dict[str, str]:
+    """By file name. The MPI_ names are left to the system's MPI manual."""
+    pages = {}
+    for row in rows:
+        prototypes = bindings(row, header)
+        names = ", ".join(each.name for each in reversed(prototypes))
+        synopsis = []
+        for prototype in reversed(prototypes):
+            synopsis += ["", *textwrap.wrap(f"{prototype};", 70,
+                                            subsequent_indent="        ")]
+        pages[f"BDMPI_{row.name}.3"] = "\n".join([
+            f'.TH BDMPI_{row.name} 3 "" BDMPI "BDMPI Manual"',
+            ".SH NAME", f"{names} \\- {roff(row.summary)}",
+            ".SH SYNOPSIS", ".nf", ".B #include <bdmpi.h>", *synopsis, ".fi",
+            ".SH DESCRIPTION", *description(row), *errors(row),
+            ".SH SEE ALSO", ".BR bdmpiexec (1),", ".BR bdmpicc (1)", ""])
+    return pages
+
+
+def support_table(sections: dict[str, list[Row]], header: Header) -> str:
+    lines = [INTRODUCTION]
+    for title, rows in sections.items():
+        lines += [f"## {title}", "", "| call | names | what it does |",
+                  "|---|---|---|"]
+        for row in rows:
+            forms = ", ".join(f"`{each.name.replace(row.name, 'X')}`"
+                              for each in bindings(row, header))
+            text = f"{sentence(row.summary)} {row.notes}".strip()
+            lines.append(f"| `{row.name}` | {forms} | {text} |")
+        lines.append("")
+    all_rows = [row for rows in sections.values() for row in rows]
+    missing = [f"`{each.name}`" for each in unsupported(all_rows, header)
+               if not each.name.endswith("_c")]
+    lines += ["## Not supported", "",
+              "These, and their `_c` forms, are exported and raise "
+              "`MPI_ERR_UNSUPPORTED_OPERATION`, naming the call.", "",
+              *textwrap.wrap(", ".join(missing) + ".", 110), ""]
+    return "\n".join(lines)

@@ -1,0 +1,82 @@
+"""Reads prototypes, constants and types from MPICH's header."""
+
+import re
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+# MPICH declares these, but its Fortran library defines them.
+FORTRAN_ONLY = re.compile(r"MPI_Status_(c2f08|f082c|f082f|f2f08)")
+INCLUDE_GUARDS = {"MPI_INCLUDED", "MPI_FILE_DEFINED", "MPI_PROTO_H_INCLUDED"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str
+    name: str
+    suffix: str = ""
+
+    def __str__(self) -> str:
+        space = "" if self.type.endswith("*") or not self.type else " "
+        return f"{self.type}{space}{self.name}{self.suffix}"
+
+
+@dataclass(frozen=True)
+class Prototype:
+    result: str
+    name: str
+    parameters: tuple[Parameter, ...]
+
+    def __str__(self) -> str:
+        head = Parameter(self.result, self.name)
+        return f"{head}({', '.join(map(str, self.parameters)) or 'void'})"
+
+    def named(self, name: str) -> "Prototype":
+        return replace(self, name=name)
+
+
+@dataclass(frozen=True)
+class Header:
+    functions: dict[str, Prototype]
+    constants: list[str]
+    types: list[str]
+
+
+def parse_parameter(text: str) -> Parameter:
+    if text == "...":
+        return Parameter("", "...")
+    match = re.fullmatch(r"(.*?)(\w+) ?((?:\[\d*\])*)", text)
+    if match is None:
+        raise ValueError(f"cannot read the parameter '{text}'")
+    return Parameter(match[1].strip(), match[2], match[3])
+
+
+def parse_prototype(text: str) -> Prototype:
+    match = re.fullmatch(r"(.*?)(\w+) ?\((.*)\)", text)
+    if match is None:
+        raise ValueError(f"cannot read the prototype '{text}'")
+    parts = [] if match[3].strip() == "void" else match[3].split(",")
+    parameters = tuple(parse_parameter(part.strip()) for part in parts)
+    return Prototype(match[1].strip(), match[2], parameters)
+
+
+def read_header(compiler: str, folder: Path) -> Header:
+    """Sees mpi.h, with mpi_proto.h and mpio.h, as the C compiler does."""
+    text = subprocess.run(
+        [compiler, "-E", "-P", "-dD", "-I", str(folder), "-x", "c", "-"],
+        input="#include <mpi.h>\n", stdout=subprocess.PIPE, text=True,
+        check=True).stdout
+    macros = set(re.findall(r"^#define (MPI_\w+) ", text, re.MULTILINE))
+    code = " ".join(re.sub(r"^#.*", "", text, flags=re.MULTILINE).split())
+
+    declarations = re.findall(
+        r"(?<=[;}] )(?!typedef)\w+ MPIX?_\w+ ?\([^()]*\)", code)
+    declared = {each.name: each for each in map(parse_prototype, declarations)}
+    functions = {name: prototype for name, prototype in declared.items()
+                 if not FORTRAN_ONLY.fullmatch(name)}
+
+    others = set(re.findall(r"\bMPI_\w+", code)) - declared.keys()
+    names = sorted(name for name in (macros | others) - INCLUDE_GUARDS
+                   if not name.startswith("MPI_T_"))
+    types = [name for name in names if name in others and not name.isupper()]
+    return Header(functions, [name for name in names if name.isupper()], types)

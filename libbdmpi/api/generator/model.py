@@ -1,0 +1,79 @@
+"""What a row of the API table says, and the bindings that follow from it."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from .header import Header, Prototype, parse_prototype
+
+
+class Style(Enum):
+    RUNNING = auto()  # Between Init and Finalize, under the lock.
+    ANY_TIME = auto()  # Takes no lock.
+    DIRECT = auto()  # Cannot fail; returns what its core function does.
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One argument of the core function."""
+    check: str  # Empty to pass a parameter as it is.
+    parameters: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A call.
+
+    `arguments` lists the core function's arguments in the order in which they
+    are checked: `check(a,b)` for a function of checks.hpp, or a bare name.
+    An extension gives its `prototype`, with X for its name.
+    """
+    name: str
+    arguments: str
+    summary: str
+    notes: str = ""
+    style: Style = Style.RUNNING
+    core: str = ""
+    prototype: str = ""
+    both_prefixes: bool = False
+
+    def core_function(self) -> str:
+        return self.core or self.name.lower()
+
+    def core_arguments(self) -> list[Argument]:
+        result = []
+        for item in self.arguments.split():
+            match = re.fullmatch(r"(\w+)\(([\w,]+)\)", item)
+            result.append(Argument(match[1], tuple(match[2].split(",")))
+                          if match else Argument("", (item,)))
+        return result
+
+
+def counted_in_size_t(narrow: Prototype, wide: Prototype) -> Prototype:
+    """Gives size_t to the counts and displacements that MPI_X_c widens."""
+    parameters = tuple(
+        replace(ours, type=ours.type.replace("int", "size_t"))
+        if ours.type != theirs.type and re.search("count|displs", ours.name)
+        else ours
+        for ours, theirs in zip(narrow.parameters, wide.parameters))
+    return replace(narrow, parameters=parameters)
+
+
+def bindings(row: Row, header: Header) -> list[Prototype]:
+    """The row's functions, leaving out the PMPI_ names. BDMPI_X is last."""
+    if row.prototype:
+        own = parse_prototype(row.prototype)
+        standard = [own.named(f"MPI_{row.name}")] if row.both_prefixes else []
+    else:
+        own = header.functions[f"MPI_{row.name}"]
+        standard = [own]
+        if wide := header.functions.get(f"MPI_{row.name}_c"):
+            standard.append(wide)
+            own = counted_in_size_t(own, wide)
+    return standard + [own.named(f"BDMPI_{row.name}")]
+
+
+def unsupported(rows: list[Row], header: Header) -> list[Prototype]:
+    bound = {each.name for row in rows for each in bindings(row, header)}
+    return [prototype for name, prototype in sorted(header.functions.items())
+            if name not in bound]

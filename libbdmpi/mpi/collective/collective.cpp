@@ -1,0 +1,132 @@
+#include "libbdmpi/mpi/collective/collective.hpp"
+
+#include <array>
+
+#include "libbdmpi/mpi/op.hpp"
+
+namespace bdmpi::mpi {
+namespace {
+
+const char* name_of(CollectiveKind kind) {
+  static constexpr std::array kNames{"Barrier",      "Finalize",  "Comm_dup",   "Comm_split", "Bcast",
+                                     "Reduce",       "Allreduce", "Merge",      "Scan",       "Exscan",
+                                     "Allgather[v]", "Gather[v]", "Scatter[v]", "Alltoall[v]"};
+  static_assert(kNames.size() == static_cast<size_t>(CollectiveKind::kAlltoall));
+  return kNames.at(static_cast<size_t>(kind) - 1);
+}
+
+[[noreturn]] void fail_mismatch(const Signature& ours, const Signature& theirs, int other) {
+  if (ours.kind != theirs.kind) {
+    fail(MPI_ERR_OTHER, "rank ", other, " called ", name_of(theirs.kind),
+         " at this point; all ranks must call a communicator's collectives in the same order");
+  }
+  if (ours.root != theirs.root) {
+    fail(MPI_ERR_ROOT, "root is ", ours.root, ", but rank ", other, " passed ", theirs.root);
+  }
+  if (ours.op != theirs.op) {
+    fail(MPI_ERR_OP, "op is ", op_name(ours.op), ", but rank ", other, " passed ", op_name(theirs.op));
+  }
+  fail(MPI_ERR_TRUNCATE, "count and datatype make ", ours.bytes, " bytes, but on rank ", other, " they make ",
+       theirs.bytes);
+}
+
+}  // namespace
+
+Collective::Collective(Runtime& runtime, Comm& comm, const Signature& signature, Seats seats)
+    : runtime_(runtime),
+      group_(comm.group),
+      signature_(signature),
+      key_{comm.context, static_cast<int32_t>(comm.collectives++)},
+      meeting_(comm.meetings.join(signature, group_->rank(), seats == Seats::kYes)) {
+  if (meeting().signature != signature) fail_mismatch(signature, meeting().signature, meeting().opened_by);
+  store().retain(meeting_);
+}
+
+Collective::~Collective() {
+  if (listening_) runtime_.mailroom.stop_listening(key_);
+  store().release(meeting_);
+}
+
+void Collective::finish(MPI_Status* status) {
+  set_empty_status(status);
+  if (failure_) throw Error(*failure_);
+  complete();
+  if (group().size() == runtime_.client.config().shape.ranks) runtime_.client.end_superstep();
+}
+
+void Collective::listen() {
+  listening_ = true;
+  runtime_.mailroom.listen(key_, *this);
+}
+
+void Collective::on_message(Ref message) {
+  const MessageHeader header = store().at<Envelope>(message).header;
+  const auto kind = static_cast<CollectiveKind>(header.kind);
+  if (failure_) return release_message(store(), message);
+  try {
+    if (kind != signature_.kind) {
+      release_message(store(), message);
+      fail(MPI_ERR_OTHER, "a rank on another node called ", name_of(kind),
+           " at this point; all ranks must call a communicator's collectives in the same order");
+    }
+    receive(header.source, message);
+  } catch (const Error& error) {
+    failure_ = error;
+  }
+}
+
+MessageHeader Collective::header_to(int rank, int source) const {
+  MessageHeader header{};
+  header.context = key_.context;
+  header.destination = group().world_rank(rank);
+  header.source = source;
+  header.tag = key_.within;
+  header.kind = static_cast<uint8_t>(signature_.kind);
+  return header;
+}
+
+void Collective::send(int rank, int source, Blob blob, Urgent urgent) {
+  MessageHeader header = header_to(rank, source);
+  header.bytes = blob.size();
+  header.urgent = urgent == Urgent::kYes;
+  const Ref message =
+      blob.size() == 0 ? make_message(store(), header) : wrap_payload(store(), header, blob.payload());
+  blob = {};  // The receiver may overwrite the payload if it holds the only reference.
+  runtime_.client.post(message);
+}
+
+void Collective::send(int rank, const Buffer& data) { runtime_.post(header_to(rank, group().rank()), data); }
+
+// A taker sets `waiting` and then reads `published`; we do the reverse, so one of us sees the other.
+void Collective::publish(Blob result, int takers) {
+  if (takers == 0) return;
+  Meeting& record = meeting();
+  if (result.payload() != Payload{} && takers > 1)
+    store().retain(result.payload(), static_cast<uint32_t>(takers - 1));
+  record.result = result.leak();
+  record.published = true;
+  const int first_rank = runtime_.client.config().first_rank();
+  for (int index = 0, members = group().local_size(); index < members; ++index) {
+    if (!record.seat(index).waiting.load()) continue;
+    runtime_.client.segment().notify(group().world_rank(group().member(group().node(), index)) - first_rank);
+  }
+}
+
+void Collective::expect_size(const Blob& blob, uint64_t bytes) {
+  if (blob.size() != bytes) {
+    fail(MPI_ERR_TRUNCATE, "count and datatype make ", bytes, " bytes, but on another rank they make ",
+         blob.size());
+  }
+}
+
+void run_collective(Runtime& runtime, CallSite site, std::unique_ptr<Request> collective) {
+  // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
+  const bool must_yield = runtime.store().should_yield() && collective->needed() == 0;
+  runtime.wait(
+      site, true, [&] { return collective->needed(); }, [&] { collective->before_blocking(); });
+  collective->finish(nullptr);
+  collective.reset();
+  if (must_yield) runtime.yield(site);
+}
+
+}  // namespace bdmpi::mpi

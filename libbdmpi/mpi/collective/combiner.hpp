@@ -1,0 +1,67 @@
+// Combines partial results in the store, a chunk at a time, in an order that no schedule can change.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "libbdmpi/mpi/collective/blob.hpp"
+#include "libbdmpi/mpi/collective/meeting.hpp"
+#include "libbdmpi/mpi/op.hpp"
+
+namespace bdmpi::mpi {
+
+// Private memory for moving `total` bytes a piece at a time, in whole units.
+class Chunk {
+ public:
+  explicit Chunk(uint64_t total, uint64_t unit = 1)
+      : size_(std::min(total, std::max(unit, round_down(128 * kKiB, unit)))),
+        data_(static_cast<std::byte*>(::operator new(size_))) {}
+
+  uint64_t size() const { return size_; }
+  std::byte* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(std::byte* data) const { ::operator delete(data); }
+  };
+
+  uint64_t size_;
+  std::unique_ptr<std::byte, Free> data_;
+};
+
+// A partial result: in the store, or still in the program's buffer, which saves storing it if its sibling
+// is ready.
+struct Partial {
+  Blob blob;
+  const Buffer* buffer = nullptr;
+
+  uint64_t size() const { return buffer != nullptr ? buffer->bytes() : blob.size(); }
+  Blob stored(Store& store) && { return buffer != nullptr ? Blob(store, *buffer) : std::move(blob); }
+};
+
+class Combiner {
+ public:
+  Combiner(Store& store, const Reduction& reduction) : store_(store), reduction_(reduction) {}
+  Combiner(const Combiner&) = delete;
+  Combiner& operator=(const Combiner&) = delete;
+  virtual ~Combiner() = default;
+
+  // left op right, element by element. It overwrites `right` if that is in the store, and else `left`, which
+  // must then be. Throws Error if their sizes differ.
+  virtual Blob combine(Partial left, Partial right);
+
+  // Deposits a member's part in a fixed binary tree over the node's members, and combines upwards for as
+  // long as the sibling is ready. The one member that reaches the top gets the node's partial.
+  std::optional<Blob> climb(Meeting& meeting, int index, int members, Partial own);
+
+  // From left to right.
+  Blob fold(std::vector<Blob> parts);
+
+ protected:
+  Store& store_;
+  Reduction reduction_;
+};
+
+}  // namespace bdmpi::mpi

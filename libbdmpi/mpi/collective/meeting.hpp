@@ -1,0 +1,93 @@
+// The record in which a node's members meet for one collective, and the chain that leads them to it.
+//
+// All atomics here are sequentially consistent. A plain field is written before the atomic that announces it.
+#pragma once
+
+#include <mpi.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "common/job_shape.hpp"
+#include "libbdmpi/mpi/collective/blob.hpp"
+
+namespace bdmpi::mpi {
+
+enum class CollectiveKind : uint8_t {
+  kBarrier = 1,
+  kFinalize,
+  kCommDup,
+  kCommSplit,
+  kBcast,
+  kReduce,
+  kAllreduce,
+  kMerge,
+  kScan,
+  kExscan,
+  kAllgather,
+  kGather,
+  kScatter,
+  kAlltoall,
+};
+
+// What every member must pass alike. A collective leaves at zero what it lacks or what may differ.
+struct Signature {
+  CollectiveKind kind;
+  int root = 0;
+  MPI_Op op = 0;
+  uint64_t bytes = 0;
+
+  bool operator==(const Signature&) const = default;
+};
+
+// A record, followed by a seat for each member if the collective uses them.
+struct Meeting {
+  struct Seat {
+    Blob::Raw partial;             // Of the subtree that begins with this member.
+    std::atomic<bool> half_ready;  // One of that subtree and its left sibling is deposited.
+    std::atomic<bool> waiting;     // The member wants to be notified of the result.
+  };
+
+  std::atomic<Ref> next;
+  std::atomic<int> moved_on;  // Members that have followed `next` or freed the communicator.
+  Signature signature;
+  int opened_by;  // The rank whose signature that is.
+  std::atomic<int> arrived;
+  std::atomic<Payload> pooled;  // One payload that all members write their parts into.
+  Blob::Raw result;             // With a reference for each member that takes it.
+  std::atomic<bool> published;
+
+  Seat& seat(int index) { return reinterpret_cast<Seat*>(this + 1)[index]; }
+};
+static_assert(sizeof(Meeting) + kMaxSlavesPerNode * sizeof(Meeting::Seat) <= Store::kMaxRecordBytes);
+
+// One member's position in a communicator's meetings on its node. Whoever comes first appends the next
+// meeting, and whoever moves on last releases the previous one.
+class MeetingChain {
+ public:
+  // One of the two, the same for all of the node's members.
+  struct Start {
+    std::atomic<Ref>* link = nullptr;  // Lasts as long as the job.
+    Ref anchor{};                      // From make_anchor. The members take over its reference.
+  };
+  static Ref make_anchor(Store& store);
+
+  MeetingChain(Store& store, int members, Start start)
+      : store_(store), members_(members), first_link_(start.link), current_(start.anchor) {}
+  MeetingChain(const MeetingChain&) = delete;
+  MeetingChain& operator=(const MeetingChain&) = delete;
+  ~MeetingChain() { move_on(); }
+
+  // The next meeting, valid until the next call. It has the signature and seats that its first member gave.
+  Ref join(const Signature& signature, int rank, bool with_seats);
+
+ private:
+  void move_on();
+
+  Store& store_;
+  int members_;
+  std::atomic<Ref>* first_link_;
+  Ref current_;
+};
+
+}  // namespace bdmpi::mpi

@@ -1,0 +1,47 @@
+// The communicators and error handlers of one rank, by handle.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "libbdmpi/mpi/comm.hpp"
+#include "libbdmpi/mpi/handle_table.hpp"
+
+namespace bdmpi {
+class Client;
+}
+
+namespace bdmpi::mpi {
+
+class Communicators {
+ public:
+  explicit Communicators(Client& client);
+
+  Comm& world() const { return *predefined_[0]; }
+  Comm& self() const { return *predefined_[1]; }
+  Comm* find(MPI_Comm handle) const;  // Null if it names none.
+  bool is_predefined(const Comm& comm) const { return created_.find(comm.handle) == nullptr; }
+
+  // A context that no rank has offered before.
+  uint64_t offer_context() { return ++last_context_; }
+
+  MPI_Comm add(std::shared_ptr<Comm> comm, const Comm& parent);
+  void remove(Comm& comm);
+
+  // A new handler has one reference. Predefined ones are not counted.
+  MPI_Errhandler add_errhandler(MPI_Comm_errhandler_function* function);
+  bool is_errhandler(MPI_Errhandler handle) const;
+  MPI_Comm_errhandler_function* user_function(MPI_Errhandler handle) const;  // Null if it has none.
+  void retain_errhandler(MPI_Errhandler handle);
+  void release_errhandler(MPI_Errhandler handle);
+  void set_errhandler(Comm& comm, MPI_Errhandler handle);
+
+ private:
+  std::array<std::shared_ptr<Comm>, 4> predefined_;
+  std::atomic<Ref> first_meeting_of_self_{};
+  HandleTable<std::shared_ptr<Comm>, MPI_COMM_NULL> created_;
+  HandleTable<std::unique_ptr<UserErrhandler>, MPI_ERRHANDLER_NULL> errhandlers_;
+  uint64_t last_context_;
+};
+
+}  // namespace bdmpi::mpi

@@ -1,0 +1,133 @@
+#include "libbdmpi/mpi/error.hpp"
+
+#include <array>
+#include <mutex>
+
+namespace bdmpi::mpi {
+namespace {
+
+// A code is its class with a serial number above it.
+constexpr int kClassBits = 8;
+constexpr int kLastSerial = MPI_ERR_LASTCODE >> kClassBits;
+
+struct RecentErrors {
+  struct Entry {
+    int code = 0;
+    std::string text;
+  };
+  Entry& entry(int serial) { return entries[static_cast<size_t>(serial) % entries.size()]; }
+
+  std::mutex mutex;
+  int last_serial = 0;
+  std::array<Entry, 128> entries;
+};
+
+// Never destroyed: a program may call MPI from its own exit handlers.
+RecentErrors& recent_errors() {
+  static auto* const errors = new RecentErrors;
+  return *errors;
+}
+
+struct ClassString {
+  int error_class;
+  const char* text;
+};
+
+constexpr auto kClassStrings = std::to_array<ClassString>({
+    {MPI_SUCCESS, "No MPI error"},
+    {MPI_ERR_BUFFER, "Invalid buffer pointer"},
+    {MPI_ERR_COUNT, "Invalid count"},
+    {MPI_ERR_TYPE, "Invalid datatype"},
+    {MPI_ERR_TAG, "Invalid tag"},
+    {MPI_ERR_COMM, "Invalid communicator"},
+    {MPI_ERR_RANK, "Invalid rank"},
+    {MPI_ERR_ROOT, "Invalid root"},
+    {MPI_ERR_GROUP, "Invalid group"},
+    {MPI_ERR_OP, "Invalid operation"},
+    {MPI_ERR_TOPOLOGY, "Invalid topology"},
+    {MPI_ERR_DIMS, "Invalid dimensions"},
+    {MPI_ERR_ARG, "Invalid argument"},
+    {MPI_ERR_UNKNOWN, "Unknown error"},
+    {MPI_ERR_TRUNCATE, "Message truncated"},
+    {MPI_ERR_OTHER, "Other MPI error"},
+    {MPI_ERR_INTERN, "Internal error"},
+    {MPI_ERR_IN_STATUS, "Error in a status"},
+    {MPI_ERR_PENDING, "Request still pending"},
+    {MPI_ERR_REQUEST, "Invalid request"},
+    {MPI_ERR_ACCESS, "Access denied"},
+    {MPI_ERR_AMODE, "Invalid file access mode"},
+    {MPI_ERR_BAD_FILE, "Invalid file name"},
+    {MPI_ERR_CONVERSION, "Data conversion failed"},
+    {MPI_ERR_DUP_DATAREP, "Data representation already defined"},
+    {MPI_ERR_FILE_EXISTS, "File exists"},
+    {MPI_ERR_FILE_IN_USE, "File in use"},
+    {MPI_ERR_FILE, "Invalid file handle"},
+    {MPI_ERR_INFO, "Invalid info object"},
+    {MPI_ERR_INFO_KEY, "Invalid info key"},
+    {MPI_ERR_INFO_VALUE, "Invalid info value"},
+    {MPI_ERR_INFO_NOKEY, "Info key not set"},
+    {MPI_ERR_IO, "I/O error"},
+    {MPI_ERR_NAME, "Service name not published"},
+    {MPI_ERR_NO_MEM, "Out of memory"},
+    {MPI_ERR_NOT_SAME, "Arguments differ between ranks"},
+    {MPI_ERR_NO_SPACE, "Out of disk space"},
+    {MPI_ERR_NO_SUCH_FILE, "No such file"},
+    {MPI_ERR_PORT, "Invalid port"},
+    {MPI_ERR_QUOTA, "Quota exceeded"},
+    {MPI_ERR_READ_ONLY, "Read-only file"},
+    {MPI_ERR_SERVICE, "Invalid service name"},
+    {MPI_ERR_SPAWN, "Spawn failed"},
+    {MPI_ERR_UNSUPPORTED_DATAREP, "Unsupported data representation"},
+    {MPI_ERR_UNSUPPORTED_OPERATION, "Unsupported operation"},
+    {MPI_ERR_WIN, "Invalid window"},
+    {MPI_ERR_BASE, "Invalid base address"},
+    {MPI_ERR_LOCKTYPE, "Invalid lock type"},
+    {MPI_ERR_KEYVAL, "Invalid attribute key"},
+    {MPI_ERR_RMA_CONFLICT, "Conflicting accesses to a window"},
+    {MPI_ERR_RMA_SYNC, "Window not synchronised"},
+    {MPI_ERR_SIZE, "Invalid size"},
+    {MPI_ERR_DISP, "Invalid displacement"},
+    {MPI_ERR_ASSERT, "Invalid assertion"},
+    {MPI_ERR_RMA_RANGE, "Access outside the window"},
+    {MPI_ERR_RMA_ATTACH, "Memory cannot be attached"},
+    {MPI_ERR_RMA_SHARED, "Memory cannot be shared"},
+    {MPI_ERR_RMA_FLAVOR, "Wrong kind of window"},
+    {MPI_ERR_SESSION, "Invalid session"},
+    {MPI_ERR_PROC_ABORTED, "A peer has aborted"},
+    {MPI_ERR_VALUE_TOO_LARGE, "Value too large"},
+});
+
+std::string string_of_class(int error_class) {
+  for (const ClassString& entry : kClassStrings) {
+    if (entry.error_class == error_class) return entry.text;
+  }
+  return text("Error of class ", error_class);
+}
+
+}  // namespace
+
+int make_error_code(std::string_view call, const Error& error) {
+  RecentErrors& errors = recent_errors();
+  const std::lock_guard lock(errors.mutex);
+  errors.last_serial = errors.last_serial % kLastSerial + 1;
+  const int code = errors.last_serial << kClassBits | error.error_class();
+  errors.entry(errors.last_serial) = {
+      code, text(string_of_class(error.error_class()), " in ", call, ": ", error.what())};
+  return code;
+}
+
+int class_of_code(int code) {
+  const int error_class = code & ((1 << kClassBits) - 1);
+  return code < 0 || code > MPI_ERR_LASTCODE || error_class > MPICH_ERR_LAST_CLASS ? -1 : error_class;
+}
+
+std::string string_of_code(int code) {
+  const int error_class = class_of_code(code);
+  if (error_class < 0) return text("Unknown error code ", code);
+  RecentErrors& errors = recent_errors();
+  const std::lock_guard lock(errors.mutex);
+  const RecentErrors::Entry& entry = errors.entry(code >> kClassBits);
+  return code != error_class && entry.code == code ? entry.text : string_of_class(error_class);
+}
+
+}  // namespace bdmpi::mpi

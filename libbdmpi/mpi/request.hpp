@@ -1,0 +1,49 @@
+// An operation that has been started, and the status that it ends with.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <memory>
+
+namespace bdmpi::mpi {
+
+struct Comm;
+
+class Request {
+ public:
+  Request() = default;
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  virtual ~Request() = default;
+
+  // A lower bound on the messages and notifications still to come for this request alone; 0 once `finish`
+  // may be called. Needs no slot.
+  virtual uint64_t needed() = 0;
+
+  // As in Wait.
+  virtual void before_blocking() {}
+
+  // Called once, under a slot: fills the program's buffers, and `status` unless it is null. Throws Error.
+  virtual void finish(MPI_Status* status) = 0;
+
+  std::shared_ptr<Comm> owner;  // Set while the program holds a handle to the request.
+};
+
+// Leaves MPI_ERROR alone, as calls that complete one request must. The byte count is in MPICH's layout.
+inline void set_status(MPI_Status* status, int source, int tag, uint64_t bytes) {
+  if (status == nullptr) return;
+  status->MPI_SOURCE = source;
+  status->MPI_TAG = tag;
+  status->count_lo = static_cast<int>(bytes);
+  status->count_hi_and_cancelled = static_cast<int>(bytes >> 32U << 1U);
+}
+
+inline void set_empty_status(MPI_Status* status) { set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0); }
+
+inline uint64_t bytes_of_status(const MPI_Status& status) {
+  return uint64_t{static_cast<uint32_t>(status.count_hi_and_cancelled)} >> 1U << 32U |
+         static_cast<uint32_t>(status.count_lo);
+}
+
+}  // namespace bdmpi::mpi

@@ -1,0 +1,71 @@
+#include "libbdmpi/mpi/runtime.hpp"
+
+#include <exception>
+
+#include "common/store/envelope.hpp"
+
+namespace bdmpi::mpi {
+
+Runtime::Runtime() : matcher({&client.store()}), mailroom(client.store()), communicators(client) {}
+
+void Runtime::post(MessageHeader header, const Buffer& data) {
+  header.bytes = data.bytes();
+  const Ref message = make_message(store(), header);
+  data.pack([&](uint64_t offset, const std::byte* from, uint64_t bytes) {
+    write_message(store(), message, offset, from, bytes);
+  });
+  client.post(message);
+}
+
+void Runtime::deliver(Ref message, const Buffer& into) {
+  into.unpack(std::min(store().at<Envelope>(message).header.bytes, into.bytes()),
+              [&](uint64_t offset, std::byte* to, uint64_t bytes) {
+                read_message(store(), message, offset, to, bytes);
+              });
+  release_message(store(), message);
+}
+
+// A failure ends the job here, because an exception must not unwind a wait that holds no slot.
+void Runtime::progress() {
+  try {
+    for (Ref message = client.take(); message != Ref{}; message = client.take()) {
+      if (store().at<Envelope>(message).header.kind == kPointToPoint) {
+        matcher.arrive(message);
+      } else {
+        mailroom.arrive(message);
+      }
+    }
+  } catch (const std::exception& failure) {
+    client.abort(1, text("failed while taking its messages: ", failure.what()));
+  }
+}
+
+uint64_t Runtime::advance() {
+  progress();
+  return 1;
+}
+
+void Runtime::polled(bool found, CallSite site) {
+  client.polled(found, *this, site);
+  if (!orphans_.empty()) finish_orphans();
+}
+
+void Runtime::adopt(std::unique_ptr<Request> request) {
+  orphans_.push_back(std::move(request));
+  finish_orphans();
+}
+
+// The standard makes the error of a freed request fatal, since no call is left to return it.
+void Runtime::finish_orphans() {
+  std::erase_if(orphans_, [&](const std::unique_ptr<Request>& request) {
+    if (request->needed() != 0) return false;
+    try {
+      request->finish(nullptr);
+    } catch (const Error& error) {
+      client.abort(error.error_class(), text("failed in a request that it had freed: ", error.what()));
+    }
+    return true;
+  });
+}
+
+}  // namespace bdmpi::mpi
