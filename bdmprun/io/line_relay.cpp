@@ -106,6 +106,9 @@ void LineRelay::release(Key key, size_t bytes) {
 
 void LineRelay::close(Key key) {
   release(key, sources_.at(key).held.size());
+  if (open_line_.at(static_cast<size_t>(key.second)) == key.first) {
+    output_.write(key.second, with_prefixes(key, "\n"));
+  }
   sources_.erase(key);
 }
 

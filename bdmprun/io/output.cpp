@@ -99,6 +99,8 @@ Output::Output(Form form) : queue_(std::make_shared<Queue>()) {
   start_background_thread([queue = queue_] { queue->run(); });
 }
 
+Output::Form Output::form() const { return queue_->form; }
+
 void Output::write(Channel channel, std::string_view text) const {
   const std::scoped_lock lock(queue_->mutex);
   queue_->push(channel, text);

@@ -20,6 +20,8 @@ class Output {
 
   explicit Output(Form form);
 
+  Form form() const;
+
   // Never blocks, and never splits `text`. Bulk writers ask `has_room` first.
   void write(Channel channel, std::string_view text) const;
 

@@ -88,9 +88,12 @@ Master::Outcome Master::run() {
 
 // Requests come before children: a signal to the whole process group is not the fault of a rank.
 void Master::on_signals() {
-  if (const std::optional<int> signal = signals_.take()) {
+  if (const auto request = signals_.take()) {
     signalled_ = true;
-    fail(judge_signal(*signal));
+    Failure failure = judge_signal(request->signal);
+    // When Hydra passes a request on, bdmpiexec knows the true reason and gives it.
+    if (request->from_parent && output_.form() == Output::Form::kRecords) failure.message.clear();
+    fail(failure);
   }
   slaves_.reap();
 }

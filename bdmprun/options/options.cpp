@@ -52,7 +52,7 @@ std::string help(Tool tool) {
   text +=
       " [options] program [arguments]\n\n"
       "Runs an MPI program whose ranks take turns, paging those that wait to disk.\n\n"
-      "options (defaults in brackets):\n";
+      "options (defaults in parentheses):\n";
   for (const OptionSpec& spec : option_table()) {
     if (spec.places_masters && !launcher) continue;
     std::string left = "  " + std::string(spec.name);

@@ -46,11 +46,12 @@ Signals::Signals() {
   if (!fd_) sys::throw_errno("cannot create a signalfd");
 }
 
-std::optional<int> Signals::take() {
-  std::optional<int> request;
+std::optional<Signals::Request> Signals::take() {
+  std::optional<Request> request;
   signalfd_siginfo info{};
   while (read(fd_.get(), &info, sizeof(info)) > 0) {
-    if (!request && info.ssi_signo != SIGCHLD) request = static_cast<int>(info.ssi_signo);
+    if (request || info.ssi_signo == SIGCHLD) continue;
+    request = {static_cast<int>(info.ssi_signo), static_cast<pid_t>(info.ssi_pid) == getppid()};
   }
   return request;
 }

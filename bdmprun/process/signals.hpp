@@ -22,13 +22,18 @@ bool hangups_ignored();
 // SIGXFSZ into errors. Create it before any thread.
 class Signals {
  public:
+  struct Request {
+    int signal;
+    bool from_parent;
+  };
+
   Signals();
 
   // Readable when a child has ended or a request has come.
   int fd() const { return fd_.get(); }
 
   // Empties `fd`, and returns the first request to end, if there was one.
-  std::optional<int> take();
+  std::optional<Request> take();
 
  private:
   sys::Fd fd_;

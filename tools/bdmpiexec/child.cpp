@@ -12,7 +12,7 @@ constexpr Duration kStopLimit = std::chrono::seconds(5);
 
 Child::Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request) : loop_(loop), kind_(kind) {
   signals_watch_ = loop.watch(signals.fd(), EPOLLIN, [this, &signals] {
-    if (const std::optional<int> signal = signals.take()) stop(*signal);
+    if (const auto taken = signals.take()) stop(taken->signal);
     descendants_.reap([this](pid_t pid, int status) { note_end(pid, status); });
   });
   request.parent_death_signal = SIGTERM;
@@ -23,9 +23,7 @@ void Child::stop(int signal) {
   if (stop_signal_) return;
   stop_signal_ = signal;
   deadline_ = Clock::now() + kStopLimit;
-  if (wait_status_) return;
-  const bool passes = signal != SIGPIPE && (kind_ == Kind::kMaster || signal != SIGHUP);
-  kill(pid_, passes ? signal : SIGTERM);
+  if (!wait_status_) kill(pid_, kind_ == Kind::kMaster ? signal : SIGTERM);
 }
 
 void Child::wait() {

@@ -13,7 +13,7 @@ namespace bdmpi {
 // Passes on requests to end, and kills what does not heed them. The child gets SIGTERM if bdmpiexec dies.
 class Child {
  public:
-  // Hydra dies of SIGHUP rather than passing it on, so it is sent SIGTERM in its place.
+  // Hydra is only ever sent SIGTERM: it dies of SIGHUP, and of a second SIGINT after the terminal's own.
   enum class Kind : uint8_t { kMaster, kHydra };
 
   Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request);

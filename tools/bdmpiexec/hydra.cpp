@@ -103,6 +103,7 @@ class Listener {
       input_.allow(parse_number(text).value_or(0));
     } else if (channel == Channel::kStatus) {
       if (!status_) status_ = static_cast<int>(parse_number(text).value_or(1));
+      input_.stop();
     } else if (foreign_.size() < kMaxForeignBytes) {
       foreign_ += text;
     }
@@ -163,11 +164,13 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
     hydra.wait();
   }
   listener.drain();
-  if (!listener.status()) hydra.end_all();
+  if (!listener.status() || hydra.stop_signal()) hydra.end_all();
 
   int status = listener.status().value_or(0);
   if (options.log_level > 0) output.say(listener.foreign_text());
-  if (!listener.status() && !hydra.stop_signal()) {
+  if (const std::optional<int> signal = hydra.stop_signal()) {
+    if (*signal != SIGPIPE) output.say("bdmpiexec: job ended by " + describe_signal(*signal) + '\n');
+  } else if (!listener.status()) {
     status = explain_silence(output, *wait_status, listener.foreign_text());
   }
   while (!output.flushed() && !hydra.overdue()) hydra.wait();

@@ -16,12 +16,14 @@ namespace bdmpi {
 struct InputFeed::State {
   sys::Fd to_hydra;
   std::atomic<uint64_t> credit{0};
+  std::atomic<bool> stopped{false};
 
   // False at the end of the input.
   bool pass_some() {
     credit.wait(0);
     pollfd input{STDIN_FILENO, POLLIN, 0};
     poll(&input, 1, -1);
+    if (stopped) return false;
     std::array<char, 32 * kKiB> buffer;
     const ssize_t got = read(STDIN_FILENO, buffer.data(), std::min<uint64_t>(buffer.size(), credit));
     if (got > 0) {
@@ -49,5 +51,7 @@ void InputFeed::allow(uint64_t bytes) const {
   state_->credit += bytes;
   state_->credit.notify_one();
 }
+
+void InputFeed::stop() const { state_->stopped = true; }
 
 }  // namespace bdmpi

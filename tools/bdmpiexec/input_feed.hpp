@@ -17,6 +17,9 @@ class InputFeed {
   // Master 0 has room for this many more bytes.
   void allow(uint64_t bytes) const;
 
+  // Sends no more. Hydra takes input for a master that has exited as an error.
+  void stop() const;
+
  private:
   struct State;
   std::shared_ptr<State> state_;
