@@ -1,0 +1,205 @@
+// The eight memory promises of docs/memory.md, in their order. Sizes are in MiB.
+#include <gmock/gmock.h>
+
+#include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Sampled figures, and the kernel's charge for the processes' own tables, need some leeway.
+constexpr double kBudget = 96;
+constexpr double kLeeway = 1.25;
+
+const Args& small_budget() {
+  static const Args options{"-mem", "96M"};
+  return options;
+}
+
+Command job(const Args& options, int slaves, const Args& scenario) {
+  return bdmpiexec(options + Args{"-stats", "-ns", std::to_string(slaves), program("memory")} + scenario);
+}
+
+Result succeed(const Command& command) {
+  Result result = command.run();
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_THAT(result.out, HasSubstr("ok\n")) << result;
+  EXPECT_THAT(result.leftovers, testing::IsEmpty());
+  return result;
+}
+
+Result paged_job(int slaves, const Args& scenario) { return succeed(job(small_budget(), slaves, scenario)); }
+
+void expect_survives_cap(const Args& options, int slaves, const Args& scenario) {
+  const MemoryCap cap(128 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  const Result result = succeed(job(options, slaves, scenario).under(cap));
+  EXPECT_EQ(cap.oom_kills(), 0) << result;
+}
+
+TEST(Budget, IsDetectedUnderAHardCap) { expect_survives_cap({}, 12, {"partial", "32", "32", "16", "2", "1"}); }
+TEST(Budget, IsSharedByRunningRanks) { expect_survives_cap({"-nr", "2"}, 8, {"sweep", "malloc", "40", "2"}); }
+TEST(Budget, IsDividedAmongMasters) { expect_survives_cap({"-np", "2"}, 6, {"sweep", "malloc", "20", "2"}); }
+TEST(Budget, OutrunsOneLargeRead) { expect_survives_cap({}, 3, {"one_read", "100"}); }
+TEST(Budget, HoldsBeforeInit) { expect_survives_cap({}, 3, {"before_init", "80"}); }
+
+TEST(Budget, IncludesThePageCacheWhenNothingEnforcesIt) {
+  const MemoryCap meter(4 * kGiB);
+  SKIP_WITHOUT_CAP(meter);
+  const Result result = succeed(job(small_budget(), 16, {"partial", "16", "16", "8", "3", "0"}).under(meter));
+  if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
+  EXPECT_LT(*meter.peak_bytes(), kBudget * kLeeway * kMiB) << result;
+}
+
+TEST(Budget, TooSmallIsRefusedWithOneThatWouldDo) {
+  const Result refused = job({"-mem", "8M"}, 20, {"sweep", "malloc", "4", "1"}).run();
+  EXPECT_NE(refused.status, 0);
+  const size_t advice = refused.err.find("pass -mem ");
+  ASSERT_NE(advice, std::string::npos) << refused;
+  succeed(job({"-mem", std::to_string(std::stoi(refused.err.substr(advice + 10))) + "M"}, 20, {"sweep", "malloc", "4", "1"}));
+}
+
+void expect_nothing_paged(const Result& result) {
+  EXPECT_EQ(stat(result, "paged out"), 0) << result;
+  EXPECT_EQ(stat(result, "read ahead"), 0) << result;
+  EXPECT_LT(stat(result, "written to disk"), 1) << result;
+}
+
+TEST(JobThatFits, PagesNothing) { expect_nothing_paged(paged_job(4, {"partial", "16", "16", "16", "3", "1"})); }
+TEST(JobThatFits, PagesNothingWithTwoRunning) {
+  expect_nothing_paged(succeed(job(small_budget() + Args{"-nr", "2"}, 4, {"sweep", "malloc", "14", "3"})));
+}
+TEST(JobThatFits, IsNotChargedWhatBlockedRanksLeftUntouched) { expect_nothing_paged(paged_job(8, {"untouched", "40", "2"})); }
+TEST(JobThatFits, KeepsStaticArraysInMemory) {
+  expect_nothing_paged(succeed(bdmpiexec({"-stats", "-mem", "200M", "-ns", "3", program("static_arrays")})));
+}
+
+TEST(Writes, UnchangedDataIsWrittenOnce) {
+  const Result result = paged_job(12, {"sweep", "malloc", "20", "4"});
+  EXPECT_GT(stat(result, "written to disk"), 240 - kBudget) << result;
+  EXPECT_LT(stat(result, "written to disk"), 240 * 1.1) << result;
+}
+
+TEST(Writes, OnlyWhatChangedIsWrittenAgain) {
+  const Result result = paged_job(12, {"partial", "20", "20", "4", "4", "0"});
+  EXPECT_LT(stat(result, "written to disk"), (240 + 4 * 12 * 4) * 1.1) << result;
+}
+
+TEST(Writes, FreedDataIsNeverWritten) {
+  const Result result = paged_job(12, {"freed", "10", "20"});
+  EXPECT_GT(stat(result, "paged out"), 0) << result;
+  EXPECT_LT(stat(result, "written to disk"), 120 * 1.25) << result;
+}
+
+TEST(Writes, UntouchedMemoryCostsNothing) {
+  const Result result = paged_job(6, {"untouched", "512", "20"});
+  EXPECT_LT(stat(result, "written to disk"), 120 * 1.25) << result;
+  EXPECT_LT(stat(result, "read from disk"), 2 * 120 * 1.25) << result;
+  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
+}
+
+TEST(Writes, ABufferThatIsAboutToBeOverwrittenIsNotWritten) {
+  // Writing each rank's 12 MiB copy of the result in each sweep would add 576 MiB.
+  const Result result = paged_job(12, {"gathered", "12", "1", "4"});
+  EXPECT_LT(stat(result, "written to disk"), 144 + 120) << result;
+}
+
+TEST(Reads, WhatTheBudgetHoldsIsNotReadAgain) {
+  const Result result = paged_job(20, {"sweep", "mmap", "10", "4"});
+  EXPECT_GT(stat(result, "read from disk"), 4 * (200 - kBudget)) << result;
+  EXPECT_LT(stat(result, "read from disk"), 4 * (200 - kBudget / 3)) << result;
+}
+
+TEST(Reads, ATurnReadsWhatItTouches) {
+  const Result result = paged_job(12, {"partial", "48", "12", "0", "3", "0"});
+  EXPECT_LT(stat(result, "read from disk"), 3 * 12 * (12 + 4)) << result;
+}
+
+TEST(Reads, TurnsBetweenScalarReductionsReadNextToNothing) {
+  const Result without = paged_job(12, {"partial", "20", "20", "0", "3", "0"});
+  const Result with = paged_job(12, {"partial", "20", "20", "0", "3", "6"});
+  EXPECT_LT(stat(with, "read from disk"), stat(without, "read from disk") * 1.25) << with << without;
+}
+
+TEST(Overlap, RoomIsMadeAndTheNextRankReadWhileOneComputes) {
+  const TempDir folder;
+  const Result result = paged_job(10, {"overlap", "20", "96", folder / "turns"});
+  EXPECT_GT(stat(result, "read ahead"), 200) << result;
+}
+
+class Covers : public testing::TestWithParam<const char*> {};
+
+TEST_P(Covers, Allocation) {
+  const Result result = paged_job(8, {"sweep", GetParam(), "24", "1"});
+  EXPECT_GT(stat(result, "paged out"), 192 - kBudget) << result;
+  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
+}
+
+INSTANTIATE_TEST_SUITE_P(Kinds, Covers, testing::Values("small", "calloc", "realloc", "aligned", "new", "mmap"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST(StaticArrays, ArePaged) {
+  const Result result = succeed(bdmpiexec(small_budget() + Args{"-stats", "-ns", "4", program("static_arrays")}));
+  EXPECT_GT(stat(result, "written to disk"), 192 - kBudget) << result;
+  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
+}
+
+TEST(StaticArrays, LargerThanTheCapAreBornInTheFile) {
+  const MemoryCap cap(48 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  succeed(bdmpiexec({"-ns", "2", program("static_arrays")}).under(cap));
+}
+
+Result crowded_job(const Args& scenario) { return succeed(job({"-mem", "80M"}, 4, scenario)); }
+
+TEST(Meaning, SystemCallsWorkOnPagedOutMemory) { crowded_job({"system_calls", TempDir().path()}); }
+TEST(Meaning, OtherThreadsLoseNoWrite) { crowded_job({"threads", "40"}); }
+TEST(Meaning, AStackInTheHeapStaysWhole) { crowded_job({"stack_on_heap"}); }
+TEST(Meaning, AForkedChildSeesASnapshot) { crowded_job({"fork"}); }
+TEST(Meaning, CallocAndDontneedGiveZeros) { crowded_job({"zeros"}); }
+TEST(Meaning, ProtectionsSurvive) { crowded_job({"protection"}); }
+
+TEST(Meaning, ARankWhoseThreadsCannotBeHeldStaysInMemory) {
+  EXPECT_THAT(crowded_job({"unholdable_thread"}).err, HasSubstr("rank 0 stays in memory"));
+}
+
+TEST(Meaning, RandomMappingCallsAgreeWithAModel) {
+  for (const char* seed : {"1", "2"}) crowded_job({"random_mappings", seed});
+}
+
+TEST(Meaning, GdbRunsAThreadedRankThatIsPagedOut) {
+  if (Command({"gdb", "-batch", "-ex", "run", "true"}).run().out.find("exited normally") == std::string::npos) {
+    GTEST_SKIP() << "gdb cannot run programs here";
+  }
+  const Result result = succeed(bdmpiexec({"-mem", "200M", "-ns", "2", "gdb", "-batch", "-return-child-result", "-ex",
+                                           "run", "--args", program("memory"), "threads", "180"}));
+  EXPECT_THAT(result.out, Not(HasSubstr("received signal")));
+}
+
+TEST(OversizedRank, SurvivesAHardCap) { expect_survives_cap({}, 1, {"partial", "400", "400", "100", "2", "0"}); }
+TEST(OversizedRank, OfSmallObjectsSurvivesAHardCap) { expect_survives_cap({}, 2, {"sweep", "small", "200", "1"}); }
+
+TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
+  const Result result = paged_job(1, {"partial", "600", "600", "0", "2", "0"});
+  EXPECT_LT(stat(result, "peak memory"), 300) << result;
+  EXPECT_GT(stat(result, "read from disk"), 600) << result;
+}
+
+TEST(FullScratch, MakesMallocFail) {
+  const Result result = succeed(Command(Args{"prlimit", "--fsize=1000000000", tool("bdmpiexec")} + small_budget() +
+                                        Args{program("memory"), "exhaust", "2000"}));
+  EXPECT_THAT(result.err, HasSubstr("rank 0 is refused memory"));
+}
+
+TEST(FullScratch, EndsTheJobWhenARankCannotBePagedOut) {
+  const Result result = bdmpiexec(small_budget() + Args{"-ns", "4", "prlimit", "--fsize=20000000", program("memory"),
+                                                         "sweep", "malloc", "40", "1"}).run();
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(result.err, HasSubstr("cannot be paged out: cannot write to scratch folder"));
+}
+
+}  // namespace
+}  // namespace bdmpi::test

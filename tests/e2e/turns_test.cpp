@@ -1,0 +1,47 @@
+// The scheduler, as programs see it.
+#include <gmock/gmock.h>
+
+#include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+Result run(const Args& options, const std::string& scenario, int number = 0) {
+  const TempDir folder;
+  Result result = bdmpiexec(options + Args{program("turns"), scenario, folder / "shared", std::to_string(number)}).run();
+  EXPECT_EQ(result.status, 0) << result;
+  return result;
+}
+
+TEST(Turns, OneSlaveRunsAtATimeByDefault) { EXPECT_EQ(run({"-ns", "8"}, "together", 1).out, "1\n"); }
+TEST(Turns, AsManyRunAsThereAreSlots) { EXPECT_EQ(run({"-ns", "8", "-nr", "3"}, "together", 3).out, "3\n"); }
+TEST(Turns, EachNodeHasItsOwnSlots) { EXPECT_EQ(run({"-np", "2", "-ns", "3"}, "together", 2).out, "2\n"); }
+
+TEST(Turns, PollingLoopsEnd) {
+  EXPECT_EQ(run({"-ns", "6"}, "polls").out, "6\n");
+  EXPECT_EQ(run({"-np", "2", "-ns", "3"}, "polls").out, "6\n");
+  EXPECT_EQ(run({"-ns", "6", "-mem", "64M"}, "polls", 24).out, "6\n");
+}
+
+TEST(Turns, TwoBusyRanksStarveNobody) {
+  EXPECT_EQ(run({"-ns", "8"}, "hogs").out, "all ran\n");
+  EXPECT_EQ(run({"-ns", "6", "-mem", "64M"}, "hogs", 24).out, "all ran\n");
+}
+
+TEST(Turns, ASlotIsLentWhileItsHolderSleepsOutsideMpi) { EXPECT_EQ(run({"-ns", "3"}, "pipe").out, "y\n"); }
+TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) { EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n"); }
+
+TEST(Turns, BlockedRanksDoNotSpin) {
+  // Ranks that spun would use both seconds of at least one core.
+  EXPECT_LT(run({"-ns", "16", "-nr", "2"}, "idle", 2).cpu_seconds, 1);
+}
+
+TEST(Turns, ACollectiveRunsEachRankOnce) {
+  // One turn to start, and at most one after each of the hundred collectives and after MPI_Finalize.
+  EXPECT_LE(turns(run({"-stats", "-ns", "12"}, "collectives", 10)), 12 * 102);
+  EXPECT_LE(turns(run({"-stats", "-np", "3", "-ns", "4"}, "collectives", 10)), 12 * 102);
+}
+
+}  // namespace
+}  // namespace bdmpi::test

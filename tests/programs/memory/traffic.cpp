@@ -1,0 +1,175 @@
+// Scenarios whose point is how much memory they take and how many bytes they move. Sizes are in MiB a rank.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cerrno>
+
+#include "tests/programs/memory/memory.hpp"
+
+namespace {
+
+size_t size_argument(const Arguments& arguments, size_t index) { return std::stoul(arguments.at(index)) * kMiB; }
+
+double sum(double value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  return value;
+}
+
+std::vector<Words> allocate_by(const std::string& kind, size_t bytes) {
+  if (kind == "malloc") return {allocate(bytes)};
+  if (kind == "calloc") return {words_at(std::calloc(bytes, 1), bytes)};
+  if (kind == "aligned") return {words_at(std::aligned_alloc(8 * kMiB, bytes), bytes)};
+  if (kind == "new") return {words_at(new uint64_t[bytes / sizeof(uint64_t)], bytes)};
+  if (kind == "mmap") return {map_anonymous(bytes)};
+  if (kind == "realloc") {
+    void* address = nullptr;
+    for (size_t size = 1024; size <= bytes; size *= 2) address = words_at(std::realloc(address, size), size).data();
+    return {words_at(std::realloc(address, bytes), bytes)};
+  }
+  CHECK(kind == "small");
+  std::vector<Words> pieces;
+  for (size_t total = 0; total < bytes; total += pieces.back().size_bytes()) {
+    pieces.push_back(allocate(size_t{24} << pieces.size() % 12));
+  }
+  return pieces;
+}
+
+// sweep KIND SIZE SWEEPS
+void sweep(const Arguments& arguments) {
+  const std::vector<Words> pieces = allocate_by(arguments.at(0), size_argument(arguments, 1));
+  for (size_t index = 0; index < pieces.size(); ++index) fill(pieces[index], index);
+  for (int left = std::stoi(arguments.at(2)); left > 0; --left) {
+    barrier();
+    for (size_t index = 0; index < pieces.size(); ++index) CHECK(holds(pieces[index], index));
+  }
+}
+
+// partial SIZE READ REWRITTEN SWEEPS REDUCTIONS: each sweep reads a part, rewrites a part of that, and is
+// followed by scalar reductions. All of them go through one call site.
+void partial(const Arguments& arguments) {
+  const Words data = map_anonymous(size_argument(arguments, 0));
+  const Words rewritten = data.first(size_argument(arguments, 2) / sizeof(uint64_t));
+  const Words kept = data.first(size_argument(arguments, 1) / sizeof(uint64_t)).subspan(rewritten.size());
+  fill(data, 0);
+  fill(kept, 7);
+  const int period = std::stoi(arguments.at(4)) + 1;
+  for (int step = 0; step < std::stoi(arguments.at(3)) * period; ++step) {
+    CHECK(sum(1) == ranks);
+    if (step % period != 0) continue;
+    CHECK(holds(kept, 7) && holds(rewritten, step / period));
+    fill(rewritten, step / period + 1);
+  }
+}
+
+// freed KEPT TEMPORARY: the temporary data is in pieces small enough for malloc to keep.
+void freed(const Arguments& arguments) {
+  const Words kept = allocate(size_argument(arguments, 0));
+  fill(kept, 1);
+  for (int round = 0; round < 3; ++round) {
+    std::vector<Words> pieces(size_argument(arguments, 1) / kMiB);
+    for (Words& piece : pieces) fill(piece = allocate(kMiB), 2);
+    for (const Words& piece : pieces) std::free(piece.data());
+    barrier();
+    CHECK(holds(kept, 1));
+  }
+}
+
+// untouched MAPPED TOUCHED
+void untouched(const Arguments& arguments) {
+  const Words data = words_at(std::calloc(size_argument(arguments, 0), 1), size_argument(arguments, 0));
+  const Words touched = data.last(size_argument(arguments, 1) / sizeof(uint64_t));
+  fill(touched, 1);
+  for (int round = 0; round < 2; ++round) {
+    barrier();
+    CHECK(holds(touched, 1));
+  }
+  CHECK(is_zero(data.first(kPage)));
+}
+
+// gathered KEPT SHARE SWEEPS: every rank receives every rank's share in each sweep, into the same buffer.
+void gathered(const Arguments& arguments) {
+  const Words kept = allocate(size_argument(arguments, 0));
+  const size_t share = size_argument(arguments, 1);
+  const Words all = allocate(share * ranks);
+  const Words mine = all.subspan(share / sizeof(uint64_t) * rank, share / sizeof(uint64_t));
+  fill(kept, 1);
+  for (int round = 0; round < std::stoi(arguments.at(2)); ++round) {
+    const Words sent = map_anonymous(share);
+    fill(sent, round);
+    MPI_Allgather(sent.data(), static_cast<int>(share), MPI_BYTE, all.data(), static_cast<int>(share), MPI_BYTE, MPI_COMM_WORLD);
+    munmap(sent.data(), share);
+    CHECK(holds(kept, 1) && holds(mine, round));
+  }
+  std::free(all.data());
+}
+
+// one_read SIZE: a single system call fills the allocation, faster than any watchdog could react.
+void one_read(const Arguments& arguments) {
+  const Words data = allocate(size_argument(arguments, 0));
+  const int zeros = open("/dev/zero", O_RDONLY);
+  CHECK(read(zeros, data.data(), data.size_bytes()) == static_cast<ssize_t>(data.size_bytes()));
+  barrier();
+  CHECK(is_zero(data));
+}
+
+// Keeps the slot, using the CPU, until something happens behind this rank's back.
+template <class Condition>
+void compute_until(Condition happened) {
+  for (const double start = MPI_Wtime(); !happened();) CHECK(MPI_Wtime() - start < 60);
+}
+
+int* shared_counter(const std::string& path) {
+  const int file = open(path.c_str(), O_RDWR | O_CREAT, 0600);
+  CHECK(ftruncate(file, kPage) == 0);
+  return reinterpret_cast<int*>(words_at(mmap(nullptr, kPage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), kPage).data());
+}
+
+// overlap SIZE BUDGET FILE: one rank computes until room has been made for the next, and later one computes
+// until another has been read in. Without write-behind or read-ahead they would wait in vain.
+void overlap(const Arguments& arguments) {
+  const size_t size = size_argument(arguments, 0);
+  int* const turns = shared_counter(arguments.at(2));
+  std::vector<int> processes(ranks, getpid());
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_INT, processes.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  const Words data = map_anonymous(size);
+  fill(data, 1);
+  const double until = MPI_Wtime() + 0.03;  // Turns that are much shorter are not taken as a guide.
+  compute_until([&] { return MPI_Wtime() > until; });
+  if (turns[0]++ == ranks - 2) {
+    compute_until([&] {
+      uint64_t anonymous = 0;
+      for (const int process : processes) anonymous += proc_number(process, "status", "RssAnon:") * 1024;
+      return anonymous + size <= size_argument(arguments, 1);
+    });
+  }
+  for (int round = 1; round <= 4; ++round) {
+    barrier();
+    const uint64_t read = proc_number(getppid(), "io", "read_bytes:");
+    const int turn = turns[round]++;
+    if (turn == 0) turns[0] = static_cast<int>(read / kMiB);
+    if (round == 4 && turn == 1) {
+      compute_until([&] { return proc_number(getppid(), "io", "read_bytes:") >= turns[0] * kMiB + size / 2; });
+    }
+    CHECK(holds(data, 1));
+  }
+}
+
+// exhaust SIZE: allocates until malloc fails, which it must do before SIZE.
+void exhaust(const Arguments& arguments) {
+  std::vector<Words> pieces;
+  pieces.reserve(size_argument(arguments, 0) / kMiB);
+  while (void* address = std::malloc(64 * kMiB)) {
+    fill(pieces.emplace_back(words_at(address, kMiB)), 1);
+    CHECK(pieces.size() * 64 * kMiB < size_argument(arguments, 0));
+  }
+  CHECK(errno == ENOMEM);
+}
+
+}  // namespace
+
+Scenarios traffic_scenarios() {
+  return {{"sweep", sweep},       {"partial", partial},   {"freed", freed},     {"untouched", untouched},
+          {"gathered", gathered}, {"one_read", one_read}, {"overlap", overlap}, {"exhaust", exhaust}};
+}
