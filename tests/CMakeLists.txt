@@ -56,3 +56,6 @@ endfunction()
 
 add_suite(unit 120 $<TARGET_NAME_IF_EXISTS:bdmprun_lib>)
 add_suite(e2e 600)
+
+# libbdmpi exports only its API, so its state machines are compiled in.
+target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp)

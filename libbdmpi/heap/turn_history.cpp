@@ -6,7 +6,7 @@ namespace bdmpi::heap {
 namespace {
 
 constexpr uint64_t kMostExtentsWhenLight = 2;
-constexpr uint8_t kLongestPattern = 4;
+constexpr uint8_t kLongestPattern = 12;
 
 }  // namespace
 
