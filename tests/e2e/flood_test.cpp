@@ -1,0 +1,65 @@
+// Floods of messages to a blocked rank: order is kept and the job stays within its budget.
+#include <gtest/gtest.h>
+
+#include "tests/support/jobs.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+constexpr uint64_t kBudget = 48 * kMiB;
+
+struct Load {
+  const char* name;
+  int nodes;
+  uint64_t count;  // From each of three senders.
+  uint64_t bytes;
+};
+
+Command flood(const Load& load, const Args& options) {
+  return bdmpiexec(options + Args{"-np", std::to_string(load.nodes), "-n", "4", program("flood"),
+                                  std::to_string(load.count), std::to_string(load.bytes)})
+      .over_tcp();
+}
+
+void expect_delivered(const Load& load, const Result& result) {
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_EQ(result.out, std::to_string(3 * load.count) + " messages in order\n");
+  EXPECT_TRUE(result.leftovers.empty()) << result;
+}
+
+class Flood : public testing::TestWithParam<Load> {};
+
+INSTANTIATE_TEST_SUITE_P(, Flood,
+                         testing::Values(Load{"OneByteOnOneNode", 1, 700'000, 1},
+                                         Load{"OneByteAcrossNodes", 2, 700'000, 1},
+                                         Load{"TenBudgetsOnOneNode", 1, 80, 2 * kMiB + 1},
+                                         Load{"TenBudgetsAcrossNodes", 2, 80, 2 * kMiB + 1}),
+                         [](const auto& test) { return test.param.name; });
+
+// The cgroup only measures here. Were it tight, the kernel would hide a cache that grows without bound.
+TEST_P(Flood, KeepsOrderAndBudget) {
+  const MemoryCap meter(kGiB);
+  Command command = flood(GetParam(), {"-mem", std::to_string(kBudget / kMiB) + "M", "-nr", "2"});
+  if (meter.problem().empty()) command.under(meter);
+  expect_delivered(GetParam(), command.run());
+  SKIP_WITHOUT_CAP(meter);
+  constexpr uint64_t kLaunchers = 8 * kMiB;
+  EXPECT_LE(meter.peak_bytes().value_or(0), GetParam().nodes * kBudget + kLaunchers);
+}
+
+TEST(FloodUnderHardCap, IsNotKilled) {
+  const MemoryCap cap(64 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  const Load load{"", 1, 54, 4 * kMiB};
+  expect_delivered(load, flood(load, {}).under(cap).run());
+  EXPECT_EQ(cap.oom_kills(), 0U);
+}
+
+TEST(FloodWithTinySettings, KeepsOrder) {
+  const Load load{"", 3, 300, 9000};
+  expect_delivered(load, flood(load, {"-sm", "16K", "-im", "4K", "-mm", "4K"}).run());
+  expect_delivered(load, flood(load, {"-sm", "16K", "-im", "128K"}).run());
+}
+
+}  // namespace
+}  // namespace bdmpi::test
