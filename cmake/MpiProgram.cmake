@@ -6,9 +6,6 @@
 # against MPICH, so that a test which compares the two compares nothing but the runtimes.
 function(bdmpi_program target path)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" MPICH_TWIN SOURCES)
-  if(NOT TARGET bdmpi AND NOT arg_MPICH_TWIN) # GUARD
-    return() # GUARD
-  endif() # GUARD
   add_library(${target}_objects OBJECT ${arg_SOURCES})
   if(arg_MPICH_TWIN)
     target_link_libraries(${target}_objects PRIVATE mpich_headers)
@@ -16,9 +13,7 @@ function(bdmpi_program target path)
   else()
     target_link_libraries(${target}_objects PRIVATE bdmpi)
   endif()
-  if(TARGET bdmpi) # GUARD
   _bdmpi_link(${target} ${path} ${target}_objects bdmpi)
-  endif() # GUARD
 endfunction()
 
 function(_bdmpi_link target path objects runtime)

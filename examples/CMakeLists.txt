@@ -1,7 +1,9 @@
 # Targets: example_NAME (bin/examples/NAME in the build tree) and, for the tests, example_NAME_mpich.
 function(add_example name)
   bdmpi_sources(sources ${ARGN})
-  set(twin MPICH_TWIN ${PROJECT_BINARY_DIR}/tests/mpich/examples/${name}) # GUARD
+  if(BDMPI_TESTS)
+    set(twin MPICH_TWIN ${PROJECT_BINARY_DIR}/tests/mpich/examples/${name})
+  endif()
   bdmpi_program(example_${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/${name} ${twin} SOURCES ${sources})
 endfunction()
 

@@ -23,9 +23,7 @@ foreach(program IN LISTS programs)
     endif()
   endforeach()
   bdmpi_program(program_${name} ${CMAKE_CURRENT_BINARY_DIR}/bdmpi/${name} ${twin} SOURCES ${sources})
-  if(TARGET program_${name}_objects) # GUARD
   target_include_directories(program_${name}_objects PRIVATE ${PROJECT_SOURCE_DIR})
-  endif() # GUARD
 endforeach()
 
 bdmpi_sources(sources support/*.cpp)
@@ -41,9 +39,6 @@ target_compile_definitions(test_support PUBLIC
 
 function(add_suite kind timeout)
   bdmpi_sources(sources ${kind}/*.cpp)
-  if(NOT sources) # GUARD
-    return() # GUARD
-  endif() # GUARD
   add_executable(${kind}_tests ${sources})
   target_link_libraries(${kind}_tests PRIVATE test_support GTest::gmock_main ${ARGN})
   target_precompile_headers(${kind}_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <chrono> <filesystem> <random>)
@@ -54,7 +49,7 @@ function(add_suite kind timeout)
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
-add_suite(unit 120 $<TARGET_NAME_IF_EXISTS:bdmprun_lib>)
+add_suite(unit 120 bdmprun_lib)
 add_suite(e2e 600)
 
 # libbdmpi exports only its API, so its state machines are compiled in.

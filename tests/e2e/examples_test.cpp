@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
 namespace {
@@ -225,8 +226,8 @@ TEST(PageRank, GivesTheSameBitsPagedAndUnpaged) {
   const Result paged = pagerank({"-ns", "12", "-mem", "64M", "-stats"}, graph);
   const Result unpaged = pagerank({"-ns", "2", "-nr", "2", "-mem", "1G", "-stats"}, graph);
   EXPECT_EQ(checksum(paged), checksum(unpaged));
-  EXPECT_GT(stats_figure(paged, "paged out"), 128) << paged;
-  EXPECT_EQ(stats_figure(unpaged, "paged out"), 0) << unpaged;
+  EXPECT_GT(stat(paged, "paged out"), 128) << paged;
+  EXPECT_EQ(stat(unpaged, "paged out"), 0) << unpaged;
 }
 
 TEST(PageRank, FindsTheTopOfWikiVote) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
 namespace {
@@ -49,7 +50,7 @@ TEST_P(RandomProgram, GivesMpichsResults) {
   expect_same_lines(job(1, {"-nr", "3"}).run(), expected);
   const Result paged = job(1, {"-nr", std::to_string(1 + seed % 2), "-mem", half_the_heaps, "-stats"}).run();
   expect_same_lines(paged, expected);
-  EXPECT_GT(stats_figure(paged, "paged out"), 0) << paged.err;
+  EXPECT_GT(stat(paged, "paged out"), 0) << paged.err;
   expect_same_lines(job(2, {"-nr", std::to_string(2 - seed % 2), "-mem", "48M"}).run(), expected);
   expect_same_lines(job(std::min(ranks, 3), {}).over_tcp().run(), expected);
 }

@@ -36,13 +36,4 @@ inline Command mpich_mpiexec(int ranks, const Args& args) {
   return Command(Args{BDMPI_TEST_MPICH_MPIEXEC, "-np", std::to_string(ranks)} + args);
 }
 
-// The sum over the nodes of the figure that -stats prints after `label`, such as "paged out".
-inline double stats_figure(const Result& result, const std::string& label) {
-  double sum = 0;
-  for (const std::string& line : lines(result.err)) {
-    if (line.starts_with("  " + label + " ")) sum += std::stod(line.substr(2 + label.size()));
-  }
-  return sum;
-}
-
 }  // namespace bdmpi::test

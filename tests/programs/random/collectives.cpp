@@ -149,7 +149,8 @@ class Collective {
   }
 
   void allgatherv() {
-    const Layout to = uneven_layout();
+    Layout to = uneven_layout();
+    if (step_.size == 1) to.starts[0] = 0;  // MPICH 4.0 ignores the displacement of a lone member.
     allocate(to.counts[step_.rank], to.total);
     MPI_Allgatherv(source(), send_.count(), handle_, receive_.data(), to.counts.data(), to.starts.data(),
                    handle_, comm_);
