@@ -15,7 +15,7 @@ namespace {
 
 int thread_level = MPI_THREAD_SINGLE;
 pthread_t main_thread;
-bool in_critical = false;
+int critical_depth = 0;
 
 void copy_string(std::string_view from, char* to, size_t capacity, int* length) {
   const size_t copied = from.copy(to, capacity - 1);
@@ -46,7 +46,7 @@ void init_thread(Call& /*call*/, int required, int* provided) {
 
 void finalize(Call& call) {
   mpi::Runtime& runtime = call.runtime();
-  if (in_critical) exitcritical(call);
+  while (critical_depth > 0) exitcritical(call);
   mpi::run_collective(
       runtime, call.site,
       mpi::start_barrier(runtime, runtime.communicators.world(), mpi::CollectiveKind::kFinalize));
@@ -91,14 +91,13 @@ double wtick() {
 int pcontrol() { return MPI_SUCCESS; }
 
 void entercritical(Call& call) {
-  if (in_critical) mpi::fail(MPI_ERR_OTHER, "this rank is in the critical section already");
-  in_critical = true;
+  ++critical_depth;
   call.runtime().enter_critical(call.site);
 }
 
 void exitcritical(Call& call) {
-  if (!in_critical) mpi::fail(MPI_ERR_OTHER, "this rank is not in the critical section");
-  in_critical = false;
+  if (critical_depth == 0) mpi::fail(MPI_ERR_OTHER, "this rank is not in the critical section");
+  --critical_depth;
   call.runtime().client.exit_critical();
 }
 

@@ -274,7 +274,7 @@ SECTIONS = {
     ],
     "Critical sections": [
         Row("Entercritical", "", "enter the node's critical section",
-            notes="At most -nc slaves of a node are in it. It does not "
+            notes="At most -nc slaves of a node are in it. Calls may "
             "nest.", prototype="int X(void)"),
         Row("Exitcritical", "", "leave the node's critical section",
             prototype="int X(void)"),

@@ -1,0 +1,104 @@
+/* Invalid arguments and error handlers. Classes go to stdout; strings, which differ between libraries, go to
+ * stderr as "call argument: string". */
+#include <stdio.h>
+#include <string.h>
+
+#include "scenarios.h"
+
+#define WORLD MPI_COMM_WORLD
+#define TRY(call, argument, ...) report(#call, #argument, call(__VA_ARGS__))
+
+static void report(const char* call, const char* argument, int code) {
+  char string[MPI_MAX_ERROR_STRING];
+  int length = -1;
+  MPI_Error_string(code, string, &length);
+  say("%s with a bad %s: class %d, length right %d", call, argument, class_of(code),
+      length == (int)strlen(string));
+  if (rank == 0) fprintf(stderr, "%s %s: %s\n", call, argument, string);
+}
+
+static void in_point_to_point(void) {
+  int x[4] = {0};
+  MPI_Status status = {0};
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Request not_a_request = WORLD;
+  TRY(MPI_Send, buf, NULL, 1, MPI_INT, 0, 0, WORLD);
+  TRY(MPI_Send, count, x, -1, MPI_INT, 0, 0, WORLD);
+  TRY(MPI_Send_c, count, x, -1, MPI_INT, 0, 0, WORLD);
+  TRY(MPI_Send, datatype, x, 1, MPI_DATATYPE_NULL, 0, 0, WORLD);
+  TRY(MPI_Send, datatype, x, 1, WORLD, 0, 0, WORLD);
+  TRY(MPI_Send, dest, x, 1, MPI_INT, size, 0, WORLD);
+  TRY(MPI_Send, dest, x, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD);
+  TRY(MPI_Send, tag, x, 1, MPI_INT, 0, MPI_ANY_TAG, WORLD);
+  TRY(MPI_Send, comm, x, 1, MPI_INT, 0, 0, MPI_COMM_NULL);
+  TRY(MPI_Send, comm, x, 1, MPI_INT, 0, 0, MPI_INT);
+  TRY(MPI_Isend, request, x, 1, MPI_INT, 0, 0, WORLD, NULL);
+  TRY(MPI_Recv, source, x, 1, MPI_INT, -7, 0, WORLD, &status);
+  TRY(MPI_Recv, tag, x, 1, MPI_INT, 0, -7, WORLD, &status);
+  TRY(MPI_Recv, status, x, 1, MPI_INT, 0, 0, WORLD, NULL);
+  TRY(MPI_Sendrecv, recvcount, x, 1, MPI_INT, 0, 0, x + 1, -1, MPI_INT, 0, 0, WORLD, &status);
+  TRY(MPI_Sendrecv, sendtag, x, 1, MPI_INT, 0, -5, x + 1, 1, MPI_INT, 0, 0, WORLD, &status);
+  TRY(MPI_Iprobe, flag, 0, 0, WORLD, NULL, &status);
+  TRY(MPI_Wait, request, &not_a_request, &status);
+  TRY(MPI_Waitall, count, -1, &request, &status);
+  TRY(MPI_Waitall, array_of_requests, 1, &not_a_request, &status);
+  TRY(MPI_Request_free, request, &request);
+  TRY(MPI_Get_count, datatype, &status, MPI_DATATYPE_NULL, x);
+}
+
+/* Each is wrong on every rank, so that none waits for the others. */
+static void in_collectives(void) {
+  int x[16] = {0};
+  int y[16] = {0};
+  const int negative[16] = {-1};
+  MPI_Comm world = WORLD;
+  TRY(MPI_Bcast, root, x, 1, MPI_INT, size, WORLD);
+  TRY(MPI_Bcast, buffer, NULL, 1, MPI_INT, 0, WORLD);
+  TRY(MPI_Reduce, op, x, y, 1, MPI_INT, MPI_OP_NULL, 0, WORLD);
+  TRY(MPI_Allreduce, op, x, y, 1, MPI_DOUBLE, MPI_BAND, WORLD);
+  TRY(MPI_Allreduce, op, x, y, 1, MPI_INT, MPI_REPLACE, WORLD);
+  TRY(MPI_Allreduce, recvbuf, x, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, WORLD);
+  TRY(MPI_Allreduce, sendbuf, x, x, 1, MPI_INT, MPI_SUM, WORLD);
+  TRY(MPI_Gather, sendcount, x, -1, MPI_INT, y, 1, MPI_INT, 0, WORLD);
+  TRY(MPI_Allgatherv, recvcounts, x, 0, MPI_INT, y, negative, x, MPI_INT, WORLD);
+  TRY(MPI_Alltoall, recvtype, x, 1, MPI_INT, y, 1, MPI_DATATYPE_NULL, WORLD);
+  TRY(MPI_Barrier, comm, MPI_COMM_NULL);
+  TRY(MPI_Comm_rank, rank, WORLD, NULL);
+  TRY(MPI_Comm_free, comm, &world);
+  TRY(MPI_Comm_set_errhandler, errhandler, WORLD, MPI_ERRHANDLER_NULL);
+}
+
+void invalid_arguments(void) {
+  MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+  in_point_to_point();
+  in_collectives();
+  int sum = 0;
+  MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, WORLD);
+  say("still works: %d", sum);
+}
+
+static void on_error(MPI_Comm* comm, int* code, ...) {
+  int members = 0;
+  MPI_Comm_size(*comm, &members);
+  say("handler: class %d, among %d, world %d", class_of(*code), members, *comm == WORLD);
+}
+
+void error_handlers(void) {
+  MPI_Errhandler handler;
+  MPI_Comm copy;
+  MPI_Comm_get_errhandler(WORLD, &handler);
+  say("fatal at first: %d", handler == MPI_ERRORS_ARE_FATAL);
+  MPI_Errhandler_free(&handler);
+
+  MPI_Comm_create_errhandler(on_error, &handler);
+  MPI_Comm_set_errhandler(WORLD, handler);
+  MPI_Errhandler_free(&handler);
+  MPI_Comm_dup(WORLD, &copy);
+  say("returned class %d", class_of(MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD)));
+  say("without a communicator: class %d", class_of(MPI_Type_size(MPI_DATATYPE_NULL, &handler)));
+
+  MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+  say("inherited: class %d", class_of(MPI_Send(&rank, 1, MPI_INT, 0, -4, copy)));
+  say("called: %d", MPI_Comm_call_errhandler(copy, MPI_ERR_OTHER));
+  MPI_Comm_free(&copy);
+}
