@@ -23,7 +23,9 @@ constexpr uint64_t kFirstAllowance = 4 * kExtentBytes;
 // A rank keeps a small heap in memory, so that its light turns read nothing.
 constexpr uint64_t kMostKept = 4 * kMiB;
 
+// Only a turn that is this long, or reads this much, is a guide to the next.
 constexpr Duration kHeavyTurn = 10ms;
+constexpr uint64_t kHeavyRead = 8 * kMiB;
 constexpr size_t kTurnsRemembered = 3;
 
 }  // namespace
@@ -100,7 +102,8 @@ void Residency::measure(Rank& rank) {
 
 void Residency::end_turn(Rank& rank) {
   const std::optional<Instant> began = std::exchange(rank.running_since, std::nullopt);
-  if (!began || now_ - *began < kHeavyTurn) return;
+  if (!began) return;
+ if (std::exchange(rank.read_ahead, 0) < kHeavyRead && now_ - *began < kHeavyTurn) return;
   recent_growth_.push_back(
       {excess(rank.peak_charge, rank.charge_at_admission), excess(held_by(rank), rank.held_at_admission)});
   if (recent_growth_.size() > kTurnsRemembered) recent_growth_.pop_front();
@@ -131,7 +134,7 @@ void Residency::observe(Rank& rank, bool tick) {
     rank.ready_at_turn = turns_;
   }
   turns_ += rank.turns - before.turns;
-  if (rank.state == Rank::kRunning && !rank.running_since) rank.running_since = now_;
+  if (ran && !rank.running_since) rank.running_since = now_;
 
   // The kernel may have dropped pages of its own accord, so what is missing is judged when it is needed.
   const bool now_queued = rank.state == Rank::kReady && before.state == Rank::kBlocked && rank.has_file;

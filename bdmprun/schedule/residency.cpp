@@ -217,7 +217,8 @@ void Residency::read_ahead(Rank& rank, uint64_t bytes) {
   const uint64_t started = machine_.load(rank.index, std::min(bytes, rank.missing));
   recharge(rank, [&] { rank.loading += started; });
   rank.missing = bytes >= rank.missing || started == 0 ? 0 : excess(rank.missing, started);
-  if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
+  rank.read_ahead += started;
+ if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
 }
 
 void Residency::revoke(Rank& rank) {

@@ -112,7 +112,8 @@ class Residency {
     uint64_t cached_asked = 0;
     Instant since;  // When it became blocked or ready, or was started.
     uint64_t ready_at_turn = 0;
-    uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
+    uint64_t read_ahead = 0;  // For its next or current turn.
+ uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
 
     // The turn for which it was last admitted.
     std::optional<Instant> running_since;

@@ -125,6 +125,7 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
   };
   // Small allocations go last: stdio's buffers and malloc's own tables, which every turn touches, are there.
   for (const bool huge : {true, false}) {
+    if (released > 0 && missing() < kExtentBytes) break;
     space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages run, Traits traits) {
       if (traits.pinned || traits.huge != huge) return;
       while (!run.empty() && missing() > 0) {

@@ -89,7 +89,7 @@ void ExtentTable::mark_free(Pages pages) {
   for_each_word(extents_, pages, [](Extent& extent, uint64_t& word, uint64_t mask) {
     extent.used_pages = static_cast<uint16_t>(extent.used_pages - std::popcount(word & mask));
     word &= ~mask;
-    if (extent.used_pages == 0) extent.shared = false;
+    if (extent.used_pages == 0) extent.shared = extent.foreign = false;
   });
   lowest_unused_ = std::min(lowest_unused_, pages.first_extent());
 }

@@ -37,6 +37,7 @@ struct Extent {
   uint16_t used_pages;
   Traits traits;
   bool shared;   // Holds mappings smaller than an extent.
+  bool foreign;  // Holds a mapping that the program put there, or asked something special for.
   bool touched;  // Seen mapped during this phase of the program.
   bool locked;   // To be read in before every turn.
 };

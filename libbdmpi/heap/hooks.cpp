@@ -10,6 +10,10 @@
 #include "libbdmpi/heap/mappings.hpp"
 #include "libbdmpi/heap/space.hpp"
 
+// From the linker.
+extern "C" __attribute__((visibility("hidden"))) const char library_start[] __asm__("__ehdr_start");
+extern "C" __attribute__((visibility("hidden"))) const char library_code_end[] __asm__("__etext");
+
 namespace {
 
 namespace heap = bdmpi::heap;
@@ -19,6 +23,13 @@ namespace sys = bdmpi::sys;
 bool is_managed(const void* address, size_t bytes) {
   return reinterpret_cast<uintptr_t>(address) % bdmpi::kPageBytes == 0 &&
          heap::Space::get().holds(address, bytes);
+}
+
+// jemalloc's tables are large but nearly empty. It maps them in whole extents, while it pads allocations by a
+// page.
+bool is_malloc_table(const void* caller, size_t bytes) {
+  return caller >= library_start && caller < library_code_end && bytes % bdmpi::kExtentBytes == 0 &&
+         bytes <= 16 * bdmpi::kMiB;
 }
 
 // The heap makes system calls that may fail harmlessly, while `free` and its kin must leave errno alone.
@@ -44,7 +55,8 @@ void* mmap(void* address, size_t bytes, int protection, int flags, int fd, off_t
   }
   if ((flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (MAP_PRIVATE | MAP_ANONYMOUS) &&
       protection == (PROT_READ | PROT_WRITE) && bytes != 0) {
-    return keep_errno_unless(MAP_FAILED, saved, heap::map(bytes));
+    return keep_errno_unless(MAP_FAILED, saved,
+                             heap::map(bytes, is_malloc_table(__builtin_return_address(0), bytes)));
   }
   return sys::raw_mmap(address, bytes, protection, flags, fd, static_cast<uint64_t>(offset));
 }

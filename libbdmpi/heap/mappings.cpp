@@ -17,7 +17,7 @@ using Lock = std::unique_lock<std::mutex>;
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 constexpr int kPlain = MAP_PRIVATE | MAP_ANONYMOUS;
 
-// A huge page costs 2 MiB for one touched byte, so malloc's tables and a small heap do without.
+// A huge page costs 2 MiB for one touched byte, so small mappings and a small heap do without.
 constexpr uint64_t kSmallestHugeMapping = 4 * kMiB;
 constexpr uint64_t kSharedExtentsBeforeHuge = 8;
 
@@ -108,10 +108,10 @@ Pages huge_part(const Space& space, Pages pages) {
   return shared >= kSharedExtentsBeforeHuge ? pages.extents_around() : Pages{};
 }
 
-std::optional<Pages> take_anywhere(Space& space, Lock& lock, uint64_t count) {
+std::optional<Pages> take_anywhere(Space& space, Lock& lock, uint64_t count, bool sparse) {
   std::optional<Pages> pages = space.table.find(count);
   if (pages && ask_for_room(space, lock, *pages)) pages = space.table.find(count);
-  if (!pages || !take(space, *pages, huge_part(space, *pages))) return std::nullopt;
+  if (!pages || !take(space, *pages, sparse ? Pages{} : huge_part(space, *pages))) return std::nullopt;
   if (count < kExtentPages) space.table[pages->first_extent()].shared = true;
   return pages;
 }
@@ -151,7 +151,8 @@ void move_contents(Space& space, Pages from, uint64_t to) {
                   space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
                   sys::raw_mremap(data, part.bytes(), part.bytes(),
                                   MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
-    if (!done && source.protection == PROT_NONE) sys::raw_mprotect(data, part.bytes(), PROT_READ);
+    if (!done && (source.pinned || source.protection == PROT_NONE))
+      sys::raw_mprotect(data, part.bytes(), PROT_READ);
     for (uint64_t at = 0; !done && at < part.bytes(); at += kPageBytes) {
       if (!is_zero_page(data + at)) std::memcpy(target + at, data + at, kPageBytes);
     }
@@ -173,35 +174,39 @@ bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
   return take(space, added, count * kPageBytes >= kSmallestHugeMapping ? added.extents_around() : Pages{});
 }
 
-bool is_plain(const Space& space, Pages pages) {
-  return std::ranges::all_of(space.table.around(pages), [](const Extent& extent) {
-    return !extent.traits.pinned && extent.traits.region == 0 && extent.traits.protection == kReadWrite;
-  });
+bool is_special(const Extent& extent) {
+  return extent.foreign || extent.traits.region != 0 || extent.traits.protection != kReadWrite;
 }
 
-bool pin_range(Space& space, void* address, size_t bytes) {
-  bool pinned = true;
-  space.for_each_part(address, bytes, Rounding::kOutward,
-                      [&](Pages pages) { pinned = pinned && pin(space, pages); });
-  return pinned;
+bool make_foreign(Space& space, Pages pages) {
+  for (Extent& extent : space.table.around(pages)) extent.foreign = true;
+  return pin(space, pages);
 }
 
-// The kernel moves a mapping that the program has changed, and so keeps whatever is special about it. The
-// place that it leaves must be filled again at once, since it is part of the reserved range.
+// The kernel moves a mapping that the program has made special, and so keeps whatever is special about it. It
+// goes in two steps because the reserved range must never have a hole. Fails with EFAULT when the kernel sees
+// several mappings there.
 void* move_out(Space& space, void* address, Pages old, size_t new_bytes, int flags, void* target) {
   if (!pin(space, old)) return refuse(ENOMEM);
-  void* moved = sys::raw_mremap(address, old.bytes(), new_bytes, flags, target);
-  if (moved == MAP_FAILED || (flags & MREMAP_DONTUNMAP) != 0) return moved;
-  give_back(space, old);
+  void* outside =
+      sys::raw_mremap(address, old.bytes(), old.bytes(), MREMAP_MAYMOVE | MREMAP_DONTUNMAP, nullptr);
+  if (outside == MAP_FAILED) return outside;
+  void* moved = sys::raw_mremap(outside, old.bytes(), new_bytes, flags & ~MREMAP_DONTUNMAP, target);
+  if (moved == MAP_FAILED) {
+    const int error = errno;
+    sys::raw_mremap(outside, old.bytes(), old.bytes(), MREMAP_MAYMOVE | MREMAP_FIXED, address);
+    return refuse(error);
+  }
+  if ((flags & MREMAP_DONTUNMAP) == 0) give_back(space, old);
   return moved;
 }
 
 }  // namespace
 
-void* map(size_t bytes) {
+void* map(size_t bytes, bool sparse) {
   Space& space = Space::get();
   Lock lock(space.mutex);
-  const std::optional<Pages> pages = take_anywhere(space, lock, pages_for(bytes));
+  const std::optional<Pages> pages = take_anywhere(space, lock, pages_for(bytes), sparse);
   return pages ? space.address_of(pages->first) : refuse(ENOMEM);
 }
 
@@ -212,7 +217,7 @@ bool cede(void* address, size_t bytes) {
   space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
     const Pages whole = pages.whole_extents_within();
     if (!whole.empty()) give_back(space, whole);
-    ceded = ceded && take(space, pages, {}, true) && pin(space, pages);
+    ceded = ceded && take(space, pages, {}, true) && make_foreign(space, pages);
   });
   return ceded;
 }
@@ -253,11 +258,15 @@ void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void*
     give_back(space, {old.first + count, old.end});
     return address;
   }
-  const bool plain = is_plain(space, old);
+  const bool plain = std::ranges::none_of(space.table.around(old), is_special);
   if (plain && grow_in_place(space, lock, old, count)) return address;
   if ((flags & MREMAP_MAYMOVE) == 0) return refuse(ENOMEM);
-  if (!plain) return move_out(space, address, old, new_bytes, flags, target);
-  const std::optional<Pages> pages = take_anywhere(space, lock, count);
+  if (!plain) {
+    void* moved = move_out(space, address, old, new_bytes, flags, target);
+    // The seams are then ours, between extents, and the program sees one ordinary mapping.
+    if (moved != MAP_FAILED || errno != EFAULT) return moved;
+  }
+  const std::optional<Pages> pages = take_anywhere(space, lock, count, false);
   if (!pages) return refuse(ENOMEM);
   move_contents(space, old, pages->first);
   return space.address_of(pages->first);
@@ -273,7 +282,7 @@ int advise(void* address, size_t bytes, int advice) {
     if (space.holds(address, 1) && space.holds(static_cast<std::byte*>(address) + bytes - 1, 1)) return 0;
   } else if (advice == MADV_REMOVE || advice == MADV_WIPEONFORK || advice == MADV_DONTFORK) {
     // These mean something else on a file, or would be lost in conversion.
-    if (!pin_range(space, address, bytes)) error = ENOMEM;
+    space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { if (!make_foreign(space, pages)) error = ENOMEM; });
   }
   if (error == 0) return sys::raw_madvise(address, bytes, advice);
   errno = error;

@@ -6,8 +6,8 @@
 
 namespace bdmpi::heap {
 
-// New private, anonymous memory that can be read and written.
-void* map(size_t bytes);
+// New private, anonymous memory that can be read and written. A `sparse` mapping gets no huge pages.
+void* map(size_t bytes, bool sparse);
 
 // For ranges that Space::holds.
 void* map_fixed(void* address, size_t bytes, int protection, int flags, int fd, long offset);

@@ -23,6 +23,7 @@ struct Activity {
 };
 
 constinit TurnHistory history;
+uint64_t site_without_file;  // Where the current phase began, if that was before there was a file.
 Instant phase_began;
 Duration time_in_phases;  // Since the last look.
 Duration cost_of_look;
@@ -85,8 +86,12 @@ void attach(Segment& segment, int local) {
 
 Outlook end_phase(uint64_t site) {
   Space& space = Space::get();
-  if (!space.has_file()) return {};
+  if (!space.has_file()) {
+    site_without_file = site;
+    return {};
+  }
   const std::lock_guard lock(space.mutex);
+  if (site_without_file != 0) history.begin(std::exchange(site_without_file, 0));
   const Instant now = Clock::now();
   const Duration length = phase_began == Instant{} ? kBriefPhase : now - phase_began;
   time_in_phases += length;

@@ -40,7 +40,11 @@ void TurnHistory::record(const TurnPlan* touched) {
     current_->touched.size = 0;
   }
   const bool light = touched == nullptr || touched->extents() <= kMostExtentsWhenLight;
-  light_in_a_row_ = light ? std::min<uint8_t>(light_in_a_row_ + 1, kLongestPattern) : 0;
+  if (!light) {
+    light_in_a_row_ = 0;
+  } else if (light_in_a_row_ < kLongestPattern) {
+    ++light_in_a_row_;
+  }
 }
 
 const TurnPlan& TurnHistory::begin(uint64_t site) {

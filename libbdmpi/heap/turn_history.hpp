@@ -34,7 +34,7 @@ class TurnHistory {
   std::array<Phase, 48> phases_{};
   Phase* current_ = nullptr;
   uint64_t clock_ = 0;
-  uint8_t light_in_a_row_ = 0;
+  uint8_t light_in_a_row_ = UINT8_MAX;  // Not known before the first phase.
 };
 
 }  // namespace bdmpi::heap

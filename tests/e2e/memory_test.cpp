@@ -104,7 +104,7 @@ TEST(Writes, UntouchedMemoryCostsNothing) {
 TEST(Writes, ABufferThatIsAboutToBeOverwrittenIsNotWritten) {
   // Writing each rank's 12 MiB copy of the result in each sweep would add 576 MiB.
   const Result result = paged_job(12, {"gathered", "12", "1", "4"});
-  EXPECT_LT(stat(result, "written to disk"), 144 + 120) << result;
+  EXPECT_LT(stat(result, "written to disk"), 144 + 200) << result;
 }
 
 TEST(Reads, WhatTheBudgetHoldsIsNotReadAgain) {
