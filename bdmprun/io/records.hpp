@@ -14,6 +14,7 @@ namespace bdmpi {
 enum class Channel : uint8_t {
   kStdout,
   kStderr,
+  kStarted,      // Every master is up, and heeds signals.
   kStatus,       // The job's exit status, in decimal.
   kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
   kForeign,      // Text that is not in a record.

@@ -89,6 +89,7 @@ class Node {
     host_.memory = measure_memory();
     host_.cores = cores_within_quota(allowed_cores());
     host_.masters = link.count_masters_on(host_name());
+    if (link.node() == 0) output_.write(Channel::kStarted, "yes");
 
     std::optional<Master> master;
     std::optional<Failure> own_failure;

@@ -167,6 +167,16 @@ TEST_P(Ending, KillingTheLauncherLeavesNothing) {
       137, [](Process& job) { job.signal(SIGKILL); }, in_shell(R"("$@"; exit $?)"));
 }
 
+TEST_P(Ending, ASignalAtAnyMomentOfTheStartLeavesNothing) {
+  for (int trial = 0; trial < 12; ++trial) {
+    const int signal = trial % 3 == 0 ? SIGTERM : SIGKILL;
+    Process process(job({program("launch"), "hang"}));
+    usleep(static_cast<useconds_t>(trial * trial * 400));
+    process.signal(signal);
+    expect_end(process.wait(), 128 + signal);
+  }
+}
+
 TEST_P(Ending, KillingAnyMasterLeavesNothing) {
   for (int node = 0; node < GetParam(); ++node) {
     for (const int signal : {SIGTERM, SIGKILL}) {

@@ -1,4 +1,4 @@
-// The one process that bdmpiexec starts, a master or Hydra, and all that comes beneath it.
+// The one child of a bdmpiexec process, and all that comes beneath it.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,17 @@
 
 namespace bdmpi {
 
-// Passes on requests to end, and kills what does not heed them. The child gets SIGTERM if bdmpiexec dies.
+// Passes on requests to end, and kills what does not heed them.
 class Child {
  public:
-  // Hydra is only ever sent SIGTERM: it dies of SIGHUP, and of a second SIGINT after the terminal's own.
-  enum class Kind : uint8_t { kMaster, kHydra };
+  // One of our own gets each request as it came, and SIGTERM if this process dies. Hydra is only ever asked
+  // with SIGTERM, since it dies of SIGHUP and of a second SIGINT after the terminal's own; and only once its
+  // masters are up, since an earlier request can hang it. If this process dies, Hydra is killed.
+  enum class Kind : uint8_t { kOurs, kHydra };
 
   Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request);
+
+  void masters_are_up();
 
   // Asks the job to end, as if bdmpiexec had been sent `signal`.
   void stop(int signal);
@@ -35,10 +39,12 @@ class Child {
   void end_all();
 
  private:
+  void pass_request_on();
   void note_end(pid_t pid, int wait_status);
 
   EventLoop& loop_;
   Kind kind_;
+  bool listening_;
   Descendants descendants_;
   EventLoop::Watch signals_watch_;
   pid_t pid_ = 0;

@@ -20,6 +20,7 @@ namespace {
 
 constexpr size_t kReadBytes = 64 * kKiB;
 constexpr size_t kMaxForeignBytes = 16 * kKiB;
+constexpr std::chrono::milliseconds kLastWordsLimit{200};
 
 // A line for each master. Hydra merges equal neighbours and adds up their counts, as we want.
 sys::Fd write_host_file(const std::vector<std::string>& hosts, int nodes) {
@@ -55,8 +56,9 @@ std::vector<std::string> hydra_command(const Options& options, int nodes, const 
 // Decodes Hydra's stdout, which carries all that the masters say.
 class Listener {
  public:
-  Listener(EventLoop& loop, sys::Fd pipe, Output output, InputFeed input)
+  Listener(EventLoop& loop, Child& hydra, sys::Fd pipe, Output output, InputFeed input)
       : loop_(loop),
+        hydra_(hydra),
         pipe_(std::move(pipe)),
         output_(std::move(output)),
         input_(std::move(input)),
@@ -99,6 +101,8 @@ class Listener {
   void on_record(Channel channel, std::string_view text) {
     if (channel == Channel::kStdout || channel == Channel::kStderr) {
       output_.write(channel, text);
+    } else if (channel == Channel::kStarted) {
+      hydra_.masters_are_up();
     } else if (channel == Channel::kInputCredit) {
       input_.allow(parse_number(text).value_or(0));
     } else if (channel == Channel::kStatus) {
@@ -110,6 +114,7 @@ class Listener {
   }
 
   EventLoop& loop_;
+  Child& hydra_;
   sys::Fd pipe_;
   EventLoop::Watch watch_;
   Output output_;
@@ -153,7 +158,7 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
   in.read.reset();
   out.write.reset();
 
-  Listener listener(loop, std::move(out.read), output, InputFeed(std::move(in.write)));
+  Listener listener(loop, hydra, std::move(out.read), output, InputFeed(std::move(in.write)));
   const EventLoop::Watch bell = loop.watch(output.bell(), EPOLLIN, [&] {
     output.clear_bell();
     if (output.error() != 0) hydra.stop(SIGPIPE);
@@ -174,6 +179,7 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
     status = explain_silence(output, *wait_status, listener.foreign_text());
   }
   while (!output.flushed() && !hydra.overdue()) hydra.wait();
+  output.flush_within(kLastWordsLimit);
 
   if (const int error = output.error()) {
     if (error == EPIPE) return status_of_signal(SIGPIPE);

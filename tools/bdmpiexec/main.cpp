@@ -14,33 +14,54 @@
 namespace bdmpi {
 namespace {
 
-// bdmpiexec stays beside the master so that each cleans up if the other is killed.
-int run_here(const Options& options, const std::string& bdmprun) {
-  std::vector<std::string> command = options.master_arguments;
-  command.insert(command.begin(), bdmprun);
-  const std::vector<std::string> environment = users_environment();
+using Words = std::vector<std::string>;
 
+// Marks the second bdmpiexec process, which keeps Hydra.
+constexpr const char* kKeeperFlag = "--keep-hydra";
+
+// Runs a master or Hydra's keeper. There are two processes so that each cleans up if the other is killed.
+int supervise(const Words& command, const char* role) {
   Signals signals;
   EventLoop loop;
-  Child master(loop, signals, Child::Kind::kMaster, {.command = command, .environment = environment});
+  Child child(loop, signals, Child::Kind::kOurs, {.command = command, .environment = users_environment()});
   std::optional<int> status;
-  for (; !status; status = master.wait_status()) master.wait();
-  master.end_all();
-
+  for (; !status; status = child.wait_status()) child.wait();
   if (WIFEXITED(*status)) return WEXITSTATUS(*status);
-  if (const std::optional<int> signal = master.stop_signal()) return status_of_signal(*signal);
-  std::fprintf(stderr, "bdmpiexec: a master was killed by %s\n", describe_signal(WTERMSIG(*status)).c_str());
+
+  child.end_all();
+  if (const std::optional<int> signal = child.stop_signal()) return status_of_signal(*signal);
+  std::fprintf(stderr, "bdmpiexec: %s was killed by %s\n", role, describe_signal(WTERMSIG(*status)).c_str());
   return status_of_signal(WTERMSIG(*status));
 }
 
-int run(const Options& options) {
-  const std::vector<std::string> hosts = host_entries(options);
-  const int nodes = options.nodes.value_or(std::max(1, static_cast<int>(hosts.size())));
-  shape_of(options, nodes);  // For its checks, before anything is started.
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
-  const std::string bdmprun = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bdmprun");
-  if (nodes == 1 && hosts.empty() && options.launcher.empty()) return run_here(options, bdmprun);
-  return run_through_hydra(options, nodes, hosts, bdmprun);
+int run(Words words) {
+  const bool is_keeper = !words.empty() && words.front() == kKeeperFlag;
+  if (is_keeper) words.erase(words.begin());
+  const Options options = parse_options(Tool::kBdmpiexec, words);
+  if (options.help || options.version) {
+    std::fputs(information(Tool::kBdmpiexec, options).c_str(), stdout);
+    return 0;
+  }
+
+  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string bdmprun = self.parent_path() / "bdmprun";
+  if (is_keeper) {
+    const Words hosts = host_entries(options);
+    const int nodes = options.nodes.value_or(std::max(1, static_cast<int>(hosts.size())));
+    shape_of(options, nodes);  // For its checks, before anything is started.
+    return run_through_hydra(options, nodes, hosts, bdmprun);
+  }
+  if (options.nodes > 1 || !options.hosts.empty() || !options.host_file.empty() ||
+      !options.launcher.empty()) {
+    return supervise(joined({self, kKeeperFlag}, words), "the keeper of MPICH's mpiexec");
+  }
+  shape_of(options, 1);
+  return supervise(joined({bdmprun}, options.master_arguments), "a master");
 }
 
 }  // namespace
@@ -50,10 +71,7 @@ int main(int argc, char** argv) {
   using namespace bdmpi;
   try {
     reserve_standard_descriptors();
-    const Options options = parse_options(Tool::kBdmpiexec, std::vector<std::string>(argv + 1, argv + argc));
-    if (!options.help && !options.version) return run(options);
-    std::fputs(information(Tool::kBdmpiexec, options).c_str(), stdout);
-    return 0;
+    return run(Words(argv + 1, argv + argc));
   } catch (const UsageError& error) {
     std::fputs(complaint(Tool::kBdmpiexec, error).c_str(), stderr);
     return kUsageStatus;
