@@ -250,9 +250,12 @@ TEST(Wrappers, WorkFromTheBuildTree) { expect_working_toolchain(BDMPI_BUILD_DIR 
 
 TEST(Wrappers, WorkFromAnInstalledPrefixThatHasMoved) {
   const TempDir folder;
-  const Result installed =
-      Command({BDMPI_CMAKE, "--install", BDMPI_BUILD_DIR, "--prefix", folder / "p"}).run();
-  ASSERT_EQ(installed.status, 0) << installed;
+  // Part by part, because installing the whole would rewrite the build tree's manifest.
+  for (const char* part :
+       {BDMPI_BUILD_DIR "/libbdmpi", BDMPI_BUILD_DIR "/bdmprun", BDMPI_BUILD_DIR "/tools"}) {
+    const Result installed = Command({BDMPI_CMAKE, "--install", part, "--prefix", folder / "p"}).run();
+    ASSERT_EQ(installed.status, 0) << installed;
+  }
   const std::string prefix = folder / "a, b";
   std::filesystem::rename(folder / "p", prefix);
   expect_working_toolchain(prefix + "/bin");
