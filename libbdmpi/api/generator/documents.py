@@ -91,7 +91,7 @@ def man_pages(rows: list[Row], header: Header) -> dict[str, str]:
             synopsis += ["", *textwrap.wrap(f"{prototype};", 70,
                                             subsequent_indent="        ")]
         pages[f"BDMPI_{row.name}.3"] = "\n".join([
-            f'.TH BDMPI_{row.name} 3 "" BDMPI "BDMPI Manual"',
+            f'.TH BDMPI_{row.name} 3 2026-12-25 BDMPI "BDMPI Manual"',
             ".SH NAME", f"{names} \\- {roff(row.summary)}",
             ".SH SYNOPSIS", ".nf", ".B #include <bdmpi.h>", *synopsis, ".fi",
             ".SH DESCRIPTION", *description(row), *errors(row),
