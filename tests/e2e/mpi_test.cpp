@@ -116,6 +116,13 @@ TEST(MpiReductions, GiveTheSameBitsInAnyOrderOfArrival) {
   }
 }
 
+TEST(MpiCollectives, LeaveNothingInTheStore) {
+  const Result result =
+      bdmpiexec({"-ns", "3", "-sm", "64K", "-stats", program("extensions"), "churn", "-"}).run();
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_THAT(result.err, ContainsRegex("spilled +0\\.0 MiB"));
+}
+
 std::set<std::string> exported(const std::string& library) {
   const Result result = Command({"nm", "--dynamic", "--defined-only", library}).run();
   EXPECT_EQ(result.status, 0) << result;

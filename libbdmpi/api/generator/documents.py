@@ -6,7 +6,7 @@ from .header import Header
 from .model import Row, Style, bindings, unsupported
 
 BUFFER_ERRORS = ["BUFFER", "COUNT", "TYPE"]
-ERRORS_OF_CHECK = {
+ERRORS_OF_CHECK: dict[str, list[str]] = {
     "": [], "pointer": ["ARG"], "count_out": ["ARG"], "indices": ["ARG"],
     "status": ["ARG"], "statuses": ["ARG"], "errhandler": ["ARG"],
     "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
@@ -48,6 +48,12 @@ def roff(text: str) -> str:
     return text.replace("\\", "\\e").replace("-", "\\-")
 
 
+def wrapped_at_commas(text: str) -> str:
+    glued = text.replace(" ", "~").replace(",~", ", ")
+    return textwrap.fill(glued, 70, subsequent_indent=" " * 8,
+                         break_long_words=False).replace("~", " ")
+
+
 def sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
@@ -75,8 +81,8 @@ def errors(row: Row) -> list[str]:
     lines = [".SH RETURN VALUE",
              "MPI_SUCCESS, or an error code if the error handler returns."]
     if classes:
-        lines.append(f"An invalid argument raises {' or '.join(classes)}, "
-                     "with a string that names it.")
+        lines += ["The string of an error names the invalid argument.",
+                  f"Its class is one of: {', '.join(classes)}."]
     return lines
 
 
@@ -88,8 +94,7 @@ def man_pages(rows: list[Row], header: Header) -> dict[str, str]:
         names = ", ".join(each.name for each in reversed(prototypes))
         synopsis = []
         for prototype in reversed(prototypes):
-            synopsis += ["", *textwrap.wrap(f"{prototype};", 70,
-                                            subsequent_indent="        ")]
+            synopsis += ["", wrapped_at_commas(f"{prototype};")]
         pages[f"BDMPI_{row.name}.3"] = "\n".join([
             f'.TH BDMPI_{row.name} 3 2026-12-25 BDMPI "BDMPI Manual"',
             ".SH NAME", f"{names} \\- {roff(row.summary)}",

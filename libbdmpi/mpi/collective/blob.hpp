@@ -31,7 +31,7 @@ class Blob {
     return *this;
   }
   ~Blob() {
-    if (raw_.payload != Payload{}) store_->release(raw_.payload);
+    if (store_ != nullptr && raw_.payload != Payload{}) store_->release(raw_.payload);
   }
 
   // Consumes the message.

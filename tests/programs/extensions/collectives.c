@@ -165,6 +165,24 @@ void same_bits(void) {
   free(position);
 }
 
+/* Little is in the store at a time, but a leak in any call would fill a small one. */
+void churn(void) {
+  static int out[256];
+  static int in[256];
+  const int each = 256 / size;
+  for (int round = 0; round < 3000; ++round) {
+    MPI_Comm comm;
+    MPI_Comm_split(WORLD, 0, -rank, &comm);
+    MPI_Allreduce(out, in, 256, MPI_INT, MPI_SUM, comm);
+    MPI_Bcast(out, 256, MPI_INT, round % size, comm);
+    MPI_Exscan(out, in, 256, MPI_INT, MPI_SUM, comm);
+    MPI_Allgather(out, each, MPI_INT, in, each, MPI_INT, comm);
+    MPI_Reduce(out, in, 256, MPI_INT, MPI_SUM, round % size, comm);
+    MPI_Alltoall(out, each, MPI_INT, in, each, MPI_INT, comm);
+    MPI_Comm_free(&comm);
+  }
+}
+
 /* The last rank disagrees with the others. */
 void mismatch(const char* what) {
   const int odd = rank == size - 1;

@@ -57,6 +57,8 @@ int main(int argc, char** argv) {
     CHECK(barriers == 1);
   } else if (strcmp(argv[1], "same_bits") == 0) {
     same_bits();
+  } else if (strcmp(argv[1], "churn") == 0) {
+    churn();
   } else if (strcmp(argv[1], "mismatch") == 0) {
     mismatch(argv[2]);
   } else if (rank == size - 1) {

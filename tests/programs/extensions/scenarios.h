@@ -20,5 +20,6 @@ void known_answers(void);
 void memory(void);
 void critical_section(const char* folder);
 void same_bits(void);
+void churn(void);
 void running_ahead(void);
 void mismatch(const char* what);
