@@ -40,7 +40,6 @@ struct MemoryAccount {
   // From the rank.
   std::atomic<uint64_t> anonymous_mapped;  // Touched or not.
   std::atomic<uint64_t> converted_bytes;   // Written to the scratch file by conversion, ever.
-  std::atomic<uint64_t> fault_wait_ns;     // Spent waiting for pages that were not read ahead.
   std::atomic<int32_t> scratch_fd;         // The rank's own descriptor.
   std::atomic<uint32_t> scratch_serial;    // Zero while it has no scratch file; changes with the file.
   TurnPlan plan;                           // Written only under a slot, read only while it has none.

@@ -83,15 +83,18 @@ uint64_t Residency::anonymous_limit(const Rank& rank) const {
 
 // The room to keep free, going by recent turns: for what the running ranks have yet to allocate, and for what
 // the next will, should the one before it keep what it took. Freeing it early is what writes behind.
-uint64_t Residency::reserve() const {
-  if (!paging_) return 0;
-  uint64_t peak = 0;
-  for (const Growth& growth : recent_growth_) peak = std::max(peak, growth.peak);
-  uint64_t bytes = settings_.budget / 128 + (recent_growth_.empty() ? 0 : recent_growth_.back().kept);
+uint64_t Residency::reserve(const Rank& next) const {
+  uint64_t bytes = settings_.budget / 128;
+  if (recent_growth_.empty()) return bytes;
+  const Growth& last = recent_growth_.back();
+  const uint64_t allowance = std::ranges::max(recent_growth_, {}, &Growth::allowance).allowance;
+  const auto has_plan = [](const Rank& rank) { return rank.missing + rank.read_ahead > 0; };
   for (const Rank& rank : ranks_) {
-    if (rank.state == Rank::kRunning) bytes += excess(rank.charge_at_admission + peak, charge(rank));
+    if (rank.state != Rank::kRunning) continue;
+    bytes += excess(rank.allowed_at_admission + allowance, rank.allowed);
+    if (!has_plan(rank)) bytes += excess(last.unforeseen, rank.cached);
   }
-  return bytes;
+  return bytes + last.anonymous + (has_plan(next) ? 0 : excess(last.unforeseen, next.cached));
 }
 
 void Residency::measure(Rank& rank) {
@@ -103,9 +106,10 @@ void Residency::measure(Rank& rank) {
 void Residency::end_turn(Rank& rank) {
   const std::optional<Instant> began = std::exchange(rank.running_since, std::nullopt);
   if (!began) return;
- if (std::exchange(rank.read_ahead, 0) < kHeavyRead && now_ - *began < kHeavyTurn) return;
-  recent_growth_.push_back(
-      {excess(rank.peak_charge, rank.charge_at_admission), excess(held_by(rank), rank.held_at_admission)});
+  if (std::exchange(rank.read_ahead, 0) < kHeavyRead && now_ - *began < kHeavyTurn) return;
+  recent_growth_.push_back({excess(rank.allowed, rank.allowed_at_admission),
+                            excess(rank.anonymous, rank.at_admission.anonymous),
+                            excess(rank.cached, rank.at_admission.cached)});
   if (recent_growth_.size() > kTurnsRemembered) recent_growth_.pop_front();
 }
 
@@ -140,11 +144,7 @@ void Residency::observe(Rank& rank, bool tick) {
   const bool now_queued = rank.state == Rank::kReady && before.state == Rank::kBlocked && rank.has_file;
   const bool watched = tick && ran && (paging_ || rank.has_file || settings_.measure_always);
   if (!rank.unborn && !rank.evicting && (rank.admitted ? watched : rank.stale || now_queued)) measure(rank);
-  if (rank.admitted) {
-    rank.peak_charge = std::max(rank.peak_charge, rank.claimed ? charge(rank) : 0);
-  } else {
-    end_turn(rank);
-  }
+  if (!rank.admitted) end_turn(rank);
 }
 
 void Residency::loaded(int rank, uint64_t bytes) {

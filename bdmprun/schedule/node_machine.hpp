@@ -23,6 +23,8 @@ class NodeMachine final : public Machine {
   void ended(int rank);
   pid_t slave_of(int rank) const { return slaves_[static_cast<size_t>(rank)].child; }
 
+  pid_t process_of(int rank) const { return slaves_[static_cast<size_t>(rank)].process; }
+
   uint64_t bytes_read_ahead() const { return read_ahead_; }
   DiskTraffic disk_traffic();
   DiskTraffic finish_io();  // The same, once the files of the ranks that have ended are closed.

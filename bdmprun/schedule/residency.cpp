@@ -160,7 +160,8 @@ void Residency::serve_queue() {
   }
   if (!paging_ || next == queue_.size()) return;
 
-  const uint64_t kept_free = reserve() + (taken < settings_.slots ? admission_cost(*queue_[next]) : 0);
+  const uint64_t kept_free =
+      reserve(*queue_[next]) + (taken < settings_.slots ? admission_cost(*queue_[next]) : 0);
   for (; next < queue_.size(); ++next) {
     Rank& rank = *queue_[next];
     if (rank.evicting) break;
@@ -200,9 +201,10 @@ bool Residency::admit_ahead(Rank& rank) {
 
 void Residency::admit(Rank& rank) {
   allow(rank, starting_allowance(rank));
-  rank.held_at_admission = held_by(rank);
+  rank.at_admission = {.anonymous = rank.anonymous, .cached = rank.cached + rank.loading};
+  rank.allowed_at_admission = rank.allowed;
   recharge(rank, [&] { rank.admitted = true; });
-  rank.charge_at_admission = rank.peak_charge = charge(rank);
+
   machine_.admit(rank.index);
 }
 
@@ -218,7 +220,7 @@ void Residency::read_ahead(Rank& rank, uint64_t bytes) {
   recharge(rank, [&] { rank.loading += started; });
   rank.missing = bytes >= rank.missing || started == 0 ? 0 : excess(rank.missing, started);
   rank.read_ahead += started;
- if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
+  if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
 }
 
 void Residency::revoke(Rank& rank) {

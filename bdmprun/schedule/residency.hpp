@@ -112,20 +112,20 @@ class Residency {
     uint64_t cached_asked = 0;
     Instant since;  // When it became blocked or ready, or was started.
     uint64_t ready_at_turn = 0;
-    uint64_t read_ahead = 0;  // For its next or current turn.
- uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
+    uint64_t read_ahead = 0;   // For its next or current turn.
+    uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
 
     // The turn for which it was last admitted.
     std::optional<Instant> running_since;
-    uint64_t charge_at_admission = 0;
-    uint64_t held_at_admission = 0;
-    uint64_t peak_charge = 0;
+    RankMemory at_admission;
+    uint64_t allowed_at_admission = 0;
   };
 
-  // By how much a turn's charge rose, and how much of that stayed.
+  // What a turn took beyond its admission.
   struct Growth {
-    uint64_t peak = 0;
-    uint64_t kept = 0;
+    uint64_t allowance = 0;   // At its peak.
+    uint64_t anonymous = 0;   // Touched and kept.
+    uint64_t unforeseen = 0;  // File pages that were not read ahead.
   };
 
   // Whose memory may be taken, beyond that of blocked ranks.
@@ -141,7 +141,7 @@ class Residency {
   uint64_t anonymous_limit(const Rank& rank) const;
   uint64_t room() const { return excess(settings_.budget, charged_); }
   uint64_t shortfall(uint64_t bytes) const { return excess(charged_ + bytes, settings_.budget + freeing_); }
-  uint64_t reserve() const;
+  uint64_t reserve(const Rank& next) const;
   void observe(Rank& rank, bool tick);
   void measure(Rank& rank);
   void end_turn(Rank& rank);

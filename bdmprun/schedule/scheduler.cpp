@@ -7,8 +7,11 @@
 
 #include "bdmprun/schedule/node_machine.hpp"
 #include "bdmprun/schedule/sleep_watch.hpp"
+#include "common/proc.hpp"
 
 namespace bdmpi {
+
+constexpr Duration kSampleEvery = std::chrono::milliseconds(10);
 
 class Scheduler::Impl {
  public:
@@ -29,7 +32,7 @@ class Scheduler::Impl {
 
   std::optional<Duration> step() {
     const Instant now = Clock::now();
-    if (residency_.stalled()) stats_.waiting_for_disk += now - last_step_;
+    if (settings_.measure_always) count_disk_waits(now);
     last_step_ = now;
 
     machine_.collect(residency_);
@@ -37,7 +40,9 @@ class Scheduler::Impl {
     if (settings_.measure_always) log_superstep(now);
     const std::optional<Duration> again = residency_.step(now);
     if (settings_.measure_always) stats_.peak_memory = std::max(stats_.peak_memory, residency_.held());
-    return others_wait ? std::min(again.value_or(Duration::max()), SleepWatch::kInterval) : again;
+    const bool sampling = settings_.measure_always && again;
+    if (!sampling && !others_wait) return again;
+    return std::min(again.value_or(Duration::max()), sampling ? kSampleEvery : SleepWatch::kInterval);
   }
 
   NodeMachine& machine() { return machine_; }
@@ -53,7 +58,6 @@ class Scheduler::Impl {
       stats.turns +=
           std::max<uint64_t>(record.turns, (segment_.slots().flags(rank) & Slots::kUnborn) == 0 ? 1 : 0);
       stats.paged_out += record.memory.converted_bytes;
-      stats.waiting_for_disk += std::chrono::nanoseconds(record.memory.fault_wait_ns);
     }
     rusage slaves{};
     getrusage(RUSAGE_CHILDREN, &slaves);
@@ -89,12 +93,25 @@ class Scheduler::Impl {
     return true;
   }
 
+  // Slots that stand idle for want of room or data are timed; ranks that wait in the kernel are sampled.
+  void count_disk_waits(Instant now) {
+    if (residency_.stalled()) stats_.waiting_for_disk += now - last_step_;
+    if (now - last_sample_ < kSampleEvery) return;
+    const Duration interval = std::min(now - std::exchange(last_sample_, now), 2 * kSampleEvery);
+    for (int rank = 0; rank < settings_.ranks; ++rank) {
+      const pid_t process = machine_.process_of(rank);
+      if (segment_.slots().running(rank) && proc::state_of(process, process) == 'D')
+        stats_.waiting_for_disk += interval;
+    }
+  }
+
   void log_superstep(Instant now) {
     uint64_t latest = 0;
     for (int rank = 0; rank < settings_.ranks; ++rank)
       latest = std::max<uint64_t>(latest, segment_.rank(rank).supersteps);
     if (latest == supersteps_.current()) return;
-    supersteps_.advance(latest, now, residency_.paging() ? machine_.disk_traffic() : DiskTraffic{});
+    const bool uses_disk = residency_.paging() || segment_.node().store.spilled_bytes != 0;
+    supersteps_.advance(latest, now, uses_disk ? machine_.disk_traffic() : DiskTraffic{});
   }
 
   Segment& segment_;
@@ -105,6 +122,7 @@ class Scheduler::Impl {
   Instant started_ = Clock::now();
   Instant last_step_;
   Instant last_watch_;
+  Instant last_sample_;
   NodeStats stats_;
   SuperstepLog supersteps_{started_};
 };

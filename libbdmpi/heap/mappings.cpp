@@ -282,7 +282,9 @@ int advise(void* address, size_t bytes, int advice) {
     if (space.holds(address, 1) && space.holds(static_cast<std::byte*>(address) + bytes - 1, 1)) return 0;
   } else if (advice == MADV_REMOVE || advice == MADV_WIPEONFORK || advice == MADV_DONTFORK) {
     // These mean something else on a file, or would be lost in conversion.
-    space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { if (!make_foreign(space, pages)) error = ENOMEM; });
+    space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
+      if (!make_foreign(space, pages)) error = ENOMEM;
+    });
   }
   if (error == 0) return sys::raw_madvise(address, bytes, advice);
   errno = error;

@@ -16,36 +16,19 @@ using namespace std::chrono_literals;
 // A phase shorter than this, or than ten looks at the page tables, can have read little from the disk.
 constexpr Duration kBriefPhase = 1ms;
 
-struct Activity {
-  Duration cpu;
-  long faults;
-  long disk_faults;
-};
-
 constinit TurnHistory history;
 uint64_t site_without_file;  // Where the current phase began, if that was before there was a file.
 Instant phase_began;
-Duration time_in_phases;  // Since the last look.
 Duration cost_of_look;
-Activity at_last_look;
-
-Activity activity() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return {std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-              std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec),
-          usage.ru_minflt + usage.ru_majflt, usage.ru_majflt};
-}
+long faults_at_last_look;
 
 // Which extents were touched since the last look. Unmapping them is what makes the next look possible.
 TurnPlan look(Space& space, Instant now) {
-  const Activity before = std::exchange(at_last_look, activity());
-  const Duration off_cpu = std::exchange(time_in_phases, {}) - (at_last_look.cpu - before.cpu);
-  if (at_last_look.disk_faults != before.disk_faults && off_cpu > 0s) {
-    space.master.account().fault_wait_ns += static_cast<uint64_t>(std::chrono::nanoseconds(off_cpu).count());
-  }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const long faults = usage.ru_minflt + usage.ru_majflt;
   TurnPlan touched{};
-  if (at_last_look.faults == before.faults) return touched;
+  if (std::exchange(faults_at_last_look, faults) == faults) return touched;
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
     Extent& extent = space.table[index];
@@ -94,7 +77,6 @@ Outlook end_phase(uint64_t site) {
   if (site_without_file != 0) history.begin(std::exchange(site_without_file, 0));
   const Instant now = Clock::now();
   const Duration length = phase_began == Instant{} ? kBriefPhase : now - phase_began;
-  time_in_phases += length;
   const bool brief = length < std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look, 5ms));
   const TurnPlan touched = brief ? TurnPlan{} : look(space, now);
   history.record(brief ? nullptr : &touched);
@@ -114,7 +96,6 @@ void purge_freed() {
 }
 
 void page_out(uint64_t release, uint64_t mapped_limit) {
-  const Duration cpu_before = activity().cpu;
   const uint64_t before = proc::memory_of(getpid()).anonymous;
   purge_freed();
   release = excess(release, excess(before, proc::memory_of(getpid()).anonymous));
@@ -125,7 +106,6 @@ void page_out(uint64_t release, uint64_t mapped_limit) {
   if (release > 0 || space.master.account().anonymous_mapped > mapped_limit) {
     convert(space, space.table.all(), {release, mapped_limit});
   }
-  at_last_look.cpu += activity().cpu - cpu_before;
 }
 
 }  // namespace bdmpi::heap

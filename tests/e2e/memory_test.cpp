@@ -40,7 +40,9 @@ void expect_survives_cap(const Args& options, int slaves, const Args& scenario) 
   EXPECT_EQ(cap.oom_kills(), 0) << result;
 }
 
-TEST(Budget, IsDetectedUnderAHardCap) { expect_survives_cap({}, 12, {"partial", "32", "32", "16", "2", "1"}); }
+TEST(Budget, IsDetectedUnderAHardCap) {
+  expect_survives_cap({}, 12, {"partial", "32", "32", "16", "2", "1"});
+}
 TEST(Budget, IsSharedByRunningRanks) { expect_survives_cap({"-nr", "2"}, 8, {"sweep", "malloc", "40", "2"}); }
 TEST(Budget, IsDividedAmongMasters) { expect_survives_cap({"-np", "2"}, 6, {"sweep", "malloc", "20", "2"}); }
 TEST(Budget, OutrunsOneLargeRead) { expect_survives_cap({}, 3, {"one_read", "100"}); }
@@ -59,7 +61,8 @@ TEST(Budget, TooSmallIsRefusedWithOneThatWouldDo) {
   EXPECT_NE(refused.status, 0);
   const size_t advice = refused.err.find("pass -mem ");
   ASSERT_NE(advice, std::string::npos) << refused;
-  succeed(job({"-mem", std::to_string(std::stoi(refused.err.substr(advice + 10))) + "M"}, 20, {"sweep", "malloc", "4", "1"}));
+  succeed(job({"-mem", std::to_string(std::stoi(refused.err.substr(advice + 10))) + "M"}, 20,
+              {"sweep", "malloc", "4", "1"}));
 }
 
 void expect_nothing_paged(const Result& result) {
@@ -68,11 +71,15 @@ void expect_nothing_paged(const Result& result) {
   EXPECT_LT(stat(result, "written to disk"), 1) << result;
 }
 
-TEST(JobThatFits, PagesNothing) { expect_nothing_paged(paged_job(4, {"partial", "16", "16", "16", "3", "1"})); }
+TEST(JobThatFits, PagesNothing) {
+  expect_nothing_paged(paged_job(4, {"partial", "16", "16", "16", "3", "1"}));
+}
 TEST(JobThatFits, PagesNothingWithTwoRunning) {
   expect_nothing_paged(succeed(job(small_budget() + Args{"-nr", "2"}, 4, {"sweep", "malloc", "14", "3"})));
 }
-TEST(JobThatFits, IsNotChargedWhatBlockedRanksLeftUntouched) { expect_nothing_paged(paged_job(8, {"untouched", "40", "2"})); }
+TEST(JobThatFits, IsNotChargedWhatBlockedRanksLeftUntouched) {
+  expect_nothing_paged(paged_job(8, {"untouched", "40", "2"}));
+}
 TEST(JobThatFits, KeepsStaticArraysInMemory) {
   expect_nothing_paged(succeed(bdmpiexec({"-stats", "-mem", "200M", "-ns", "3", program("static_arrays")})));
 }
@@ -138,11 +145,13 @@ TEST_P(Covers, Allocation) {
   EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
 }
 
-INSTANTIATE_TEST_SUITE_P(Kinds, Covers, testing::Values("small", "calloc", "realloc", "aligned", "new", "mmap"),
+INSTANTIATE_TEST_SUITE_P(Kinds, Covers,
+                         testing::Values("small", "calloc", "realloc", "aligned", "new", "mmap"),
                          [](const auto& kind) { return kind.param; });
 
 TEST(StaticArrays, ArePaged) {
-  const Result result = succeed(bdmpiexec(small_budget() + Args{"-stats", "-ns", "4", program("static_arrays")}));
+  const Result result =
+      succeed(bdmpiexec(small_budget() + Args{"-stats", "-ns", "4", program("static_arrays")}));
   EXPECT_GT(stat(result, "written to disk"), 192 - kBudget) << result;
   EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
 }
@@ -171,16 +180,22 @@ TEST(Meaning, RandomMappingCallsAgreeWithAModel) {
 }
 
 TEST(Meaning, GdbRunsAThreadedRankThatIsPagedOut) {
-  if (Command({"gdb", "-batch", "-ex", "run", "true"}).run().out.find("exited normally") == std::string::npos) {
+  if (Command({"gdb", "-batch", "-ex", "run", "true"}).run().out.find("exited normally") ==
+      std::string::npos) {
     GTEST_SKIP() << "gdb cannot run programs here";
   }
-  const Result result = succeed(bdmpiexec({"-mem", "200M", "-ns", "2", "gdb", "-batch", "-return-child-result", "-ex",
-                                           "run", "--args", program("memory"), "threads", "180"}));
+  const Result result =
+      succeed(bdmpiexec({"-mem", "200M", "-ns", "2", "gdb", "-batch", "-return-child-result", "-ex", "run",
+                         "--args", program("memory"), "threads", "180"}));
   EXPECT_THAT(result.out, Not(HasSubstr("received signal")));
 }
 
-TEST(OversizedRank, SurvivesAHardCap) { expect_survives_cap({}, 1, {"partial", "400", "400", "100", "2", "0"}); }
-TEST(OversizedRank, OfSmallObjectsSurvivesAHardCap) { expect_survives_cap({}, 2, {"sweep", "small", "200", "1"}); }
+TEST(OversizedRank, SurvivesAHardCap) {
+  expect_survives_cap({}, 1, {"partial", "400", "400", "100", "2", "0"});
+}
+TEST(OversizedRank, OfSmallObjectsSurvivesAHardCap) {
+  expect_survives_cap({}, 2, {"sweep", "small", "200", "1"});
+}
 
 TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
   const Result result = paged_job(1, {"partial", "600", "600", "0", "2", "0"});
@@ -189,14 +204,15 @@ TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
 }
 
 TEST(FullScratch, MakesMallocFail) {
-  const Result result = succeed(Command(Args{"prlimit", "--fsize=1000000000", tool("bdmpiexec")} + small_budget() +
-                                        Args{program("memory"), "exhaust", "2000"}));
+  const Result result = succeed(Command(Args{"prlimit", "--fsize=1000000000", tool("bdmpiexec")} +
+                                        small_budget() + Args{program("memory"), "exhaust", "2000"}));
   EXPECT_THAT(result.err, HasSubstr("rank 0 is refused memory"));
 }
 
 TEST(FullScratch, EndsTheJobWhenARankCannotBePagedOut) {
-  const Result result = bdmpiexec(small_budget() + Args{"-ns", "4", "prlimit", "--fsize=20000000", program("memory"),
-                                                         "sweep", "malloc", "40", "1"}).run();
+  const Result result = bdmpiexec(small_budget() + Args{"-ns", "4", "prlimit", "--fsize=20000000",
+                                                        program("memory"), "sweep", "malloc", "40", "1"})
+                            .run();
   EXPECT_EQ(result.status, 1) << result;
   EXPECT_THAT(result.err, HasSubstr("cannot be paged out: cannot write to scratch folder"));
 }

@@ -9,7 +9,8 @@ namespace {
 
 Result run(const Args& options, const std::string& scenario, int number = 0) {
   const TempDir folder;
-  Result result = bdmpiexec(options + Args{program("turns"), scenario, folder / "shared", std::to_string(number)}).run();
+  Result result =
+      bdmpiexec(options + Args{program("turns"), scenario, folder / "shared", std::to_string(number)}).run();
   EXPECT_EQ(result.status, 0) << result;
   return result;
 }
@@ -30,7 +31,9 @@ TEST(Turns, TwoBusyRanksStarveNobody) {
 }
 
 TEST(Turns, ASlotIsLentWhileItsHolderSleepsOutsideMpi) { EXPECT_EQ(run({"-ns", "3"}, "pipe").out, "y\n"); }
-TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) { EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n"); }
+TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) {
+  EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n");
+}
 
 TEST(Turns, BlockedRanksDoNotSpin) {
   // Ranks that spun would use both seconds of at least one core.

@@ -1,4 +1,5 @@
-/* Sweeps 48 MiB of zero-initialised and 6 MiB of initialised static data. Prints "ok" when it stayed whole. */
+/* Sweeps 48 MiB of zero-initialised and 6 MiB of initialised static data. Prints "ok" when it stayed whole.
+ */
 #include <mpi.h>
 #include <stdio.h>
 

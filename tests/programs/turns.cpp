@@ -38,7 +38,8 @@ void together() {
     }
     --inside;
     int token = 0;
-    MPI_Sendrecv(&round, 1, MPI_INT, (rank + 1) % ranks, 0, &token, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(&round, 1, MPI_INT, (rank + 1) % ranks, 0, &token, 1, MPI_INT, MPI_ANY_SOURCE, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
   }
   if (rank == 0) std::printf("%d\n", most.load());
@@ -51,7 +52,8 @@ void polls() {
     int token = 0;
     if (rank == ranks - 1) MPI_Send(&token, 1, MPI_INT, rank - 1, round, MPI_COMM_WORLD);
     MPI_Request request = MPI_REQUEST_NULL;
-    for (int found = 0; round % 2 == 0 && found == 0;) MPI_Iprobe(MPI_ANY_SOURCE, round, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    for (int found = 0; round % 2 == 0 && found == 0;)
+      MPI_Iprobe(MPI_ANY_SOURCE, round, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     MPI_Irecv(&token, 1, MPI_INT, MPI_ANY_SOURCE, round, MPI_COMM_WORLD, &request);
     for (int done = 0; done == 0;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     token += data.empty() ? 1 : data[data.size() / 2];
@@ -75,7 +77,8 @@ void hogs() {
     std::fill(data.begin(), data.end(), round);
     const int next = rank + 1 < ranks ? rank + 1 : 2;
     const int previous = rank > 2 ? rank - 1 : ranks - 1;
-    MPI_Sendrecv_replace(data.data(), data.empty() ? 0 : 1, MPI_CHAR, next, 0, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(data.data(), data.empty() ? 0 : 1, MPI_CHAR, next, 0, previous, 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
   }
   if (++finished == ranks - 2) std::puts("all ran");
 }
@@ -136,9 +139,13 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   path = argv[2];
   number = argc > 3 ? std::stoi(argv[3]) : 0;
-  const std::map<std::string, void (*)()> scenarios{
-      {"together", together}, {"polls", polls}, {"hogs", hogs}, {"pipe", pipe_between_ranks},
-      {"spinning_thread", spinning_thread}, {"idle", idle}, {"collectives", collectives}};
+  const std::map<std::string, void (*)()> scenarios{{"together", together},
+                                                    {"polls", polls},
+                                                    {"hogs", hogs},
+                                                    {"pipe", pipe_between_ranks},
+                                                    {"spinning_thread", spinning_thread},
+                                                    {"idle", idle},
+                                                    {"collectives", collectives}};
   scenarios.at(argv[1])();
   MPI_Finalize();
 }

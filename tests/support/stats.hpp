@@ -14,7 +14,8 @@ inline double stat(const Result& result, const std::string& name) {
   size_t at = result.err.find(label);
   if (at == std::string::npos) throw std::runtime_error("no \"" + name + "\" in: " + result.err);
   double sum = 0;
-  for (; at != std::string::npos; at = result.err.find(label, at + 1)) sum += std::stod(result.err.substr(at + label.size()));
+  for (; at != std::string::npos; at = result.err.find(label, at + 1))
+    sum += std::stod(result.err.substr(at + label.size()));
   return sum;
 }
 

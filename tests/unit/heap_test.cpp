@@ -33,7 +33,8 @@ TEST(ExtentTable, RandomMappingsNeverOverlapAndReuseTheirRoom) {
       }
       if (random() % 8 == 0) continue;
       std::swap(live[random() % live.size()], live.back());
-      const Pages freed{live.back().first + (random() % 2) * (random() % live.back().count()), live.back().end};
+      const Pages freed{live.back().first + (random() % 2) * (random() % live.back().count()),
+                        live.back().end};
       ASSERT_TRUE(table.is_used(freed));
       table.mark_free(freed);
       std::fill_n(model.begin() + static_cast<long>(freed.first), freed.count(), false);
@@ -49,11 +50,13 @@ TEST(TurnPlan, CoversEveryExtentAndJoinsTheClosestRuns) {
   for (unsigned seed = 0; seed < 50; ++seed) {
     std::mt19937 random(seed);
     std::set<uint32_t> extents;
-    for (unsigned count = random() % 300; count > 0; --count) extents.insert(random() % 400 + (count % 2) * 100000);
+    for (unsigned count = random() % 300; count > 0; --count)
+      extents.insert(random() % 400 + (count % 2) * 100000);
     TurnPlan plan{};
     for (const uint32_t extent : extents) add_to_plan(plan, extent);
     for (const uint32_t extent : extents) {
-      EXPECT_EQ(std::ranges::count_if(plan.used(), [=](auto run) { return extent - run.first < run.count; }), 1);
+      EXPECT_EQ(std::ranges::count_if(plan.used(), [=](auto run) { return extent - run.first < run.count; }),
+                1);
     }
     EXPECT_LE(plan.extents(), plan.size < plan.runs.size() ? extents.size() : 800) << "seed " << seed;
   }

@@ -101,8 +101,12 @@ class SimulatedNode final : Machine, Slots::Waker {
   RankStatus status(int index) override {
     const Rank& rank = ranks_[index];
     const auto has = [flags = slots_.flags(index)](Slots::Flag flag) { return (flags & flag) != 0; };
-    const auto state = has(Slots::kDone) ? RankStatus::kDone : has(Slots::kRunning) ? RankStatus::kRunning : has(Slots::kReady) ? RankStatus::kReady : RankStatus::kBlocked;
-    return {state, has(Slots::kAdmitted), false, false, has(Slots::kUnborn), rank.claimed, rank.in_file != 0, rank.turns, rank.mapped, rank.wanted};
+    const auto state = has(Slots::kDone)      ? RankStatus::kDone
+                       : has(Slots::kRunning) ? RankStatus::kRunning
+                       : has(Slots::kReady)   ? RankStatus::kReady
+                                              : RankStatus::kBlocked;
+    return {state,        has(Slots::kAdmitted), false,      false,       has(Slots::kUnborn),
+            rank.claimed, rank.in_file != 0,     rank.turns, rank.mapped, rank.wanted};
   }
   RankMemory measure(int index) override {
     const Rank& rank = ranks_[index];
@@ -137,7 +141,8 @@ class SimulatedNode final : Machine, Slots::Waker {
   }
   void evict(int index, const Eviction& eviction) override {
     Rank& rank = ranks_[index];
-    const uint64_t converted = std::min(rank.anonymous, std::max(eviction.anonymous, excess(rank.mapped, eviction.mapped_limit)));
+    const uint64_t converted =
+        std::min(rank.anonymous, std::max(eviction.anonymous, excess(rank.mapped, eviction.mapped_limit)));
     after_disk(converted, [this, index, &rank, eviction, converted] {
       EXPECT_EQ(slots_.flags(index) & Slots::kAdmitted, 0);
       rank.mapped = rank.anonymous -= converted;
@@ -175,7 +180,9 @@ struct RandomJob {
     std::mt19937 random(seed);
     sizes.resize(1 + random() % 30);
     for (uint64_t& size : sizes) data += size = (4 + random() % (largest / kMiB / 2 - 3)) * 2 * kMiB;
-    settings = {.ranks = static_cast<int>(sizes.size()), .slots = 1 + static_cast<int>(random() % 3), .budget = 512 * kMiB};
+    settings = {.ranks = static_cast<int>(sizes.size()),
+                .slots = 1 + static_cast<int>(random() % 3),
+                .budget = 512 * kMiB};
   }
 
   std::vector<uint64_t> sizes;

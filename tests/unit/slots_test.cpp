@@ -11,13 +11,16 @@ namespace bdmpi {
 namespace {
 
 struct Node final : Slots::Waker {
-  Node(int ranks, int size) : words(static_cast<size_t>(ranks)), slots(counts, words, *this) { slots.initialize(size); }
+  Node(int ranks, int size) : words(static_cast<size_t>(ranks)), slots(counts, words, *this) {
+    slots.initialize(size);
+  }
 
   void wake_rank(int) override {}
   void wake_master() override { ++master_wakes; }
 
   int count(unsigned mask, unsigned value) const {
-    return static_cast<int>(std::ranges::count_if(words, [=](const auto& word) { return (word & mask) == value; }));
+    return static_cast<int>(
+        std::ranges::count_if(words, [=](const auto& word) { return (word & mask) == value; }));
   }
 
   Slots::Counts counts{};

@@ -13,7 +13,9 @@ int ranks;
 
 namespace {
 
-uint64_t value_at(size_t index, uint64_t seed) { return (index * 0x9e3779b97f4a7c15 + seed * 1000003 + rank) | 1; }
+uint64_t value_at(size_t index, uint64_t seed) {
+  return (index * 0x9e3779b97f4a7c15 + seed * 1000003 + rank) | 1;
+}
 
 }  // namespace
 

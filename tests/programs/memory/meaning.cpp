@@ -213,18 +213,22 @@ void random_mappings(const Arguments& arguments) {
       start = words_at(mremap(start, pages.size() * kPage, size * kPage, MREMAP_MAYMOVE), kPage).data();
       pages.resize(size);
     } else if (action == 2 || action == 3) {
-      CHECK(action == 2 ? madvise(part, count * kPage, MADV_DONTNEED) == 0
-                        : mmap(part, count * kPage, PROT_READ | PROT_WRITE, kPlain | MAP_FIXED, -1, 0) == part);
+      CHECK(action == 2
+                ? madvise(part, count * kPage, MADV_DONTNEED) == 0
+                : mmap(part, count * kPage, PROT_READ | PROT_WRITE, kPlain | MAP_FIXED, -1, 0) == part);
       std::fill_n(&pages[first], count, 0);
     } else if (action == 4) {
-      CHECK(mprotect(part, count * kPage, PROT_READ) == 0 && mprotect(part, count * kPage, PROT_READ | PROT_WRITE) == 0);
+      CHECK(mprotect(part, count * kPage, PROT_READ) == 0 &&
+            mprotect(part, count * kPage, PROT_READ | PROT_WRITE) == 0);
     } else {
-      for (size_t page = first; page < first + count; ++page) start[page * kPageWords] = pages[page] = random();
+      for (size_t page = first; page < first + count; ++page)
+        start[page * kPageWords] = pages[page] = random();
     }
     if (pages.empty()) mappings.pop_back();
     if (step % 40 == 0) crowd_out();
     for (const Mapping& mapping : mappings) {
-      for (size_t page = 0; page < mapping.pages.size(); ++page) CHECK(mapping.start[page * kPageWords] == mapping.pages[page]);
+      for (size_t page = 0; page < mapping.pages.size(); ++page)
+        CHECK(mapping.start[page * kPageWords] == mapping.pages[page]);
     }
   }
 }

@@ -3,14 +3,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <cerrno>
+#include <cstdlib>
 
 #include "tests/programs/memory/memory.hpp"
 
 namespace {
 
-size_t size_argument(const Arguments& arguments, size_t index) { return std::stoul(arguments.at(index)) * kMiB; }
+size_t size_argument(const Arguments& arguments, size_t index) {
+  return std::stoul(arguments.at(index)) * kMiB;
+}
 
 double sum(double value) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -25,7 +27,8 @@ std::vector<Words> allocate_by(const std::string& kind, size_t bytes) {
   if (kind == "mmap") return {map_anonymous(bytes)};
   if (kind == "realloc") {
     void* address = nullptr;
-    for (size_t size = 1024; size <= bytes; size *= 2) address = words_at(std::realloc(address, size), size).data();
+    for (size_t size = 1024; size <= bytes; size *= 2)
+      address = words_at(std::realloc(address, size), size).data();
     return {words_at(std::realloc(address, bytes), bytes)};
   }
   CHECK(kind == "small");
@@ -98,7 +101,8 @@ void gathered(const Arguments& arguments) {
   for (int round = 0; round < std::stoi(arguments.at(2)); ++round) {
     const Words sent = map_anonymous(share);
     fill(sent, round);
-    MPI_Allgather(sent.data(), static_cast<int>(share), MPI_BYTE, all.data(), static_cast<int>(share), MPI_BYTE, MPI_COMM_WORLD);
+    MPI_Allgather(sent.data(), static_cast<int>(share), MPI_BYTE, all.data(), static_cast<int>(share),
+                  MPI_BYTE, MPI_COMM_WORLD);
     munmap(sent.data(), share);
     CHECK(holds(kept, 1) && holds(mine, round));
   }
@@ -123,7 +127,8 @@ void compute_until(Condition happened) {
 int* shared_counter(const std::string& path) {
   const int file = open(path.c_str(), O_RDWR | O_CREAT, 0600);
   CHECK(ftruncate(file, kPage) == 0);
-  return reinterpret_cast<int*>(words_at(mmap(nullptr, kPage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), kPage).data());
+  return reinterpret_cast<int*>(
+      words_at(mmap(nullptr, kPage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), kPage).data());
 }
 
 // overlap SIZE BUDGET FILE: one rank computes until room has been made for the next, and later one computes
@@ -150,7 +155,8 @@ void overlap(const Arguments& arguments) {
     const int turn = turns[round]++;
     if (turn == 0) turns[0] = static_cast<int>(read / kMiB);
     if (round == 4 && turn == 1) {
-      compute_until([&] { return proc_number(getppid(), "io", "read_bytes:") >= turns[0] * kMiB + size / 2; });
+      compute_until(
+          [&] { return proc_number(getppid(), "io", "read_bytes:") >= turns[0] * kMiB + size / 2; });
     }
     CHECK(holds(data, 1));
   }
