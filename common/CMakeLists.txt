@@ -1,6 +1,6 @@
 bdmpi_sources(sources *.cpp store/*.cpp)
 add_library(bdmpi_common STATIC ${sources})
 target_include_directories(bdmpi_common PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(bdmpi_common PUBLIC BDMPI_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(bdmpi_common PUBLIC BDMPI_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(bdmpi_common PUBLIC Boost::headers Threads::Threads)
 set_target_properties(bdmpi_common PROPERTIES CXX_VISIBILITY_PRESET hidden)

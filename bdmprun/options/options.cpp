@@ -130,7 +130,7 @@ JobShape shape_of(const Options& options, int nodes) {
 }
 
 std::string information(Tool tool, const Options& options) {
-  return options.help ? help(tool) : name_of(tool) + " (BDMPI) " BDMPI_VERSION "\n";
+  return options.help ? help(tool) : name_of(tool) + " (BDMPI) " BDMPI_RELEASE "\n";
 }
 
 std::string complaint(Tool tool, const UsageError& error) {

@@ -8,7 +8,7 @@
 namespace bdmpi {
 namespace {
 
-constexpr std::string_view kMarker = "--from-bdmpiexec-" BDMPI_VERSION;
+constexpr std::string_view kMarker = "--from-bdmpiexec-" BDMPI_RELEASE;
 constexpr size_t kWordBytes = 60'000;  // Linux allows one argument 128 KiB.
 
 }  // namespace

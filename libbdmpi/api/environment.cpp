@@ -76,7 +76,7 @@ void get_version(Call& /*call*/, int* version, int* subversion) {
 }
 
 void get_library_version(Call& /*call*/, char* version, int* length) {
-  copy_string("BDMPI " BDMPI_VERSION ", with the binary interface of MPICH " MPICH_VERSION, version,
+  copy_string("BDMPI " BDMPI_RELEASE ", with the binary interface of MPICH " MPICH_VERSION, version,
               MPI_MAX_LIBRARY_VERSION_STRING, length);
 }
 

@@ -223,7 +223,7 @@ TEST(LaunchOnce, HelpAndManualListTheSameOptions) {
   EXPECT_EQ(helped, documented);
   EXPECT_THAT(Command({tool("bdmprun"), "--help"}).run().out,
               AllOf(HasSubstr("-mem"), Not(HasSubstr("-hosts"))));
-  EXPECT_EQ(bdmpiexec({"-version"}).run().out, "bdmpiexec (BDMPI) " BDMPI_VERSION "\n");
+  EXPECT_EQ(bdmpiexec({"-version"}).run().out, "bdmpiexec (BDMPI) " BDMPI_RELEASE "\n");
 }
 
 void expect_working_toolchain(const std::string& bin) {

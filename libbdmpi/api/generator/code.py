@@ -79,11 +79,7 @@ def stubs_source(rows: list[Row], header: Header) -> str:
 
 def public_header(rows: list[Row], header: Header) -> str:
     lines = [f"/* {NOTICE} Include <bdmpi.h>. */", ""]
-    for name in header.constants:
-        define = f"#define BD{name} {name}"
-        # BDMPI's own build defines this name as its release.
-        lines += ([f"#ifndef BD{name}", define, "#endif"]
-                  if name == "MPI_VERSION" else [define])
+    lines += [f"#define BD{name} {name}" for name in header.constants]
     lines += ["", *(f"typedef {name} BD{name};" for name in header.types)]
     for row in rows:
         lines += ["", f"/* {row.summary[0].upper()}{row.summary[1:]}. */"]
