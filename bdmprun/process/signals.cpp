@@ -8,19 +8,6 @@
 #include <thread>
 
 namespace bdmpi {
-namespace {
-
-bool started_ignoring_hangups = false;
-
-void note_hangup_disposition(int /*argc*/, char** /*argv*/, char** /*envp*/) {
-  struct sigaction action {};
-  started_ignoring_hangups = sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
-// UCX, beneath MPICH, takes SIGHUP over as it is loaded. This runs before any library's constructor.
-[[gnu::used, gnu::section(".preinit_array")]] constexpr auto kBeforeLibraries = &note_hangup_disposition;
-
-}  // namespace
 
 std::string describe_signal(int signal) {
   const char* name = sigabbrev_np(signal);
@@ -28,7 +15,10 @@ std::string describe_signal(int signal) {
   return std::string("SIG") + name + " (" + sigdescr_np(signal) + ")";
 }
 
-bool hangups_ignored() { return started_ignoring_hangups; }
+bool hangups_ignored() {
+  struct sigaction action {};
+  return sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
 
 Signals::Signals() {
   sigset_t taken;
@@ -40,7 +30,6 @@ Signals::Signals() {
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the kernel would discard exit statuses.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  if (hangups_ignored()) std::signal(SIGHUP, SIG_IGN);
 
   fd_.reset(signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!fd_) sys::throw_errno("cannot create a signalfd");
