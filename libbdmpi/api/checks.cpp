@@ -132,6 +132,11 @@ mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype) 
   return call.is_root ? data(call, buffer, count, datatype) : mpi::Buffer{};
 }
 
+mpi::Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand) {
+  const bool unused = call.comm->group->rank() == 0 && !is_in_place(operand);
+  return unused ? mpi::Buffer{} : data(call, buffer, count, datatype);
+}
+
 mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype) {
   const mpi::Buffer first = data(call, buffer, count, datatype);
   return {first, first.count};

@@ -82,6 +82,9 @@ mpi::Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle dat
 mpi::Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
 mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype);
 
+// Rank 0 gets no result, so its buffer is looked at only if it holds the operand.
+mpi::Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand);
+
 mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype);
 mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
 mpi::Blocks root_blocks(Call& call, Pointer buffer, Count count, Handle datatype);

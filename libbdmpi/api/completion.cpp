@@ -22,6 +22,8 @@ uint64_t needed(Call& call, MPI_Request handle) {
   return request == nullptr ? 0 : request->needed();
 }
 
+bool is_awaited(Call& call, MPI_Request handle) { return call.runtime().requests.find(handle) != nullptr; }
+
 bool is_ready(Call& call, MPI_Request handle) {
   return handle != MPI_REQUEST_NULL && needed(call, handle) == 0;
 }
@@ -47,8 +49,7 @@ void finish(Call& call, MPI_Request& handle, MPI_Status* status) {
     if (status != nullptr && finished == MPI_REQUEST_NULL) status->MPI_ERROR = MPI_SUCCESS;
     return;
   }
-  if (call.runtime().requests.find(finished) == nullptr)
-    mpi::fail(MPI_ERR_REQUEST, "a request was passed twice");
+  if (!is_awaited(call, finished)) mpi::fail(MPI_ERR_REQUEST, "a request was passed twice");
   const std::unique_ptr<mpi::Request> request = call.runtime().requests.remove(finished);
   try {
     request->finish(status);
@@ -119,28 +120,13 @@ void wait_for_one(Call& call, Handles handles) {
   call.runtime().wait_until(call.site, [&]() -> uint64_t { return has_ready_or_none(call, copies) ? 0 : 1; });
 }
 
-template <class Done>
-bool poll(Call& call, Done done) {
-  call.runtime().progress();
-  const bool found = done();
-  call.runtime().polled(found, call.site);
-  return found;
-}
-
-}  // namespace
-
-void wait(Call& call, MPI_Request* handle, MPI_Status* status) {
-  call.runtime().wait_until(call.site, [&call, copy = *handle] { return needed(call, copy); });
-  finish(call, *handle, status);
-}
-
-void test(Call& call, MPI_Request* handle, int* flag, MPI_Status* status) {
-  *flag = poll(call, [&] { return needed(call, *handle) == 0; }) ? 1 : 0;
-  if (*flag != 0) finish(call, *handle, status);
-}
-
-void waitall(Call& call, Handles handles, MPI_Status* statuses) {
+void wait_for_all(Call& call, Handles handles) {
   std::vector<MPI_Request> pending(handles.begin(), handles.end());
+  std::erase_if(pending, [&](MPI_Request handle) { return !is_awaited(call, handle); });
+  if (pending.empty()) return;
+  // A request that was passed twice would be counted twice, and the rank would sleep through its message.
+  std::sort(pending.begin(), pending.end());
+  pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
   call.runtime().wait_until(call.site, [&] {
     uint64_t total = 0;
     std::erase_if(pending, [&](MPI_Request handle) {
@@ -150,12 +136,46 @@ void waitall(Call& call, Handles handles, MPI_Status* statuses) {
     });
     return total;
   });
+}
+
+template <class Done>
+bool poll(Call& call, Handles handles, Done done) {
+  call.runtime().progress();
+  const bool found = done();
+  mpi::Poll outcome = mpi::Poll::kEmpty;
+  if (found) {
+    const auto completes = [&](MPI_Request handle) {
+      return is_awaited(call, handle) && is_ready(call, handle);
+    };
+    outcome = std::any_of(handles.begin(), handles.end(), completes) ? mpi::Poll::kCompleted
+                                                                     : mpi::Poll::kNothingNew;
+  }
+  call.runtime().polled(outcome, call.site);
+  return found;
+}
+
+}  // namespace
+
+void wait(Call& call, MPI_Request* handle, MPI_Status* status) {
+  if (is_awaited(call, *handle)) {
+    call.runtime().wait_until(call.site, [&call, copy = *handle] { return needed(call, copy); });
+  }
+  finish(call, *handle, status);
+}
+
+void test(Call& call, MPI_Request* handle, int* flag, MPI_Status* status) {
+  *flag = poll(call, {handle, 1}, [&] { return needed(call, *handle) == 0; }) ? 1 : 0;
+  if (*flag != 0) finish(call, *handle, status);
+}
+
+void waitall(Call& call, Handles handles, MPI_Status* statuses) {
+  wait_for_all(call, handles);
   finish_all(call, handles, statuses);
 }
 
 void testall(Call& call, Handles handles, int* flag, MPI_Status* statuses) {
   const auto done = [&](MPI_Request handle) { return needed(call, handle) == 0; };
-  *flag = poll(call, [&] { return std::all_of(handles.begin(), handles.end(), done); }) ? 1 : 0;
+  *flag = poll(call, handles, [&] { return std::all_of(handles.begin(), handles.end(), done); }) ? 1 : 0;
   if (*flag != 0) finish_all(call, handles, statuses);
 }
 
@@ -166,7 +186,7 @@ void waitany(Call& call, Handles handles, int* index, MPI_Status* status) {
 
 void testany(Call& call, Handles handles, int* index, int* flag, MPI_Status* status) {
   *index = MPI_UNDEFINED;
-  *flag = poll(call, [&] { return has_ready_or_none(call, handles); }) ? 1 : 0;
+  *flag = poll(call, handles, [&] { return has_ready_or_none(call, handles); }) ? 1 : 0;
   if (*flag != 0) finish_first_ready(call, handles, index, status);
 }
 
@@ -177,7 +197,7 @@ void waitsome(Call& call, Handles handles, int* count, int* indices, MPI_Status*
 }
 
 void testsome(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
-  poll(call, [&] { return has_ready_or_none(call, handles); });
+  poll(call, handles, [&] { return has_ready_or_none(call, handles); });
   finish_ready(call, handles, count, indices, statuses);
 }
 

@@ -82,7 +82,7 @@ void probe(Call& call, Comm& comm, int source, int tag, MPI_Status* status) {
 void iprobe(Call& call, Comm& comm, int source, int tag, int* flag, MPI_Status* status) {
   call.runtime().progress();
   const std::optional<MessageHeader> found = look(call.runtime(), {comm.context, source, tag});
-  call.runtime().polled(found.has_value(), call.site);
+  call.runtime().polled(found ? mpi::Poll::kNothingNew : mpi::Poll::kEmpty, call.site);
   *flag = found ? 1 : 0;
   if (found) mpi::set_status(status, found->source, found->tag, found->bytes);
 }

@@ -45,8 +45,8 @@ uint64_t Runtime::advance() {
   return 1;
 }
 
-void Runtime::polled(bool found, CallSite site) {
-  client.polled(found, *this, site);
+void Runtime::polled(Poll outcome, CallSite site) {
+  if (outcome != Poll::kNothingNew) client.polled(outcome == Poll::kCompleted, *this, site);
   if (!orphans_.empty()) finish_orphans();
 }
 

@@ -22,6 +22,10 @@ struct StoreEnvelopes {
   Envelope& operator()(Ref message) const { return store->at<Envelope>(message); }
 };
 
+// What a Test or Iprobe came to. Only a completed request ends a run of empty polls. A null request or a
+// message that stays queued is found again and again, and must not keep a polling rank from yielding.
+enum class Poll : uint8_t { kEmpty, kNothingNew, kCompleted };
+
 // Every call needs the client's lock.
 class Runtime final : private Wait {
  public:
@@ -47,7 +51,7 @@ class Runtime final : private Wait {
   template <class Needed, class BeforeBlocking>
   void wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking);
 
-  void polled(bool found, CallSite site);
+  void polled(Poll outcome, CallSite site);
   void yield(CallSite site) { client.yield(*this, site); }
   void yield_if_backlogged(CallSite site) {
     if (store().should_yield()) yield(site);

@@ -16,7 +16,7 @@ ERRORS_OF_CHECK: dict[str, list[str]] = {
     "data": BUFFER_ERRORS, "data_or_in_place": BUFFER_ERRORS,
     "data_or_root_in_place": BUFFER_ERRORS, "root_data": BUFFER_ERRORS,
     "blocks": BUFFER_ERRORS, "blocks_or_in_place": BUFFER_ERRORS,
-    "root_blocks": BUFFER_ERRORS,
+    "root_blocks": BUFFER_ERRORS, "exscan_result": BUFFER_ERRORS,
 }
 
 INTRODUCTION = """\

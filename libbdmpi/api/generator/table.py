@@ -194,9 +194,10 @@ SECTIONS = {
             "combine the buffers of the ranks up to this one"),
         Row("Exscan",
             "comm(comm) data_or_in_place(sendbuf,count,datatype) "
-            "data(recvbuf,count,datatype) reduction(op,datatype)",
+            "exscan_result(recvbuf,count,datatype,sendbuf) "
+            "reduction(op,datatype)",
             "combine the buffers of the ranks before this one",
-            notes="Rank 0's result buffer is left alone."),
+            notes="Rank 0's recvbuf is left alone, and may be NULL."),
         Row("Gather",
             "comm(comm) root(root) "
             "data_or_root_in_place(sendbuf,sendcount,sendtype) "
@@ -301,8 +302,9 @@ SECTIONS = {
         Row("sbfree", "ptr", "free an allocation of BDMPI_sbmalloc",
             style=Style.DIRECT, prototype="void X(void *ptr)"),
         Row("sbload", "ptr", "read in the allocation that holds an address",
-            notes="For memory from malloc, pass the address that malloc "
-            "returned.", style=Style.DIRECT, prototype="int X(void *ptr)"),
+            notes="It ignores memory that is not from BDMPI_sbmalloc, which "
+            "BDMPI_mlock can read in.", style=Style.DIRECT,
+            prototype="int X(void *ptr)"),
         Row("sbunload", "ptr",
             "write out and drop the allocation that holds an address",
             notes="Its contents do not change.", style=Style.DIRECT,

@@ -29,36 +29,6 @@ void split_reduce(void) {
   CHECK(unused == -1 && requests[0] == BDMPI_REQUEST_NULL && requests[1] == BDMPI_REQUEST_NULL);
 }
 
-/* Reductions for which MPICH 4.0.2 is no oracle. */
-void known_answers(void) {
-  const MPI_Datatype unsigned_types[] = {MPI_UNSIGNED_CHAR, MPI_UNSIGNED_SHORT,     MPI_UNSIGNED,
-                                         MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT8_T,
-                                         MPI_UINT16_T,      MPI_UINT32_T,           MPI_UINT64_T};
-  for (size_t i = 0; i < sizeof unsigned_types / sizeof *unsigned_types; ++i) {
-    const unsigned char all_ones[8] = {255, 255, 255, 255, 255, 255, 255, 255};
-    unsigned char most[8] = {0};
-    unsigned char least[8] = {0};
-    MPI_Reduce_local(all_ones, most, 1, unsigned_types[i], MPI_MAX);
-    MPI_Reduce_local(all_ones, least, 1, unsigned_types[i], MPI_MIN);
-    CHECK(most[0] == 255 && least[0] == 0);
-  }
-#ifdef __SIZEOF_FLOAT128__
-  /* Fortran's REAL*16 has more digits than long double. */
-  const __float128 tiny = 0x1p-100;
-  __float128 sum = 1;
-  MPI_Reduce_local(&tiny, &sum, 1, MPI_REAL16, MPI_SUM);
-  CHECK(sum - 1 == tiny);
-  const __float128 factor[2] = {1, 2};
-  __float128 product[2] = {3, 4};
-  MPI_Reduce_local(factor, product, 1, MPI_COMPLEX32, MPI_PROD);
-  CHECK(product[0] == -5 && product[1] == 10);
-#endif
-  static int values[40000];
-  values[39999] = rank;
-  MPI_Reduce(rank == size - 1 ? MPI_IN_PLACE : values, values, 40000, MPI_INT, MPI_SUM, size - 1, WORLD);
-  CHECK(values[39999] == (rank == size - 1 ? size * (size - 1) / 2 : rank));
-}
-
 /* Rank 1 has nothing. */
 static int holds_id(int member, int id) { return member != 1 && id % (member + 2) == 0; }
 

@@ -50,6 +50,8 @@ int main(int argc, char** argv) {
     split_reduce();
     merge();
     known_answers();
+    polls_among_stale_calls();
+    request_passed_twice();
     memory();
     critical_section(argv[2]);
     running_ahead();
