@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <csignal>
 #include <cstdint>
 #include <span>
 
@@ -14,9 +13,6 @@ namespace bdmpi {
 
 // The unit in which the heap is claimed, converted and read ahead: one huge page.
 inline constexpr uint64_t kExtentBytes = 2 * kMiB;
-
-// Holds a rank's threads, and asks it to trim. Debuggers pass it silently, and by default it is ignored.
-inline constexpr int kPagerSignal = SIGURG;
 
 // The parts of its scratch file that a rank expects to touch in its next turn, in extents, ascending.
 struct TurnPlan {
@@ -60,7 +56,7 @@ struct MemoryAccount {
   std::atomic<uint32_t> order_given;
   std::atomic<uint32_t> order_done;
 
-  // Set before the master signals a running rank that has outgrown the budget to unmap its file pages.
+  // Asks a running rank that has outgrown the budget to unmap its file pages. The rank clears it.
   std::atomic<bool> trim_wanted;
 };
 

@@ -150,8 +150,7 @@ void Residency::observe(Rank& rank, bool tick) {
 void Residency::loaded(int rank, uint64_t bytes) {
   Rank& loaded = ranks_[static_cast<size_t>(rank)];
   loaded.loading -= bytes;
-  // A running rank is measured while its pages arrive, and they must not count twice.
-  if (loaded.state != Rank::kRunning) loaded.cached += bytes;
+  loaded.cached += bytes;
   if (loaded.loading == 0 && loaded.state != Rank::kDone) measure(loaded);
 }
 

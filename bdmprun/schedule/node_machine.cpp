@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "common/proc.hpp"
 #include "common/store/spill_cache.hpp"
@@ -20,7 +19,9 @@ constexpr size_t kReaders = 8;
 constexpr size_t kWriters = 3;
 
 constexpr Duration kOwnMemoryEvery = 100ms;
-constexpr Duration kSignalAgainAfter = 20ms;
+
+// A rank that uses no CPU, or is deep in a system call, does not see that a trim is wanted.
+constexpr Duration kPatienceWithTrim = 100ms;
 
 }  // namespace
 
@@ -156,24 +157,16 @@ void NodeMachine::trim(int rank, uint64_t bytes) {
   slave(rank).to_drop = bytes;
   awaited_.push_back(rank);
   account(rank).trim_wanted = true;
-  ask_to_unmap(rank);
-}
-
-void NodeMachine::ask_to_unmap(int rank) {
-  slave(rank).signalled = Clock::now();
-  if (slave(rank).process != 0) kill(slave(rank).process, kPagerSignal);
+  slave(rank).trim_deadline = Clock::now() + kPatienceWithTrim;
 }
 
 bool NodeMachine::drop_if_unmapped(int rank) {
   Slave& victim = slave(rank);
   const bool trimming = victim.awaits == Slave::kTrim;
-  if (victim.process != 0) {
-    if (trimming && account(rank).trim_wanted && segment_.slots().running(rank)) {
-      if (Clock::now() - victim.signalled > kSignalAgainAfter) ask_to_unmap(rank);
-      return false;
-    }
-    if (!trimming && account(rank).order_done != account(rank).order_given) return false;
-  }
+  const bool pending = trimming ? account(rank).trim_wanted && segment_.slots().running(rank) &&
+                                      Clock::now() < victim.trim_deadline
+                                : account(rank).order_done != account(rank).order_given;
+  if (pending && victim.process != 0) return false;
   victim.awaits = Slave::kNothing;
   if (victim.to_drop == 0 || !scratch(rank)) {
     residency_->evicted(rank);
@@ -196,9 +189,12 @@ bool NodeMachine::drop_if_unmapped(int rank) {
 bool NodeMachine::limit_spill_cache(uint64_t bytes) {
   StoreState& store = segment_.node().store;
   if (trimming_spill_) return true;
-  if (store.spill_cache_limit != bytes) store.spill_cache_limit = bytes;
+  // Senders may run a little past the limit that they are given.
+  const uint64_t limit = bytes - std::min(bytes / 4, DropBehind::kSlackBytes);
+  if (store.spill_cache_limit != limit) store.spill_cache_limit = limit;
   const uint64_t before = store.spill_cached_bytes;
   if (before <= bytes + kExtentBytes || Clock::now() < spill_rests_until_) return false;
+  spdlog::trace("trimming the spill cache from {} to {}", format_bytes(before), format_bytes(bytes));
   trimming_spill_ = true;
   writers_.submit([this] { trim_spill_cache(segment_); },
                   [this, &store, before] {

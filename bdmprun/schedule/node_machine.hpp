@@ -57,14 +57,13 @@ class NodeMachine final : public Machine {
     // An eviction or a trim waits for the rank to unmap its pages, and then drops this much.
     enum { kNothing, kOrder, kTrim } awaits = kNothing;
     uint64_t to_drop = 0;
-    Instant signalled;
+    Instant trim_deadline;
   };
 
   Slave& slave(int rank) { return slaves_[static_cast<size_t>(rank)]; }
   MemoryAccount& account(int rank) { return segment_.rank(rank).memory; }
   const std::shared_ptr<const ScratchCache>& scratch(int rank);
   bool drop_if_unmapped(int rank);
-  void ask_to_unmap(int rank);
 
   Segment& segment_;
   Scheduler::StartSlave start_slave_;

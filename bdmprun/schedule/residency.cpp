@@ -111,10 +111,6 @@ void Residency::serve_growth(Rank& rank) {
   const uint64_t limit = anonymous_limit(rank);
   const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
   if (rank.state == Rank::kRunning && rank.wanted <= limit) {
-    const auto just_started = [&](const Rank& other) {
-      return other.state == Rank::kRunning && !other.claimed && now_ - other.since < kPatienceWithOffer;
-    };
-    if (needed > room() && std::ranges::any_of(ranks_, just_started)) return;
     const bool on_its_way = make_room(needed, Reach::kReady, nullptr);
     if (needed <= room()) {
       const uint64_t slack = std::min((room() - needed) / 8, paging_ ? kExtentBytes : kMostSlack);
@@ -254,6 +250,12 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
   for (Rank* rank : victims) {
     if (shortfall(bytes) > 0) revoke(*rank);
   }
+  const auto holds_offer = [&](const Rank& rank) {
+    return rank.state == Rank::kRunning && !rank.claimed && !rank.lent &&
+           now_ - rank.since < kPatienceWithOffer;
+  };
+  if (shortfall(bytes) > 0 && !paging_ && std::ranges::any_of(ranks_, holds_offer)) return true;
+
   bool loads_in_the_way = false;
   for (Rank* rank : victims) {
     const uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
@@ -265,11 +267,12 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
     if (rank->loading == 0 && cached + anonymous >= kLeastEviction) evict(*rank, {cached, anonymous});
   }
 
+  const bool evicting = std::ranges::any_of(ranks_, [](const Rank& rank) { return rank.evicting; });
+  if (loads_in_the_way || evicting) return true;
   if (shortfall(bytes) > 0 && reach == Reach::kReady && node_.spill_cached > kExtentBytes) {
     trimming_spill_ = machine_.limit_spill_cache(excess(node_.spill_cached, shortfall(bytes)));
   }
-  return loads_in_the_way || trimming_spill_ ||
-         std::ranges::any_of(ranks_, [](const Rank& rank) { return rank.evicting; });
+  return trimming_spill_;
 }
 
 void Residency::evict(Rank& rank, const Eviction& eviction) {
@@ -284,8 +287,7 @@ void Residency::evict(Rank& rank, const Eviction& eviction) {
 
 // A running rank can touch more of its file than was foreseen, or more than the whole budget.
 void Residency::keep_to_budget() {
-  if (charged_ <= settings_.budget) return;
-  make_room(0, Reach::kReady, nullptr);
+  if (charged_ <= settings_.budget || make_room(0, Reach::kReady, nullptr)) return;
   for (Rank& rank : ranks_) {
     if (shortfall(0) == 0) return;
     if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
@@ -300,7 +302,7 @@ void Residency::keep_to_budget() {
 // A spilled byte that reaches the disk is written and read, a rank's clean page only read, so the spill file
 // may displace the ranks that wait. While the job fits, it gets just what is free.
 void Residency::limit_spill_cache() {
-  uint64_t limit = excess(node_.spill_cached + room(), stalled_ && !paging_ ? room() : 0);
+  uint64_t limit = node_.spill_cached + (stalled_ ? 0 : room());
   if (paging_) {
     uint64_t needed = node_.fixed + unevictable_;
     for (const Rank& rank : ranks_)

@@ -50,7 +50,7 @@ class Store {
   void release(Ref record);
 
   // A payload with one reference, with undefined contents. Above NodeConfig::inline_limit it is in the
-  // spill file. Whoever holds its only reference may overwrite it.
+  // spill file. Holders may write it at once, each to bytes that no other is using.
   Payload create(uint64_t bytes);
   uint64_t size(Payload payload);
   void write(Payload payload, uint64_t offset, const void* data, uint64_t bytes);

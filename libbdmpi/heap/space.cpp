@@ -27,16 +27,13 @@ uint64_t reservation_to_try() {
   return round_down(std::min<uint64_t>(kLargestReservation, limit.rlim_cur / 8 * 5), kExtentBytes);
 }
 
-// Runs in a signal handler. If the lock is taken, the master asks again.
-bool trim_if_wanted() {
+// Runs in a signal handler. If the lock is taken, the next tick will do.
+void trim_if_wanted() {
   Space& space = the_space;
-  if (!space.master.account().trim_wanted) return false;
-  if (space.mutex.try_lock()) {
-    space.unmap_file_pages(space.table.all(), true);
-    space.master.account().trim_wanted = false;
-    space.mutex.unlock();
-  }
-  return true;
+  if (!space.master.account().trim_wanted || !space.mutex.try_lock()) return;
+  space.unmap_file_pages(space.table.all(), true);
+  space.master.account().trim_wanted = false;
+  space.mutex.unlock();
 }
 
 }  // namespace
@@ -122,7 +119,7 @@ int Space::remap(Pages extents, Traits traits) {
 int Space::reserve_in_file(Pages extents) {
   if (!scratch.is_open()) {
     if (const int error = scratch.open(master.scratch_folder())) return error;
-    listen_for_pager_signal(trim_if_wanted);
+    start_ticks(trim_if_wanted);
     has_file_ = true;
     announce_scratch();
   }

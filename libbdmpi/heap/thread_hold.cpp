@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ctime>
 
 #include "common/proc.hpp"
 #include "common/sys.hpp"
@@ -34,7 +35,7 @@ std::atomic<size_t> thread_count;
 std::atomic<uint32_t> epoch;  // Odd during a hold.
 
 struct sigaction program_action;
-bool (*other_use)();
+void (*on_tick)();
 
 void record_addresses(size_t index, const void* on_stack) {
   addresses[index * kAddressesPerThread] = __builtin_frame_address(0);
@@ -60,10 +61,11 @@ void handle_signal(int number, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   // Signals of one number merge while pending, so any of them may stand for a hold.
   park(context);
-  const bool is_hold = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &epoch;
-  const bool used = (other_use != nullptr && other_use()) || is_hold;
+  const bool ours =
+      (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) && info->si_value.sival_ptr == &epoch;
+  if (ours && info->si_code == SI_TIMER) on_tick();
   errno = saved_errno;
-  if (used || program_action.sa_handler == SIG_DFL || program_action.sa_handler == SIG_IGN) return;
+  if (ours || program_action.sa_handler == SIG_DFL || program_action.sa_handler == SIG_IGN) return;
   if ((program_action.sa_flags & SA_SIGINFO) != 0) {
     program_action.sa_sigaction(number, info, context);
   } else {
@@ -135,9 +137,19 @@ bool park_others() {
 
 }  // namespace
 
-void listen_for_pager_signal(bool (*on_signal)()) {
-  other_use = on_signal;
+void start_ticks(void (*tick)()) {
+  on_tick = tick;
   install_handler();
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kPagerSignal;
+  event.sigev_value.sival_ptr = &epoch;
+  event._sigev_un._tid = getpid();
+  // The kernel's name for the CPU clock of the thread with that id; libc gives it only for a pthread_t.
+  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(getpid()) << 3 | 6);
+  constexpr itimerspec kEvery{{0, 4'000'000}, {0, 4'000'000}};
+  timer_t timer{};
+  if (timer_create(clock, &event, &timer) == 0) timer_settime(timer, 0, &kEvery, nullptr);
 }
 
 ThreadHold::ThreadHold() {

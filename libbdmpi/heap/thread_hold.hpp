@@ -4,13 +4,15 @@
 #include <csignal>
 #include <span>
 
-#include "common/memory_account.hpp"
-
 namespace bdmpi::heap {
 
-// Takes over kPagerSignal, unless it has it already. A signal that is not a hold is offered to `on_signal`,
-// and goes on to the program's own handler when that returns false.
-void listen_for_pager_signal(bool (*on_signal)());
+// Debuggers pass it silently, and by default it is ignored.
+inline constexpr int kPagerSignal = SIGURG;
+
+// Calls `tick`, in a signal handler, for every few milliseconds of CPU that the main thread uses. The kernel
+// raises a CPU timer's signal on the way back to user code, so unlike a signal from another process it cuts
+// no system call short. Signals that are neither ticks nor holds go on to the program's own handler.
+void start_ticks(void (*tick)());
 
 // While it lives, no other thread runs and this one takes no signal. The others may be holding any lock
 // that the caller does not. One at a time: the heap's lock sees to that.
