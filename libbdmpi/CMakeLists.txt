@@ -6,9 +6,11 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(manual ${PROJECT_BINARY_DIR}/share/man/man3)
 configure_file(${PROJECT_SOURCE_DIR}/include/bdmpi.h ${headers}/bdmpi.h COPYONLY)
 
-file(GLOB generator CONFIGURE_DEPENDS api/generator/*.py)
+file(GLOB_RECURSE generator CONFIGURE_DEPENDS api/generator/*.py)
+file(GLOB bindings CONFIGURE_DEPENDS api/generator/table/[a-z]*.py)
+list(TRANSFORM bindings REPLACE "^.*/([a-z_]+)\\.py$" "${generated}/\\1_bindings.cpp")
 add_custom_command(
-  OUTPUT ${generated}/bindings.cpp ${generated}/unsupported.cpp ${generated}/mpi-support.md ${headers}/bdmpi_api.h
+  OUTPUT ${bindings} ${generated}/unsupported.cpp ${generated}/mpi-support.md ${headers}/bdmpi_api.h
   COMMAND Python3::Interpreter -B -m generator --compiler ${CMAKE_C_COMPILER} --mpich ${BDMPI_MPICH_INCLUDE_DIR}
           --sources ${generated} --headers ${headers} --manual ${manual}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/api
@@ -23,7 +25,7 @@ add_custom_target(update-mpi-support
   VERBATIM)
 
 bdmpi_sources(sources api/*.cpp mpi/*.cpp mpi/collective/*.cpp node/*.cpp heap/*.cpp)
-add_library(bdmpi SHARED ${sources} ${generated}/bindings.cpp ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
+add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC ${headers})
 target_link_libraries(bdmpi
   PUBLIC mpich_headers

@@ -1,5 +1,5 @@
 // The collective calls: each resolves MPI_IN_PLACE, starts its algorithm and waits for it.
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/collectives.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 

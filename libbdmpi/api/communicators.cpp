@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/communicators.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/completion.hpp"
 
 namespace bdmpi::api {
 

@@ -1,5 +1,5 @@
 // Calls on datatypes and operations that involve no other rank.
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/datatypes.hpp"
 #include "libbdmpi/mpi/collective/combiner.hpp"
 
 namespace bdmpi::api::core {

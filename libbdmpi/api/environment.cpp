@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/environment.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 

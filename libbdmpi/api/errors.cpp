@@ -1,5 +1,5 @@
 // Error handlers, classes and strings.
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/errors.hpp"
 
 namespace bdmpi::api::core {
 

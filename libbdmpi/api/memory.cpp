@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/memory.hpp"
 #include "libbdmpi/heap/hints.hpp"
 
 namespace bdmpi::api::core {

@@ -1,7 +1,7 @@
 // Sends, receives and probes. Every send is buffered, so none waits for its receiver.
 #include <optional>
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/point_to_point.hpp"
 #include "libbdmpi/mpi/receive.hpp"
 
 namespace bdmpi::api::core {

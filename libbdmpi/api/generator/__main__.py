@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import code, documents
 from .header import read_header
-from .table import SECTIONS
+from .table import read_chapters
 
 
 def main() -> None:
@@ -20,19 +20,25 @@ def main() -> None:
     options = parser.parse_args()
 
     header = read_header(options.compiler, options.mpich)
-    rows = [row for section in SECTIONS.values() for row in section]
+    chapters = read_chapters()
+    sections = {chapter.title: chapter.rows for chapter in chapters}
+    rows = [row for chapter in chapters for row in chapter.rows]
     files: dict[Path, str] = {
-        options.sources / "bindings.cpp": code.bindings_source(rows, header),
         options.sources / "unsupported.cpp": code.stubs_source(rows, header),
         options.sources / "mpi-support.md":
-            documents.support_table(SECTIONS, header),
+            documents.support_table(sections, header),
         options.headers / "bdmpi_api.h": code.public_header(rows, header),
     }
+    for chapter in chapters:
+        files[options.sources / f"{chapter.name}_bindings.cpp"] = \
+            code.bindings_source(chapter, header)
     for name, page in documents.man_pages(rows, header).items():
         files[options.manual / name] = page
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        # An unchanged file keeps its time, so that it is not compiled again.
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

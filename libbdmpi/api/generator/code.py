@@ -1,7 +1,7 @@
 """Writes the C++ bindings, the stubs and the BDMPI_ header."""
 
 from .header import Header, Prototype
-from .model import Argument, Row, Style, bindings, unsupported
+from .model import Argument, Chapter, Row, Style, bindings, unsupported
 
 NOTICE = "Generated from the API table in libbdmpi/api/generator. Do not edit."
 
@@ -53,11 +53,11 @@ def binding_body(row: Row, prototype: Prototype) -> list[str]:
         "});"]
 
 
-def bindings_source(rows: list[Row], header: Header) -> str:
+def bindings_source(chapter: Chapter, header: Header) -> str:
     return source_file(
-        ["<bdmpi.h>", '"libbdmpi/api/core.hpp"'],
+        ["<bdmpi.h>", f'"libbdmpi/api/{chapter.name}.hpp"'],
         [definition(prototype, binding_body(row, prototype))
-         for row in rows for prototype in bindings(row, header)])
+         for row in chapter.rows for prototype in bindings(row, header)])
 
 
 def stub_body(prototype: Prototype) -> list[str]:

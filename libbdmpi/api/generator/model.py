@@ -49,6 +49,14 @@ class Row:
         return result
 
 
+@dataclass(frozen=True)
+class Chapter:
+    """The rows whose core functions api/NAME.hpp declares."""
+    name: str
+    title: str
+    rows: list[Row]
+
+
 def counted_in_size_t(narrow: Prototype, wide: Prototype) -> Prototype:
     """Gives size_t to the counts and displacements that MPI_X_c widens."""
     parameters = tuple(

@@ -1,0 +1,18 @@
+// The core functions of generator/table/completion.py.
+#pragma once
+
+#include "libbdmpi/api/core.hpp"
+
+namespace bdmpi::api::core {
+
+void wait(Call& call, MPI_Request* handle, MPI_Status* status);
+void test(Call& call, MPI_Request* handle, int* flag, MPI_Status* status);
+void waitall(Call& call, std::span<MPI_Request> handles, MPI_Status* statuses);
+void testall(Call& call, std::span<MPI_Request> handles, int* flag, MPI_Status* statuses);
+void waitany(Call& call, std::span<MPI_Request> handles, int* index, MPI_Status* status);
+void testany(Call& call, std::span<MPI_Request> handles, int* index, int* flag, MPI_Status* status);
+void waitsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
+void testsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
+void request_free(Call& call, MPI_Request* handle);
+
+}  // namespace bdmpi::api::core

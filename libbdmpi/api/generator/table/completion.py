@@ -1,0 +1,36 @@
+from ..model import Row
+
+TITLE = "Requests"
+
+ROWS = [
+    Row("Wait", "request(request) status(status)", "wait for a request"),
+    Row("Waitall",
+        "requests(array_of_requests,count) "
+        "statuses(array_of_statuses,count)",
+        "wait for all of the requests"),
+    Row("Waitany",
+        "requests(array_of_requests,count) pointer(indx) status(status)",
+        "wait for one of the requests"),
+    Row("Waitsome",
+        "requests(array_of_requests,incount) pointer(outcount) "
+        "indices(array_of_indices,incount) "
+        "statuses(array_of_statuses,incount)",
+        "wait for at least one of the requests"),
+    Row("Test", "request(request) pointer(flag) status(status)",
+        "complete a request if it is ready",
+        notes="A loop of empty polls lets other ranks run."),
+    Row("Testall",
+        "requests(array_of_requests,count) pointer(flag) "
+        "statuses(array_of_statuses,count)",
+        "complete the requests if all are ready"),
+    Row("Testany",
+        "requests(array_of_requests,count) pointer(indx) pointer(flag) "
+        "status(status)", "complete one of the requests if any is ready"),
+    Row("Testsome",
+        "requests(array_of_requests,incount) pointer(outcount) "
+        "indices(array_of_indices,incount) "
+        "statuses(array_of_statuses,incount)",
+        "complete the requests that are ready"),
+    Row("Request_free", "request(request)",
+        "let a request complete unobserved"),
+]

@@ -1,0 +1,33 @@
+from ..model import Row, Style
+
+TITLE = "Errors"
+
+ROWS = [
+    Row("Comm_create_errhandler",
+        "pointer(comm_errhandler_fn) pointer(errhandler)",
+        "make an error handler from a function"),
+    Row("Comm_set_errhandler", "comm(comm) errhandler(errhandler)",
+        "set a communicator's error handler"),
+    Row("Comm_get_errhandler", "comm(comm) pointer(errhandler)",
+        "get a communicator's error handler"),
+    Row("Comm_call_errhandler", "comm(comm) errorcode",
+        "run a communicator's error handler"),
+    Row("Errhandler_create",
+        "pointer(comm_errhandler_fn) pointer(errhandler)",
+        "the MPI 1 name of Comm_create_errhandler",
+        core="comm_create_errhandler"),
+    Row("Errhandler_set", "comm(comm) errhandler(errhandler)",
+        "the MPI 1 name of Comm_set_errhandler",
+        core="comm_set_errhandler"),
+    Row("Errhandler_get", "comm(comm) pointer(errhandler)",
+        "the MPI 1 name of Comm_get_errhandler",
+        core="comm_get_errhandler"),
+    Row("Errhandler_free", "pointer(errhandler)",
+        "release an error handler"),
+    Row("Error_class", "errorcode pointer(errorclass)",
+        "get the class of an error code", style=Style.ANY_TIME),
+    Row("Error_string", "errorcode pointer(string) pointer(resultlen)",
+        "describe an error code",
+        notes="The latest 128 codes name their call and cause; older "
+        "ones name their class.", style=Style.ANY_TIME),
+]
