@@ -32,7 +32,7 @@ def main() -> None:
     for chapter in chapters:
         files[options.sources / f"{chapter.name}_bindings.cpp"] = \
             code.bindings_source(chapter, header)
-    for name, page in documents.man_pages(rows, header).items():
+    for name, page in documents.man_pages(chapters, header).items():
         files[options.manual / name] = page
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -38,7 +38,7 @@ def checked(argument: Argument) -> str:
 
 
 def binding_body(row: Row, prototype: Prototype) -> list[str]:
-    arguments = row.core_arguments()
+    arguments = row.core_arguments(wide=prototype.name.endswith("_c"))
     core = f"core::{row.core_function()}"
     if row.style is Style.DIRECT:
         return [f"return {core}({', '.join(map(checked, arguments))});"]
@@ -53,11 +53,21 @@ def binding_body(row: Row, prototype: Prototype) -> list[str]:
         "});"]
 
 
+def row_definitions(row: Row, header: Header) -> list[str]:
+    """BDMPI_X is an alias of PMPI_X unless their parameters differ."""
+    *standard, own = bindings(row, header)
+    result = [definition(each, binding_body(row, each)) for each in standard]
+    if standard and standard[0].parameters == own.parameters:
+        return [*result, f"BDMPI_EXPORT {own} "
+                f'__attribute__((alias("P{standard[0].name}")));\n']
+    return [*result, definition(own, binding_body(row, own))]
+
+
 def bindings_source(chapter: Chapter, header: Header) -> str:
     return source_file(
         ["<bdmpi.h>", f'"libbdmpi/api/{chapter.name}.hpp"'],
-        [definition(prototype, binding_body(row, prototype))
-         for row in chapter.rows for prototype in bindings(row, header)])
+        [each for row in chapter.rows
+         for each in row_definitions(row, header)])
 
 
 def stub_body(prototype: Prototype) -> list[str]:

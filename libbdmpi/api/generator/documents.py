@@ -3,13 +3,12 @@
 import textwrap
 
 from .header import Header
-from .model import Row, Style, bindings, unsupported
+from .model import Chapter, Row, Style, bindings, unsupported
 
 BUFFER_ERRORS = ["BUFFER", "COUNT", "TYPE"]
+# A check that neither this nor a chapter lists raises MPI_ERR_ARG.
 ERRORS_OF_CHECK: dict[str, list[str]] = {
-    "": [], "pointer": ["ARG"], "count_out": ["ARG"], "indices": ["ARG"],
-    "status": ["ARG"], "statuses": ["ARG"], "errhandler": ["ARG"],
-    "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
+    "": [], "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
     "reduction": ["OP", "TYPE"], "destination": ["RANK"], "source": ["RANK"],
     "root": ["ROOT"], "tag": ["TAG"], "tag_or_any": ["TAG"],
     "request": ["REQUEST"], "requests": ["REQUEST", "COUNT"],
@@ -22,7 +21,7 @@ ERRORS_OF_CHECK: dict[str, list[str]] = {
 INTRODUCTION = """\
 # MPI support
 
-This page is generated from the API table, `libbdmpi/api/generator/table.py`.
+This page is generated from the API table in `libbdmpi/api/generator/table/`.
 After changing the table, build the target `update-mpi-support`.
 
 libbdmpi has MPICH's binary interface. Each standard call below exists as
@@ -73,11 +72,11 @@ def description(row: Row) -> list[str]:
     return lines
 
 
-def errors(row: Row) -> list[str]:
+def errors(row: Row, of_check: dict[str, list[str]]) -> list[str]:
     if row.style is Style.DIRECT:
         return []
     classes = sorted({f"MPI_ERR_{name}" for argument in row.core_arguments()
-                      for name in ERRORS_OF_CHECK[argument.check]})
+                      for name in of_check.get(argument.check, ["ARG"])})
     lines = [".SH RETURN VALUE",
              "MPI_SUCCESS, or an error code if the error handler returns."]
     if classes:
@@ -86,10 +85,13 @@ def errors(row: Row) -> list[str]:
     return lines
 
 
-def man_pages(rows: list[Row], header: Header) -> dict[str, str]:
+def man_pages(chapters: list[Chapter], header: Header) -> dict[str, str]:
     """By file name. The MPI_ names are left to the system's MPI manual."""
     pages = {}
-    for row in rows:
+    of_check = dict(ERRORS_OF_CHECK)
+    for chapter in chapters:
+        of_check |= chapter.errors
+    for row in (row for chapter in chapters for row in chapter.rows):
         prototypes = bindings(row, header)
         names = ", ".join(each.name for each in reversed(prototypes))
         synopsis = []
@@ -99,7 +101,7 @@ def man_pages(rows: list[Row], header: Header) -> dict[str, str]:
             f'.TH BDMPI_{row.name} 3 2026-12-25 BDMPI "BDMPI Manual"',
             ".SH NAME", f"{names} \\- {roff(row.summary)}",
             ".SH SYNOPSIS", ".nf", ".B #include <bdmpi.h>", *synopsis, ".fi",
-            ".SH DESCRIPTION", *description(row), *errors(row),
+            ".SH DESCRIPTION", *description(row), *errors(row, of_check),
             ".SH SEE ALSO", ".BR bdmpiexec (1),", ".BR bdmpicc (1)", ""])
     return pages
 

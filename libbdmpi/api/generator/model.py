@@ -26,6 +26,8 @@ class Row:
 
     `arguments` lists the core function's arguments in the order in which they
     are checked: `check(a,b)` for a function of checks.hpp, or a bare name.
+    A bare name may also be a constant. `wide_arguments` replaces the list in
+    MPI_X_c if that has other parameters than MPI_X.
     An extension gives its `prototype`, with X for its name.
     """
     name: str
@@ -36,13 +38,14 @@ class Row:
     core: str = ""
     prototype: str = ""
     both_prefixes: bool = False
+    wide_arguments: str = ""
 
     def core_function(self) -> str:
         return self.core or self.name.lower()
 
-    def core_arguments(self) -> list[Argument]:
+    def core_arguments(self, wide: bool = False) -> list[Argument]:
         result = []
-        for item in self.arguments.split():
+        for item in (wide and self.wide_arguments or self.arguments).split():
             match = re.fullmatch(r"(\w+)\(([\w,]+)\)", item)
             result.append(Argument(match[1], tuple(match[2].split(",")))
                           if match else Argument("", (item,)))
@@ -51,19 +54,24 @@ class Row:
 
 @dataclass(frozen=True)
 class Chapter:
-    """The rows whose core functions api/NAME.hpp declares."""
+    """The rows whose core functions api/NAME.hpp declares.
+
+    `errors` has the error classes of the checks that the chapter adds.
+    """
     name: str
     title: str
     rows: list[Row]
+    errors: dict[str, list[str]]
 
 
 def counted_in_size_t(narrow: Prototype, wide: Prototype) -> Prototype:
     """Gives size_t to the counts and displacements that MPI_X_c widens."""
+    wide_types = {each.name: each.type for each in wide.parameters}
     parameters = tuple(
         replace(ours, type=ours.type.replace("int", "size_t"))
-        if ours.type != theirs.type and re.search("count|displs", ours.name)
-        else ours
-        for ours, theirs in zip(narrow.parameters, wide.parameters))
+        if ours.type != wide_types.get(ours.name, ours.type)
+        and re.search("count|displs", ours.name) else ours
+        for ours in narrow.parameters)
     return replace(narrow, parameters=parameters)
 
 
