@@ -1,15 +1,22 @@
-# Targets: example_NAME (bin/examples/NAME in the build tree) and, for the tests, example_NAME_mpich.
+# Targets: example_NAME (bin/examples/NAME in the build tree) and, for tests and benchmarks, example_NAME_mpich.
 function(add_example name)
-  bdmpi_sources(sources ${ARGN})
-  if(BDMPI_TESTS)
-    set(twin MPICH_TWIN ${PROJECT_BINARY_DIR}/tests/mpich/examples/${name})
-  endif()
-  bdmpi_program(example_${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/${name} ${twin} SOURCES ${sources})
+  bdmpi_program(example_${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/${name}
+    MPICH_TWIN ${PROJECT_BINARY_DIR}/tests/mpich/examples/${name} SOURCES ${ARGN})
 endfunction()
 
 add_example(hello hello.c)
 add_example(ring ring.c)
-add_example(pagerank pagerank/*.cpp)
+add_example(kmeans kmeans/main.cpp)
+add_example(sgd sgd/main.cpp)
+
+bdmpi_sources(sources pagerank/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(pagerank_shared STATIC ${sources})
+target_link_libraries(pagerank_shared PRIVATE mpich_headers)
+add_example(pagerank pagerank/main.cpp LIBRARIES pagerank_shared)
+add_example(pagerank_file pagerank/forms/file.cpp LIBRARIES pagerank_shared)
+bdmpi_program(example_pagerank_mlock ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/pagerank_mlock
+  SOURCES pagerank/forms/mlock.cpp LIBRARIES pagerank_shared)
 
 include(GNUInstallDirs)
 install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_DATADIR}/bdmpi/examples PATTERN CMakeLists.txt EXCLUDE)

@@ -1,7 +1,8 @@
 // Each rank draws the in-edges of its own vertices, so no edge is ever sent.
+#include "../common/world.hpp"
 #include "graph.hpp"
+#include "kernel.hpp"
 #include "kronecker.hpp"
-#include "world.hpp"
 
 Graph generate_graph(int scale, int degree, uint64_t seed) {
   Kronecker kronecker(scale, degree, seed);
@@ -26,7 +27,7 @@ Graph generate_graph(int scale, int degree, uint64_t seed) {
 
   std::vector<uint32_t> out_degrees(graph.vertex_total());
   for (uint64_t edge = 0; edge < graph.edge_count; ++edge) {
-    graph.prefetch_ahead(edge, out_degrees.data());
+    prefetch_ahead(graph.sources.get(), edge, graph.edge_count, out_degrees.data());
     ++out_degrees[graph.sources[edge]];
   }
   MPI_Allreduce(MPI_IN_PLACE, out_degrees.data(), graph.vertex_total(), MPI_UINT32_T, MPI_SUM,

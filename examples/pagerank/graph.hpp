@@ -22,13 +22,6 @@ struct Graph {
   uint64_t edge_count = 0;
 
   int vertex_total() const { return block_starts.back(); }
-
-  // A pass over the edges waits mostly for `by_vertex[source]`. This asks early for a later edge's entry.
-  template <class T>
-  [[gnu::always_inline]] void prefetch_ahead(uint64_t edge, const T* by_vertex) const {
-    constexpr uint64_t kEdgesAhead = 64;
-    if (edge + kEdgesAhead < edge_count) __builtin_prefetch(by_vertex + sources[edge + kEdgesAhead]);
-  }
 };
 
 // Collective. The vertices are the ids that appear in `edge_file`, or those of `vertex_file` if one is named.

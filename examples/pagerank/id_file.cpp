@@ -8,7 +8,7 @@
 #include <fstream>
 #include <string_view>
 
-#include "world.hpp"
+#include "../common/world.hpp"
 
 namespace {
 

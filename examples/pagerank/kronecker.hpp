@@ -17,7 +17,7 @@
 #include <random>
 #include <vector>
 
-#include "split_mix.hpp"
+#include "../common/split_mix.hpp"
 
 class Kronecker {
  public:

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "../common/arguments.hpp"
+
 struct Options {
   std::string edge_file;
   std::string vertex_file;
@@ -13,7 +15,6 @@ struct Options {
   int degree = 16;
   uint64_t seed = 1;
   int iterations = 20;
-  bool help = false;
 };
 
 inline constexpr const char* kUsage = R"(usage: pagerank [options] EDGE_FILE
@@ -34,4 +35,4 @@ A generated Kronecker graph keeps its self-loops, repeated edges and isolated ve
 )";
 
 // Throws std::invalid_argument.
-Options parse_options(int argc, char** argv);
+Options parse_options(Arguments& arguments);

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <tuple>
 
+#include "../common/split_mix.hpp"
+#include "../common/world.hpp"
 #include "graph.hpp"
 #include "id_file.hpp"
-#include "split_mix.hpp"
-#include "world.hpp"
 
 namespace {
 

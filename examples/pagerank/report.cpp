@@ -5,10 +5,11 @@
 #include <cerrno>
 #include <charconv>
 #include <cinttypes>
+#include <cmath>
 #include <cstring>
 
-#include "split_mix.hpp"
-#include "world.hpp"
+#include "../common/split_mix.hpp"
+#include "../common/world.hpp"
 
 namespace {
 
@@ -63,17 +64,19 @@ void print_size(const Graph& graph, double start_time) {
 void print_result(const Graph& graph, const std::vector<double>& values) {
   std::vector<Entry> top(kTopCount);
   uint64_t checksum = 0;
+  double sum = 0;
   for (size_t v = 0; v < values.size(); ++v) {
     const Entry entry{graph.ids[v], values[v]};
-    uint64_t bits = 0;
-    std::memcpy(&bits, &entry.value, sizeof bits);
-    checksum += SplitMix::mix(SplitMix::mix(entry.id) ^ bits);
+    sum += entry.value;
+    checksum += SplitMix::checksum_term(entry.id, entry.value);
     if (ranks_higher(entry, top.back())) {
       top.back() = entry;
       std::sort(top.begin(), top.end(), ranks_higher);
     }
   }
   checksum = all_reduce(checksum, MPI_SUM);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  fail_if_any(std::abs(sum - 1) < 1e-6 ? "" : "check failed: the values sum to " + std::to_string(sum));
 
   constexpr int kBytes = kTopCount * sizeof(Entry);
   std::vector<Entry> all(my_rank() == 0 ? kTopCount * rank_count() : 0);

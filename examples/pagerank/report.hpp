@@ -10,7 +10,7 @@
 
 void print_size(const Graph& graph, double start_time);
 
-// The top vertices, and a checksum of the bits of all values.
+// The top vertices, and a checksum of the bits of all values. Fails unless they sum to one.
 void print_result(const Graph& graph, const std::vector<double>& values);
 
 // Created before the iterations, so that a bad path does not cost a whole run.

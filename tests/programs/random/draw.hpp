@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <iterator>
 
-#include "examples/pagerank/split_mix.hpp"
+#include "examples/common/split_mix.hpp"
 
 class Draw {
  public:

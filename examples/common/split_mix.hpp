@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 class SplitMix {
  public:
@@ -17,6 +18,13 @@ class SplitMix {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;
+  }
+
+  // A checksum is the sum of these, so that it can be added up in any order.
+  static uint64_t checksum_term(uint64_t place, double value) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return mix(mix(place) ^ bits);
   }
 
  private:
