@@ -185,6 +185,13 @@ ClaimServer::ClaimServer(const Segment& segment, OnClaim on_claim)
   watch(poller_, listener_);
 }
 
+std::string ClaimServer::allowance_ticket(int local, uint64_t bytes) const {
+  const auto offset =
+      reinterpret_cast<uintptr_t>(&segment_.rank(local)) - reinterpret_cast<uintptr_t>(&segment_.node());
+  return std::to_string(bytes) + ":" + std::to_string(offset) + ":/proc/" + std::to_string(getpid()) +
+         "/fd/" + std::to_string(segment_.files().memory.get());
+}
+
 std::string ClaimServer::ticket(int local) const {
   return name_ + ':' + token_ + ':' + std::to_string(local);
 }

@@ -15,7 +15,9 @@ namespace bdmpi {
 
 // The paged heap starts before MPI_Init. Until then it goes by these, which the master sets for each slave.
 inline constexpr const char* kScratchVariable = "BDMPI_SCRATCH";
-inline constexpr const char* kAllowanceVariable = "BDMPI_ALLOWANCE";  // Anonymous bytes, in decimal.
+// "bytes:offset:path": the anonymous memory that it may map, and where to ask for more: its RankRecord in the
+// segment.
+inline constexpr const char* kAllowanceVariable = "BDMPI_ALLOWANCE";
 
 // "socket:token:local rank".
 inline constexpr const char* kClaimVariable = "BDMPI_CLAIM";
@@ -40,8 +42,9 @@ class ClaimServer {
 
   ClaimServer(const Segment& segment, OnClaim on_claim);
 
-  // The value of kClaimVariable for a slave.
+  // The values of kClaimVariable and kAllowanceVariable for a slave.
   std::string ticket(int local) const;
+  std::string allowance_ticket(int local, uint64_t bytes) const;
 
   // Refuses the rank from now on, because its slave has ended.
   void withdraw(int local) { states_.at(static_cast<size_t>(local)) = State::kWithdrawn; }

@@ -44,7 +44,7 @@ Slaves::~Slaves() { descendants_.end_all(); }
 
 pid_t Slaves::start(int local, uint64_t allowance) {
   set_variable(setup_.environment, kClaimVariable, claims_.ticket(local));
-  set_variable(setup_.environment, kAllowanceVariable, std::to_string(allowance));
+  set_variable(setup_.environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
   set_variable(setup_.environment, "BDMPI_RANK", std::to_string(rank(local)));
 
   sys::Fd input;  // Only rank 0 may hold it, so that its writer sees it close.

@@ -47,8 +47,9 @@ uint64_t Residency::held() const {
   return bytes;
 }
 
-uint64_t Residency::starting_allowance(const Rank& rank) {
-  return rank.claimed ? rank.mapped + kExtentBytes : kFirstAllowance;
+// What a rank may map in a turn without asking.
+uint64_t Residency::spare_allowance(const Rank& rank) {
+  return rank.claimed ? kExtentBytes : kFirstAllowance;
 }
 
 uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
@@ -59,13 +60,14 @@ uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
 }
 
 uint64_t Residency::charge(const Rank& rank) const {
-  if (!rank.admitted) return held_by(rank);
-  // A script that sleeps before it starts the program would otherwise keep all the room that it was offered.
-  return charge_with(rank, rank.lent && !rank.claimed ? kFirstAllowance : rank.allowed);
+  if (rank.state == Rank::kDone) return 0;
+  if (rank.admitted || rank.restless) return charge_with(rank, rank.allowed);
+  // Room is kept for a slave yet to start, since those before it may be asleep and beyond paging out.
+  return rank.unborn ? kKernelBytes + kOutsideHeap : held_by(rank);
 }
 
 uint64_t Residency::admission_cost(const Rank& rank) const {
-  return excess(charge_with(rank, starting_allowance(rank)), held_by(rank));
+  return excess(charge_with(rank, rank.mapped + spare_allowance(rank)), charge(rank));
 }
 
 uint64_t Residency::convertible(const Rank& rank) const {
@@ -121,7 +123,7 @@ void Residency::observe(Rank& rank, bool tick) {
     return;
   }
   if (rank.claimed && !before.claimed) {
-    rank.allowed = starting_allowance(rank);
+    rank.allowed = std::min(rank.allowed, rank.mapped + spare_allowance(rank));
     machine_.allow(rank.index, rank.allowed, anonymous_limit(rank));
     if (rank.has_file) begin_paging();
   }
@@ -143,7 +145,9 @@ void Residency::observe(Rank& rank, bool tick) {
   // The kernel may have dropped pages of its own accord, so what is missing is judged when it is needed.
   const bool now_queued = rank.state == Rank::kReady && before.state == Rank::kBlocked && rank.has_file;
   const bool watched = tick && ran && (paging_ || rank.has_file || settings_.measure_always);
-  if (!rank.unborn && !rank.evicting && (rank.admitted ? watched : rank.stale || now_queued)) measure(rank);
+  if (!rank.unborn && !rank.evicting &&
+      (rank.admitted ? watched : rank.stale || now_queued || (tick && rank.restless)))
+    measure(rank);
   if (!rank.admitted) end_turn(rank);
 }
 
@@ -159,6 +163,8 @@ void Residency::evicted(int rank) {
   const RankMemory before = victim;
   victim.evicting = false;
   victim.freeing = 0;
+  if (std::exchange(victim.restless, false))
+    machine_.allow(rank, victim.allowed = 0, anonymous_limit(victim));
   if (victim.state == Rank::kDone) return;
   measure(victim);
   if (excess(before.anonymous, victim.anonymous) < std::exchange(victim.anonymous_asked, 0) / 2)

@@ -73,10 +73,11 @@ RankStatus NodeMachine::status(int rank) {
   const RankRecord& record = segment_.rank(rank);
   status.turns = record.turns;
   status.claimed = record.stage != Stage::kUnclaimed;
-  if (!status.claimed || status.state == RankStatus::kDone) return status;
-  status.has_file = record.memory.scratch_serial != 0;
+  if (status.state == RankStatus::kDone) return status;
   slave(rank).growth_seen = record.memory.growth_asked;
   if (slave(rank).growth_seen != record.memory.growth_answered) status.wanted = record.memory.growth_wanted;
+  if (!status.claimed) return status;
+  status.has_file = record.memory.scratch_serial != 0;
   status.mapped = record.memory.anonymous_mapped;
   return status;
 }

@@ -20,9 +20,6 @@ constexpr Duration kQuietTick = 100ms;
 // A ready rank is starving once it has been passed over for this long, and for two turns of every rank.
 constexpr Duration kLongestWait = 200ms;
 
-// Until MPI_Init a slave holds all the room that it was offered. That is usually over in a moment.
-constexpr Duration kPatienceWithOffer = 250ms;
-
 // Admitting a rank before a slot is free saves a trip through the master, which is worth little room.
 constexpr uint64_t kMostCostAhead = 16 * kMiB;
 
@@ -61,12 +58,12 @@ std::optional<Duration> Residency::step(Instant now) {
   limit_spill_cache();
 
   bool active = false;
-  bool file_in_use = false;
+  bool watched = false;  // A file can fill without asking, and a slave cannot ring before MPI_Init.
   for (const Rank& rank : ranks_) {
     active = active || rank.admitted || rank.state == Rank::kReady;
-    file_in_use = file_in_use || (rank.state == Rank::kRunning && (paging_ || rank.has_file));
+    watched = watched || (rank.state == Rank::kRunning && (paging_ || rank.has_file || !rank.claimed));
   }
-  const Instant latest = now + (file_in_use ? kPagingTick : kQuietTick);
+  const Instant latest = now + (watched ? kPagingTick : kQuietTick);
   next_tick_ = tick ? latest : std::min(next_tick_, latest);
   if (std::exchange(queue_is_behind_, false)) return Duration::zero();
   return active ? std::optional(next_tick_ - now) : std::nullopt;
@@ -93,27 +90,24 @@ void Residency::order_queue() {
   if (!std::ranges::is_sorted(queue_, {}, place)) std::ranges::sort(queue_, {}, place);
 }
 
-// A slave cannot ask for room before MPI_Init, so it is offered its share of all that is free.
 void Residency::start_slaves() {
   for (Rank& rank : ranks_) {
     if (!rank.unborn || rank.state != Rank::kRunning) continue;
-    for (Rank& other : ranks_) {
-      if (other.state == Rank::kBlocked) revoke(other);
-    }
-    allow(rank, rank.allowed + room() / static_cast<uint64_t>(std::min(settings_.slots, settings_.ranks)));
     recharge(rank, [&] { rank.unborn = false; });
-    rank.since = now_;
     machine_.start(rank.index, rank.allowed);
   }
 }
 
 void Residency::serve_growth(Rank& rank) {
   const uint64_t limit = anonymous_limit(rank);
-  const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
-  if (rank.state == Rank::kRunning && rank.wanted <= limit) {
-    const bool on_its_way = make_room(needed, Reach::kReady, nullptr);
+  if (rank.wanted <= limit) {
+    if (!rank.admitted) recharge(rank, [&] { rank.restless = true; });
+    const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
+    const bool on_its_way = make_room(needed, Reach::kReady, &rank);
     if (needed <= room()) {
-      const uint64_t slack = std::min((room() - needed) / 8, paging_ ? kExtentBytes : kMostSlack);
+      // Slack saves the next request, but cannot be taken back while the rank runs.
+      const uint64_t slack = std::min((room() - needed) / 8, std::clamp(rank.wanted / 16, kExtentBytes,
+                                                                        paging_ ? kExtentBytes : kMostSlack));
       allow(rank, std::max(rank.allowed, std::min(rank.wanted + slack, limit)));
       return machine_.answer_growth(rank.index);
     }
@@ -196,11 +190,12 @@ bool Residency::admit_ahead(Rank& rank) {
 }
 
 void Residency::admit(Rank& rank) {
-  allow(rank, starting_allowance(rank));
+  // A rank that is let in without room, because all others sleep or are stuck, gets nothing to spare.
+  const uint64_t spare = excess(spare_allowance(rank), excess(admission_cost(rank), room()));
+  allow(rank, std::max(rank.mapped + spare, rank.restless ? rank.allowed : 0));
   rank.at_admission = {.anonymous = rank.anonymous, .cached = rank.cached + rank.loading};
   rank.allowed_at_admission = rank.allowed;
-  recharge(rank, [&] { rank.admitted = true; });
-
+  recharge(rank, [&] { rank.admitted = true, rank.restless = false; });
   machine_.admit(rank.index);
 }
 
@@ -250,17 +245,11 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
   for (Rank* rank : victims) {
     if (shortfall(bytes) > 0) revoke(*rank);
   }
-  const auto holds_offer = [&](const Rank& rank) {
-    return rank.state == Rank::kRunning && !rank.claimed && !rank.lent &&
-           now_ - rank.since < kPatienceWithOffer;
-  };
-  if (shortfall(bytes) > 0 && !paging_ && std::ranges::any_of(ranks_, holds_offer)) return true;
-
   bool loads_in_the_way = false;
   for (Rank* rank : victims) {
     const uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
     if (needed == 0) break;
-    if (rank->admitted || rank->evicting || !rank->claimed || rank == keep) continue;
+    if (rank->admitted || rank->evicting || !rank->claimed || rank->wanted != 0 || rank == keep) continue;
     loads_in_the_way = loads_in_the_way || rank->loading > 0;
     const uint64_t cached = rank->stuck ? 0 : std::min(needed, rank->cached);
     const uint64_t anonymous = std::min(needed - cached, convertible(*rank));

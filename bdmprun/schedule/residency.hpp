@@ -104,13 +104,14 @@ class Residency {
     uint64_t loading = 0;
     uint64_t freeing = 0;
     bool evicting = false;
-    bool stale = false;   // It has run since it was measured.
-    bool spent = false;   // Since it last ran, an order has shown that it can convert no more.
-    bool stuck = false;   // Likewise, that its cached pages cannot be dropped.
-    bool shrunk = false;  // Likewise, that it has been told to map less.
+    bool stale = false;     // It has run since it was measured.
+    bool spent = false;     // Since it last ran, an order has shown that it can convert no more.
+    bool stuck = false;     // Likewise, that its cached pages cannot be dropped.
+    bool shrunk = false;    // Likewise, that it has been told to map less.
+    bool restless = false;  // One of its threads has asked for memory since it gave up its admission.
     uint64_t anonymous_asked = 0;
     uint64_t cached_asked = 0;
-    Instant since;  // When it became blocked or ready, or was started.
+    Instant since;  // When it became blocked or ready.
     uint64_t ready_at_turn = 0;
     uint64_t read_ahead = 0;   // For its next or current turn.
     uint64_t load_ticket = 0;  // Orders the ranks that are being read in.
@@ -133,7 +134,7 @@ class Residency {
 
   // ledger.cpp: what each rank is charged.
   static uint64_t held_by(const Rank& rank);
-  static uint64_t starting_allowance(const Rank& rank);
+  static uint64_t spare_allowance(const Rank& rank);
   uint64_t charge_with(const Rank& rank, uint64_t allowance) const;
   uint64_t charge(const Rank& rank) const;
   uint64_t admission_cost(const Rank& rank) const;

@@ -38,11 +38,7 @@ uint64_t unbacked_bytes(const Space& space, Pages pages) {
 // Asks the master for the room that `pages` would need. True if the lock was released meanwhile.
 bool ask_for_room(Space& space, Lock& lock, Pages pages) {
   const uint64_t bytes = unbacked_bytes(space, pages);
-  if (bytes == 0 || space.master.covers(bytes)) return false;
-  lock.unlock();
-  space.master.grow(bytes);
-  lock.lock();
-  return true;
+  return bytes != 0 && space.master.ask_for_room(bytes, lock);
 }
 
 // A rank that is refused room while it fills most of it is larger than the budget. Its file pages will need

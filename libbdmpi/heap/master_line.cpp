@@ -1,5 +1,7 @@
 #include "libbdmpi/heap/master_line.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -21,8 +23,12 @@ void MasterLine::start() {
   const char* folder = std::getenv(kScratchVariable);
   const char* allowance = std::getenv(kAllowanceVariable);
   std::snprintf(folder_.data(), folder_.size(), "%s", folder != nullptr ? folder : "/var/tmp");
-  own_.anonymous_allowed = allowance != nullptr ? std::strtoull(allowance, nullptr, 10) : UINT64_MAX;
+  char* rest = nullptr;
+  own_.anonymous_allowed = allowance != nullptr ? std::strtoull(allowance, &rest, 10) : UINT64_MAX;
   own_.anonymous_limit = own_.anonymous_allowed.load();
+  if (rest != nullptr && *rest == ':') record_offset_ = std::strtoull(rest + 1, &rest, 10);
+  if (rest != nullptr && *rest == ':')
+    std::snprintf(segment_path_.data(), segment_path_.size(), "%s", rest + 1);
 }
 
 void MasterLine::attach(Segment& segment, int local) {
@@ -41,17 +47,42 @@ void MasterLine::detach() {
   own_.anonymous_mapped = account().anonymous_mapped.load();
   own_.anonymous_allowed = own_.anonymous_limit = UINT64_MAX;
   record_ = nullptr;
+  asked_for_ = 0;
 }
 
-void MasterLine::grow(uint64_t more) {
-  if (record_ == nullptr) return;
-  MemoryAccount& shared = account();
-  shared.growth_wanted = shared.anonymous_mapped + more;
-  const uint32_t request = ++shared.growth_asked;
-  segment_->wake_master();
-  for (uint32_t answered = 0; static_cast<int32_t>((answered = shared.growth_answered) - request) < 0;) {
-    sys::futex_wait(shared.growth_answered, answered);
+// Null when there is no master, or another process has claimed the rank.
+MemoryAccount* MasterLine::account_before_init() {
+  if (unclaimed_ == nullptr) {
+    const sys::Fd segment(open(segment_path_.data(), O_RDWR | O_CLOEXEC));
+    const uint64_t within_page = record_offset_ % kPageBytes;
+    void* page = sys::raw_mmap(nullptr, within_page + sizeof(RankRecord), PROT_READ | PROT_WRITE, MAP_SHARED,
+                               segment.get(), record_offset_ - within_page);
+    if (page == MAP_FAILED) return nullptr;
+    unclaimed_ = reinterpret_cast<RankRecord*>(static_cast<std::byte*>(page) + within_page);
   }
+  return unclaimed_->stage == Stage::kUnclaimed ? &unclaimed_->memory : nullptr;
+}
+
+bool MasterLine::ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock) {
+  if (covers(asked_for_ + more)) return false;
+  const bool attached = record_ != nullptr;
+  MemoryAccount* shared = attached ? &account() : account_before_init();
+  if (shared == nullptr) return false;
+  asked_for_ += more;
+  shared->growth_wanted = account().anonymous_mapped + asked_for_;
+  const uint32_t request = ++shared->growth_asked;
+  lock.unlock();
+  if (attached) segment_->wake_master();  // Until then the master keeps looking.
+  for (uint32_t answered = 0; static_cast<int32_t>((answered = shared->growth_answered) - request) < 0;) {
+    sys::futex_wait(shared->growth_answered, answered, std::chrono::seconds(1));
+    // Nothing ends this process with its master before it has claimed the rank.
+    if (!attached && access(segment_path_.data(), F_OK) != 0) break;
+  }
+  lock.lock();
+  asked_for_ -= more;
+  own_.anonymous_allowed = shared->anonymous_allowed.load();
+  own_.anonymous_limit = shared->anonymous_limit.load();
+  return true;
 }
 
 void MasterLine::print(const char* text) {

@@ -6,13 +6,14 @@
 #include <atomic>
 #include <climits>
 #include <cstdint>
+#include <mutex>
 
 #include "common/segment.hpp"
 
 namespace bdmpi::heap {
 
-// Until `attach`, it keeps an account of its own, with the allowance that the environment gives. Without
-// one, or after `detach`, the allowance is unlimited. `grow` runs without the heap's lock, the rest with it.
+// Until `attach`, it keeps an account of its own, with the allowance that the environment gives and what the
+// master adds. Without one, or after `detach`, the allowance is unlimited. Call with the heap's lock.
 class MasterLine {
  public:
   void start();
@@ -25,8 +26,9 @@ class MasterLine {
 
   bool covers(uint64_t more) { return account().anonymous_mapped + more <= account().anonymous_allowed; }
 
-  // Asks the master to make room for `more`, and waits for its answer.
-  void grow(uint64_t more);
+  // Unless there is room for `more`, asks the master for it and waits for the answer, without the heap's
+  // lock. True if the lock was released.
+  bool ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock);
 
   // Both take printf formats that complete "rank 3 ...".
   __attribute__((format(printf, 2, 3))) void warn(const char* format, ...);
@@ -37,11 +39,18 @@ class MasterLine {
 
  private:
   void print(const char* text);
+  MemoryAccount* account_before_init();
 
   MemoryAccount own_{};
   Segment* segment_ = nullptr;
   std::atomic<RankRecord*> record_ = nullptr;
   int local_ = 0;
+  uint64_t asked_for_ = 0;  // By the threads that are waiting for room.
+
+  // Where the rank's record is, for a process that has not claimed it.
+  std::array<char, 64> segment_path_{};
+  uint64_t record_offset_ = 0;
+  RankRecord* unclaimed_ = nullptr;
   std::array<char, PATH_MAX> folder_{};
 };
 

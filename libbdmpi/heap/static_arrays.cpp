@@ -28,12 +28,12 @@ int adopt_object(dl_phdr_info* object, size_t, void*) {
 // Runs before the program's own constructors, since the program depends on this library.
 __attribute__((constructor)) void adopt_static_arrays() {
   Space& space = Space::get();
-  const std::lock_guard lock(space.mutex);
+  std::unique_lock lock(space.mutex);
   const uint64_t before = space.master.account().anonymous_mapped;
   dl_iterate_phdr(adopt_object, nullptr);
-  if (space.master.account().anonymous_mapped > before && !space.master.covers(0)) {
-    convert(space, space.table.all(), {.release = 0, .mapped_limit = before});
-  }
+  if (space.master.account().anonymous_mapped == before) return;
+  space.master.ask_for_room(0, lock);
+  if (!space.master.covers(0)) convert(space, space.table.all(), {.release = 0, .mapped_limit = before});
 }
 
 }  // namespace

@@ -48,6 +48,20 @@ TEST(Budget, IsDividedAmongMasters) { expect_survives_cap({"-np", "2"}, 6, {"swe
 TEST(Budget, OutrunsOneLargeRead) { expect_survives_cap({}, 3, {"one_read", "100"}); }
 TEST(Budget, HoldsBeforeInit) { expect_survives_cap({}, 3, {"before_init", "80"}); }
 
+TEST(Budget, HoldsWhileRanksSleepOutsideMpi) { expect_survives_cap({}, 40, {"sleepy", "8"}); }
+
+Command behind_sleeping_script(const Args& options, const Args& scenario) {
+  return bdmpiexec(options +
+                   Args{"-stats", "-ns", "4", "sh", "-c", R"(sleep .5; exec "$0" "$@")", program("memory")} +
+                   scenario);
+}
+
+TEST(Budget, HoldsBehindScriptsThatSleep) {
+  const MemoryCap cap(128 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  succeed(behind_sleeping_script({}, {"before_init", "60"}).under(cap));
+}
+
 TEST(Budget, IncludesThePageCacheWhenNothingEnforcesIt) {
   const MemoryCap meter(4 * kGiB);
   SKIP_WITHOUT_CAP(meter);
@@ -79,6 +93,14 @@ TEST(JobThatFits, PagesNothingWithTwoRunning) {
 }
 TEST(JobThatFits, IsNotChargedWhatBlockedRanksLeftUntouched) {
   expect_nothing_paged(paged_job(8, {"untouched", "40", "2"}));
+}
+TEST(JobThatFits, PagesNothingThatSeveralAllocateBeforeInit) {
+  expect_nothing_paged(succeed(job({"-mem", "200M", "-nr", "4"}, 4, {"before_init", "32"})));
+  expect_nothing_paged(succeed(behind_sleeping_script({"-mem", "200M"}, {"before_init", "32"})));
+}
+TEST(JobThatFits, PagesNothingThatThreadsAllocate) {
+  expect_nothing_paged(succeed(job({"-mem", "4G"}, 1, {"racing", "3000"})));
+  expect_nothing_paged(paged_job(2, {"late_thread", "60"}));
 }
 TEST(JobThatFits, KeepsStaticArraysInMemory) {
   expect_nothing_paged(succeed(bdmpiexec({"-stats", "-mem", "200M", "-ns", "3", program("static_arrays")})));
@@ -202,6 +224,8 @@ TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
   EXPECT_LT(stat(result, "peak memory"), 300) << result;
   EXPECT_GT(stat(result, "read from disk"), 600) << result;
 }
+
+TEST(OversizedRank, IsTrimmedWithoutBeingWoken) { paged_job(1, {"naps", "400"}); }
 
 TEST(FullScratch, MakesMallocFail) {
   const Result result = succeed(Command(Args{"prlimit", "--fsize=1000000000", tool("bdmpiexec")} +

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <thread>
 
 #include "tests/programs/memory/memory.hpp"
 
@@ -162,6 +163,53 @@ void overlap(const Arguments& arguments) {
   }
 }
 
+// sleepy SIZE: holds its data while it sleeps outside MPI, where it cannot be paged out.
+void sleepy(const Arguments& arguments) {
+  const std::vector<Words> pieces = allocate_by("small", size_argument(arguments, 0));
+  for (const Words& piece : pieces) fill(piece, 1);
+  usleep(4'000'000);
+  barrier();
+  for (const Words& piece : pieces) CHECK(holds(piece, 1));
+}
+
+// racing SIZE: threads ask for large and small amounts at once.
+void racing(const Arguments& arguments) {
+  std::vector<std::jthread> threads;
+  for (const size_t piece : {3 * kMiB, 40 * kMiB, 4 * kMiB, 60 * kMiB}) {
+    threads.emplace_back([piece, total = size_argument(arguments, 0) / 4] {
+      for (size_t taken = piece; taken <= total; taken += piece)
+        CHECK(!is_paged(map_anonymous(piece).data()));
+    });
+  }
+}
+
+// late_thread SIZE: rank 0 has a thread that allocates after the rank has given up its slot.
+void late_thread(const Arguments& arguments) {
+  barrier();
+  std::jthread late;
+  if (rank == 0) {
+    late = std::jthread([size = size_argument(arguments, 0)] {
+      usleep(100'000);
+      const Words data = allocate(size);
+      fill(data, 1);
+      CHECK(!is_paged(&data.back()));
+    });
+  } else {
+    usleep(600'000);
+  }
+  barrier();
+}
+
+// naps SIZE: sweeps more than the budget, so that it is trimmed, and sleeps in between.
+void naps(const Arguments& arguments) {
+  const Words data = map_anonymous(size_argument(arguments, 0));
+  constexpr size_t kStep = 32 * kMiB / sizeof(uint64_t);
+  for (size_t first = 0; first + kStep <= data.size(); first += kStep) {
+    fill(data.subspan(first, kStep), 1);
+    CHECK(usleep(first % (4 * kStep) == 0 ? 150'000 : 20'000) == 0);
+  }
+}
+
 // exhaust SIZE: allocates until malloc fails, which it must do before SIZE.
 void exhaust(const Arguments& arguments) {
   std::vector<Words> pieces;
@@ -176,6 +224,8 @@ void exhaust(const Arguments& arguments) {
 }  // namespace
 
 Scenarios traffic_scenarios() {
-  return {{"sweep", sweep},       {"partial", partial},   {"freed", freed},     {"untouched", untouched},
-          {"gathered", gathered}, {"one_read", one_read}, {"overlap", overlap}, {"exhaust", exhaust}};
+  return {{"sweep", sweep},         {"partial", partial},         {"freed", freed},
+          {"untouched", untouched}, {"gathered", gathered},       {"one_read", one_read},
+          {"overlap", overlap},     {"exhaust", exhaust},         {"sleepy", sleepy},
+          {"racing", racing},       {"late_thread", late_thread}, {"naps", naps}};
 }
