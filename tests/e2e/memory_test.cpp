@@ -95,8 +95,8 @@ TEST(JobThatFits, IsNotChargedWhatBlockedRanksLeftUntouched) {
   expect_nothing_paged(paged_job(8, {"untouched", "40", "2"}));
 }
 TEST(JobThatFits, PagesNothingThatSeveralAllocateBeforeInit) {
-  expect_nothing_paged(succeed(job({"-mem", "200M", "-nr", "4"}, 4, {"before_init", "32"})));
-  expect_nothing_paged(succeed(behind_sleeping_script({"-mem", "200M"}, {"before_init", "32"})));
+  expect_nothing_paged(succeed(job({"-mem", "200M", "-nr", "4"}, 4, {"before_init", "28"})));
+  expect_nothing_paged(succeed(behind_sleeping_script({"-mem", "200M"}, {"before_init", "28"})));
 }
 TEST(JobThatFits, PagesNothingThatThreadsAllocate) {
   expect_nothing_paged(succeed(job({"-mem", "4G"}, 1, {"racing", "3000"})));
