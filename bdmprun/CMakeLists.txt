@@ -2,6 +2,8 @@
 bdmpi_sources(shared host/*.cpp io/*.cpp options/*.cpp process/*.cpp)
 add_library(bdmpi_launch STATIC ${shared})
 target_link_libraries(bdmpi_launch PUBLIC bdmpi_common)
+set_source_files_properties(process/preload.cpp PROPERTIES
+  COMPILE_DEFINITIONS BDMPI_SOVERSION="${PROJECT_VERSION_MAJOR}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${shared} ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
@@ -10,5 +12,6 @@ target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich)
 
 add_executable(bdmprun main.cpp)
 target_link_libraries(bdmprun PRIVATE bdmprun_lib)
+add_dependencies(bdmprun stand_in_mpich stand_in_mpi)
 set_target_properties(bdmprun PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS bdmprun RUNTIME DESTINATION bin)

@@ -14,6 +14,9 @@ find_program(BDMPI_MPICH_MPIEXEC NAMES mpiexec.mpich mpiexec.hydra REQUIRED)
 find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc REQUIRED)
 find_program(BDMPI_MPICH_MPICXX NAMES mpicxx.mpich mpicxx REQUIRED)
 
+find_program(BDMPI_FORTRAN_COMPILER gfortran)
+find_library(BDMPI_MPICH_FORTRAN_LIBRARY NAMES mpichfort mpifort)
+
 add_library(mpich_headers INTERFACE)
 target_include_directories(mpich_headers SYSTEM INTERFACE ${BDMPI_MPICH_INCLUDE_DIR})
 target_compile_definitions(mpich_headers INTERFACE MPICH_SKIP_MPICXX)

@@ -24,7 +24,7 @@ add_custom_target(update-mpi-support
   DEPENDS ${generated}/mpi-support.md
   VERBATIM)
 
-bdmpi_sources(sources api/*.cpp mpi/*.cpp mpi/collective/*.cpp node/*.cpp heap/*.cpp)
+bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp node/*.cpp heap/*.cpp)
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC ${headers})
 target_link_libraries(bdmpi
@@ -42,6 +42,20 @@ set_target_properties(bdmpi PROPERTIES
 
 # GCC vectorises the reduction loops only at -O3.
 set_source_files_properties(mpi/op.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+set_source_files_properties(abi/loader.cpp PROPERTIES
+  COMPILE_OPTIONS -O2 COMPILE_DEFINITIONS BDMPI_SOVERSION="${PROJECT_VERSION_MAJOR}")
+
+# Empty libraries with MPICH's two SONAMEs. Once one is loaded, the real MPICH is not.
+foreach(name mpich mpi)
+  add_library(stand_in_${name} SHARED abi/stand_in.c)
+  target_link_libraries(stand_in_${name} PRIVATE bdmpi)
+  target_link_options(stand_in_${name} PRIVATE -nostartfiles LINKER:--no-as-needed LINKER:-z,noseparate-code)
+  set_target_properties(stand_in_${name} PROPERTIES
+    OUTPUT_NAME ${name} SOVERSION 12 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+  install(TARGETS stand_in_${name} LIBRARY DESTINATION lib/bdmpi)
+endforeach()
 
 install(TARGETS bdmpi LIBRARY DESTINATION lib)
 install(FILES ${headers}/bdmpi.h ${headers}/bdmpi_api.h DESTINATION include)

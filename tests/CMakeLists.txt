@@ -26,6 +26,8 @@ foreach(program IN LISTS programs)
   target_include_directories(program_${name}_objects PRIVATE ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_subdirectory(foreign)
+
 bdmpi_sources(sources support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC bdmpi_common GTest::gmock)

@@ -15,5 +15,25 @@ endfunction()
 add_compiler_wrapper(bdmpicc C CC ${CMAKE_C_COMPILER})
 add_compiler_wrapper(bdmpicxx C++ CXX ${CMAKE_CXX_COMPILER})
 add_compiler_wrapper(bdmpic++ C++ CXX ${CMAKE_CXX_COMPILER})
+set(tools mpicc mpicxx mpiexec)
+
+# Fortran programs use MPICH's own bindings, which call the C interface.
+if(BDMPI_FORTRAN_COMPILER AND BDMPI_MPICH_FORTRAN_LIBRARY)
+  set(fortran_library ${BDMPI_MPICH_FORTRAN_LIBRARY})
+  string(REGEX REPLACE "^.*/lib([a-z]+)[^/]*$" "\\1" fortran_name ${fortran_library})
+  string(REPLACE fort "" mpich_name ${fortran_name})
+  add_compiler_wrapper(bdmpifort Fortran FC ${BDMPI_FORTRAN_COMPILER})
+  list(APPEND tools mpifort)
+else()
+  message(WARNING "bdmpifort is left out: it needs gfortran and MPICH's Fortran library")
+endif()
+
+# The tools under their usual names, for build systems that are given an MPI's folder.
+set(usual_names ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi/bin)
+file(MAKE_DIRECTORY ${usual_names})
+foreach(tool IN LISTS tools)
+  file(CREATE_LINK ../../../bin/bd${tool} ${usual_names}/${tool} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${usual_names} DESTINATION lib/bdmpi)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/man1 DESTINATION share/man)

@@ -14,6 +14,8 @@
 namespace bdmpi {
 namespace {
 
+constexpr int kTimeoutStatus = 124;  // As from timeout(1).
+
 constexpr const char* kMemoryAdvice =
     "; the kernel ran out of memory: lower -mem or -nr, or raise the memory limit";
 
@@ -59,6 +61,10 @@ Failure judge_exception(const std::exception& error) {
 
 Failure judge_signal(int signal) {
   return {status_of_signal(signal), "job ended by " + describe_signal(signal)};
+}
+
+Failure judge_timeout(int seconds) {
+  return {kTimeoutStatus, "job ended at its time limit of " + std::to_string(seconds) + " s"};
 }
 
 Failure judge_output_error(int error) {

@@ -26,6 +26,7 @@ Failure judge_vanished(int rank, bool out_of_memory);
 // The master itself could not go on, was told to stop, or could not write the ranks' output.
 Failure judge_exception(const std::exception& error);
 Failure judge_signal(int signal);
+Failure judge_timeout(int seconds);
 Failure judge_output_error(int error);
 
 // "bdmprun: node 1: message\n", or nothing for an empty message.

@@ -69,6 +69,7 @@ Master::Outcome Master::run() {
       // The link comes first so that this node's step sees what it brought; notes for it to send ring no
       // bell, but then it never sleeps for long.
       timeout = step_link();
+      timeout = sooner(timeout, step_time_limit());
       timeout = sooner(timeout, step_node());
     } catch (const std::exception& error) {
       // The first is the job's failure. If they keep coming, so would waiting for the other masters.
@@ -101,6 +102,14 @@ void Master::on_signals() {
 void Master::fail(const Failure& failure) {
   if (!own_failure_) own_failure_ = failure;
   agreement_.fail(failure);
+}
+
+std::optional<Duration> Master::step_time_limit() {
+  if (!options_.timeout_seconds || own_failure_ || agreement_.stopping()) return {};
+  const Duration left = started_ + seconds(*options_.timeout_seconds) - Clock::now();
+  if (left > Duration::zero()) return left;
+  fail(judge_timeout(*options_.timeout_seconds));
+  return {};
 }
 
 std::optional<Duration> Master::step_link() {

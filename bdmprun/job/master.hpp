@@ -35,6 +35,7 @@ class Master {
 
   void on_signals();
   void fail(const Failure& failure);
+  std::optional<Duration> step_time_limit();
   std::optional<Duration> step_link();
   std::optional<Duration> step_node();
   std::optional<Duration> wind_down();
@@ -56,6 +57,7 @@ class Master {
   Slaves slaves_;
 
   Phase phase_ = Phase::kRunning;
+  Instant started_ = Clock::now();
   Instant linger_until_;
   std::optional<Failure> own_failure_;
   bool abandoned_ = false;

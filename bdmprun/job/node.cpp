@@ -14,6 +14,7 @@
 #include "bdmprun/job/master.hpp"
 #include "bdmprun/job/roll_call.hpp"
 #include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/preload.hpp"
 
 namespace bdmpi {
 namespace {
@@ -118,6 +119,7 @@ class Node {
     if (const auto warning = check_scratch_folder(host_.scratch)) plan.warnings.push_back(*warning);
     check_descriptors(plan.config.slaves(), limits_.raised);
     enter_working_folder(options_.working_folder, setup_);
+    if (options_.preload) libraries_ = preload_libbdmpi(options_.command.front(), setup_.environment);
     for (const std::string& name : options_.needless) {
       if (link.node() == 0) output_.say("bdmprun: note: " + name + " is not needed: paging is automatic\n");
     }
@@ -136,6 +138,7 @@ class Node {
   Signals signals_;
   Output output_;
   SlaveSetup setup_;
+  sys::Fd libraries_;
   Host host_;
   std::optional<RollCall> link_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bdmprun/options/table.hpp"
+#include "bdmprun/process/linkage.hpp"
 
 namespace bdmpi {
 namespace {
@@ -38,6 +39,17 @@ void take_values(const OptionSpec& spec, Given& given, std::span<const std::stri
     if (rest.empty()) throw UsageError(given.name + " needs " + std::string(spec.values));
     given.values.push_back(rest.front());
   }
+}
+
+// Whether the word after one of the original's pager options is its value, which is optional, or the program.
+bool starts_with_value(const std::string& option, std::span<const std::string> rest) {
+  if (rest.empty()) return false;
+  const std::string& word = rest.front();
+  if (parse_size(word, 1)) return true;
+  if ((option != "-sa" && option != "-sbma") || rest.size() == 1) return false;
+  const bool is_mode = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  // Debian has a program called mr.
+  return word == "mr" || (is_mode && find_program(word).empty());
 }
 
 void check_together(const Options& options) {
@@ -87,10 +99,7 @@ Options parse_options(Tool tool, std::span<const std::string> arguments) {
 
     const auto needless = needless_options();
     if (std::find(needless.begin(), needless.end(), given.name) != needless.end()) {
-      // Some of them take a number, and no program is called that.
-      if (given.values.empty() && !arguments.empty() && parse_size(arguments.front(), 1)) {
-        arguments = arguments.subspan(1);
-      }
+      if (given.values.empty() && starts_with_value(given.name, arguments)) arguments = arguments.subspan(1);
       options.needless.push_back(given.name);
       forwarded.push_back(given.name);
       continue;

@@ -35,6 +35,8 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> environment;
   std::string working_folder;  // Absolute, or empty.
   bool prepend_rank = false;
+  bool preload = true;
+  std::optional<int> timeout_seconds;
 
   bool stats = false;
   int log_level = 0;

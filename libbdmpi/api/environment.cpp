@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <ctime>
 
+#include "common/preload.hpp"
+#include "libbdmpi/abi/loader.hpp"
 #include "libbdmpi/api/environment.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
@@ -35,6 +37,8 @@ void init_thread(Call& /*call*/, int required, int* provided) {
   if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE) {
     mpi::fail(MPI_ERR_ARG, "required is ", required, ", which is not a thread level");
   }
+  if (abi::open_mpi_is_loaded()) abort_job(1, kOpenMpiAdvice);
+  abi::end_preloading();
   std::fflush(stdout);
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   auto* runtime = new mpi::Runtime;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/proc.hpp"
+#include "libbdmpi/abi/pinning.hpp"
 #include "libbdmpi/node/client.hpp"
 
 namespace bdmpi {
@@ -158,6 +159,7 @@ bool Client::serve_order() {
 void Client::begin_turn() {
   if (std::exchange(in_turn_, true)) return;
   record_.turns.store(record_.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (abi::is_pinned.load(std::memory_order_relaxed) && config().slaves() > config().slots) abi::unpin();
   heap::resume();
 }
 

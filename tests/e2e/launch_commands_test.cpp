@@ -79,6 +79,14 @@ TEST_P(Launch, StdinReachesRankZeroWholeHoweverLate) {
   EXPECT_TRUE(result.out == input) << result.out.size();
 }
 
+TEST_P(Launch, ATimeLimitEndsTheJob) {
+  const Result result = job({"sleep", "1000"}).env("MPIEXEC_TIMEOUT", "1").run();
+  EXPECT_EQ(result.status, 124) << result;
+  EXPECT_THAT(result.err, HasSubstr("time limit of 1 s"));
+  EXPECT_THAT(result.leftovers, testing::IsEmpty());
+  EXPECT_EQ(job({"-timeout", "1000", "true"}).run().status, 0);
+}
+
 TEST_P(Launch, EndlessUnreadStdinIsHarmless) {
   const Result result = script(R"("$@" < <(yes))", {"sleep", "0.5"});
   EXPECT_EQ(result.status, 0) << result;
@@ -243,6 +251,8 @@ void expect_working_toolchain(const std::string& bin) {
   run({bin + "/bdmpicxx", "p.cpp", "-o", "cxx"});
   run({"sh", "-c", run({bin + "/bdmpic++", "-show", "p.cpp", "-o", "$shown \"name\""})});
   run({bin + "/bdmpiexec", "-ns", "2", "./cxx"});
+  EXPECT_THAT(sorted_lines(run({bin + "/../lib/bdmpi/bin/mpiexec", "-n", "2", mpich_program("launch")})),
+              ElementsAre("0 of 2", "1 of 2"));
   run({bin + "/bdmpiexec", "./$shown \"name\""});
 }
 
@@ -260,7 +270,7 @@ TEST(Wrappers, WorkFromAnInstalledPrefixThatHasMoved) {
   std::filesystem::rename(folder / "p", prefix);
   expect_working_toolchain(prefix + "/bin");
   const std::filesystem::path manual = prefix + "/share/man/man1";
-  for (const std::string name : {"bdmpiexec", "bdmprun", "bdmpicc", "bdmpicxx", "bdmpic++"}) {
+  for (const std::string name : {"bdmpiexec", "bdmprun", "bdmpicc", "bdmpicxx", "bdmpic++", "bdmpifort"}) {
     EXPECT_TRUE(std::filesystem::exists(manual / (name + ".1"))) << name;
   }
 }
@@ -281,11 +291,11 @@ TEST(Wrappers, AnswerBuildSystems) {
                    "\")\n"
                    "target_link_libraries(p MPI::MPI_C)\n");
   for (const Args& step :
-       {Args{"-G", "Ninja", "-B", "b", "-DMPI_C_COMPILER=" + tool("bdmpicc")}, {"--build", "b"}}) {
+       {Args{"-G", "Ninja", "-B", "b", "-DMPI_HOME=" BDMPI_BUILD_DIR "/lib/bdmpi"}, {"--build", "b"}}) {
     const Result result = Command(Args{BDMPI_CMAKE} + step).in_folder(folder.path()).run();
     ASSERT_EQ(result.status, 0) << result;
   }
-  EXPECT_THAT(sorted_lines(bdmpiexec({"-ns", "2", folder / "b/p"}).run().out),
+  EXPECT_THAT(sorted_lines(bdmpiexec({"-no-preload", "-ns", "2", folder / "b/p"}).run().out),
               ElementsAre("0 of 2", "1 of 2"));
 }
 

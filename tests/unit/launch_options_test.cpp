@@ -61,6 +61,15 @@ TEST(Options, PagerOptionsAreAcceptedWithOrWithoutNumbers) {
   EXPECT_THAT(options.command, ElementsAre("p", "1"));
 }
 
+TEST(Options, APagerModeIsNotTakenForTheProgram) {
+  EXPECT_THAT(parse({"-sa", "mr", "./p"}).command, ElementsAre("./p"));
+  EXPECT_THAT(parse({"-sa=mr", "p", "x"}).command, ElementsAre("p", "x"));
+  EXPECT_EQ(parse({"-sbma", "nosuchprogram", "-ns", "3", "p"}).slaves, 3);
+  EXPECT_THAT(parse({"-sa", "sh", "-c", "x"}).command, ElementsAre("sh", "-c", "x"));
+  EXPECT_THAT(parse({"-sa", "./p", "x"}).command, ElementsAre("./p", "x"));
+  EXPECT_THAT(parse({"-sa", "mr"}).command, ElementsAre("mr"));
+}
+
 TEST(Options, MistakesAreNamed) {
   const std::vector<std::pair<Words, std::string>> mistakes{
       {{}, "no program"},

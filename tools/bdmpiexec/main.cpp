@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 
 #include "bdmprun/io/descriptors.hpp"
@@ -18,6 +19,8 @@ using Words = std::vector<std::string>;
 
 // Marks the second bdmpiexec process, which keeps Hydra.
 constexpr const char* kKeeperFlag = "--keep-hydra";
+
+constexpr const char* kTimeoutVariable = "MPIEXEC_TIMEOUT";
 
 // Runs a master or Hydra's keeper. There are two processes so that each cleans up if the other is killed.
 int supervise(const Words& command, const char* role) {
@@ -42,6 +45,11 @@ Words joined(Words first, const Words& second) {
 int run(Words words) {
   const bool is_keeper = !words.empty() && words.front() == kKeeperFlag;
   if (is_keeper) words.erase(words.begin());
+  // Hydra would read it too, and kill the masters before they could say why. To Hydra, -1 is no limit.
+  if (const char* limit = std::getenv(kTimeoutVariable)) {
+    if (parse_number(limit).value_or(0) > 0) words.insert(words.begin(), {"-timeout", limit});
+    unsetenv(kTimeoutVariable);
+  }
   const Options options = parse_options(Tool::kBdmpiexec, words);
   if (options.help || options.version) {
     std::fputs(information(Tool::kBdmpiexec, options).c_str(), stdout);

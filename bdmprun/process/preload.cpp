@@ -1,0 +1,79 @@
+#include "bdmprun/process/preload.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/linkage.hpp"
+#include "common/preload.hpp"
+
+namespace bdmpi {
+namespace {
+
+// The loader takes a library that is already loaded for any request that matches its SONAME, whatever the run
+// path says. Debian's MPICH is libmpich.so.12; conda's, and MPICH's own default, is libmpi.so.12.
+constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12"};
+
+std::string library_folder() {
+  std::string path(PATH_MAX, '\0');
+  const ssize_t length = readlink("/proc/self/exe", path.data(), path.size());
+  if (length < 0) sys::throw_errno("cannot read /proc/self/exe");
+  path.resize(length);
+  return path.substr(0, path.rfind('/', path.rfind('/') - 1)) + "/lib";
+}
+
+void check_servable(const std::string& program, const Linkage& linkage) {
+  if (linkage.has_own_mpich) {
+    throw std::runtime_error("'" + program +
+                             "' has MPICH linked in statically; rebuild it with bdmpicc, bdmpicxx or "
+                             "bdmpifort, or link it to the shared MPICH");
+  }
+  for (const std::string& library : linkage.libraries) {
+    if (is_open_mpi(library)) throw std::runtime_error("'" + program + "' " + kOpenMpiAdvice);
+  }
+}
+
+}  // namespace
+
+sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& environment) {
+  const Linkage linkage = read_linkage(find_program(program));
+  check_servable(program, linkage);
+
+  std::string folder = library_folder();
+  for (const char* library : kLibraries) {
+    const std::string path = folder + '/' + library;
+    if (access(path.c_str(), R_OK) != 0) sys::throw_errno("cannot read " + path + ", which is part of BDMPI");
+  }
+  // LD_PRELOAD has no way to quote these.
+  sys::Fd alias;
+  if (folder.find_first_of(" :$") != std::string::npos) {
+    alias = sys::Fd(open(folder.c_str(), O_PATH | O_CLOEXEC));
+    if (!alias) sys::throw_errno("cannot open " + folder);
+    folder = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(alias.get());
+  }
+
+  std::string added;
+  for (const std::string& library : linkage.libraries) {
+    // A sanitizer must come first, and keeps its own malloc.
+    if (library.starts_with("libasan.") || library.starts_with("libtsan.") ||
+        library.starts_with("liblsan.")) {
+      added += library + ':';
+    }
+  }
+  for (const char* library : kLibraries) added += folder + '/' + library + ':';
+  added.pop_back();
+
+  // The user's own come first, so that a PMPI profiler sees the calls.
+  const char* users = std::getenv("LD_PRELOAD");
+  if (users != nullptr && *users != '\0') added.insert(0, ":");
+  set_variable(environment, "LD_PRELOAD", (users != nullptr ? users : "") + added);
+  set_variable(environment, kPreloadVariable, added);
+  return alias;
+}
+
+}  // namespace bdmpi

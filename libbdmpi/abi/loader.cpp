@@ -1,0 +1,59 @@
+#include "libbdmpi/abi/loader.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <string_view>
+
+#include "common/preload.hpp"
+
+namespace bdmpi::abi {
+namespace {
+
+using Dlopen = void* (*)(const char*, int) noexcept;
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_mpich(std::string_view name) {
+  return name == "libmpich.so" || name == "libmpi.so" || name.starts_with("libmpich.so.12") ||
+         name.starts_with("libmpi.so.12");
+}
+
+[[gnu::noinline]] const char* redirected(const char* path) noexcept {
+  return path != nullptr && is_mpich(file_name(path)) ? "libbdmpi.so." BDMPI_SOVERSION : path;
+}
+
+[[gnu::noinline]] Dlopen next_dlopen() noexcept {
+  static std::atomic<Dlopen> next;
+  if (next.load() == nullptr) next = reinterpret_cast<Dlopen>(dlsym(RTLD_NEXT, "dlopen"));
+  return next.load();
+}
+
+}  // namespace
+
+bool open_mpi_is_loaded() {
+  const auto visit = [](dl_phdr_info* object, size_t, void*) {
+    return is_open_mpi(file_name(object->dlpi_name)) ? 1 : 0;
+  };
+  return dl_iterate_phdr(visit, nullptr) != 0;
+}
+
+void end_preloading() {
+  char* all = std::getenv("LD_PRELOAD");
+  const char* added = std::getenv(kPreloadVariable);
+  if (all == nullptr || added == nullptr || !std::string_view(all).ends_with(added)) return;
+  all[std::string_view(all).size() - std::string_view(added).size()] = '\0';
+  if (*all == '\0') unsetenv("LD_PRELOAD");
+  unsetenv(kPreloadVariable);
+}
+
+}  // namespace bdmpi::abi
+
+// A program that opens MPICH by its path would get the real one, and each rank would be a world of one.
+// glibc finds the caller's run path and $ORIGIN from the return address, so this must end in a tail call: the
+// build always optimises this file.
+extern "C" __attribute__((visibility("default"))) void* dlopen(const char* path, int flags) noexcept {
+  return bdmpi::abi::next_dlopen()(bdmpi::abi::redirected(path), flags);
+}

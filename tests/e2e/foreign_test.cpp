@@ -1,0 +1,126 @@
+// Programs that were not built for BDMPI: linked to MPICH or to Open MPI, packaged, or written in Fortran.
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include <filesystem>
+
+#include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string foreign(const std::string& name) { return BDMPI_BUILD_DIR "/tests/foreign/" + name; }
+
+// Four ranks, of which about two fit.
+void expect_paged(const Args& command, const std::string& out, const Args& layout = {"-ns", "4"}) {
+  const Result result = bdmpiexec(layout + Args{"-mem", "72M", "-stats"} + command).over_tcp().run();
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_EQ(result.out, out);
+  EXPECT_GT(stat(result, "paged out"), 20) << result;
+  EXPECT_THAT(result.leftovers, testing::IsEmpty());
+}
+
+TEST(MpichBinary, IsPaged) { expect_paged({mpich_program("static_arrays")}, "ok\n"); }
+
+TEST(MpichBinary, IsPagedOnTwoNodesBehindAScript) {
+  expect_paged({"bash", "-c", "x=$(echo y | cat) && \"$0\" && test $x = y", mpich_program("static_arrays")},
+               "ok\n", {"-np", "2", "-ns", "2"});
+}
+
+TEST(MpichBinary, IsPagedWhenLinkedAsCondaDoes) { expect_paged({foreign("as_conda_links")}, "ok\n"); }
+
+TEST(MpichBinary, IsPagedWhenItOpensMpichByNameByPathOrThroughAPlugIn) {
+  for (const char* library : {"libmpich.so.12", BDMPI_TEST_MPICH_LIBRARY, "libplug_in.so"}) {
+    expect_paged({foreign("opener"), library}, "ok 4\n");
+  }
+}
+
+TEST(MpichBinary, DoesNotLoadMpich) {
+  const Result result = bdmpiexec({"env", "LD_DEBUG=files", mpich_program("launch")}).run();
+  EXPECT_THAT(result.err, AllOf(HasSubstr("bdmpi/libmpich.so.12"), Not(HasSubstr("libucp")))) << result;
+}
+
+std::string compile(const TempDir& folder, const std::string& source, const Args& flags = {}) {
+  std::string path = folder / "program";
+  const Result result =
+      Command(Args{BDMPI_TEST_MPICH_MPICC, folder.write("p.c", source), "-o", path} + flags).run();
+  EXPECT_EQ(result.status, 0) << result;
+  return path;
+}
+
+TEST(MpichBinary, KeepsTheUsersPreloadAndPassesOnNoOther) {
+  const TempDir folder;
+  const std::string path = compile(folder, R"(
+    #include <mpi.h>
+    #include <stdlib.h>
+    int main(void) { MPI_Init(0, 0); return system("echo \"[$LD_PRELOAD]\"") + MPI_Finalize(); })");
+  EXPECT_EQ(bdmpiexec({path}).env("LD_PRELOAD", std::nullopt).run().out, "[]\n");
+  EXPECT_EQ(bdmpiexec({"-genv", "LD_PRELOAD", "libm.so.6", path}).run().out, "[libm.so.6]\n");
+  EXPECT_EQ(bdmpiexec({"-no-preload", "sh", "-c", "echo $LD_PRELOAD"}).env("LD_PRELOAD", "").run().out, "\n");
+}
+
+TEST(MpichBinary, KeepsItsAddressSanitizer) {
+  const TempDir folder;
+  const std::string path = compile(folder, R"(
+    #include <mpi.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    int main(void) {
+      int rank;
+      MPI_Init(0, 0);
+      MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      char* volatile bytes = malloc(1);
+      bytes[rank] = 0;
+      return MPI_Finalize();
+    })",
+                                   {"-O0", "-fsanitize=address"});
+  EXPECT_THAT(bdmpiexec({"-ns", "2", path}).run().err,
+              AllOf(HasSubstr("heap-buffer-overflow"), HasSubstr("rank 1")));
+}
+
+TEST(OtherMpi, OpenMpiIsToldToRebuildEvenBehindAScript) {
+  for (const Args& wrapper : {Args{}, Args{"sh", "-c", "\"$0\""}}) {
+    const Result result = bdmpiexec(Args{"-ns", "2"} + wrapper + Args{foreign("on_open_mpi")}).run();
+    EXPECT_EQ(result.status, 1) << result;
+    EXPECT_THAT(result.err, AllOf(HasSubstr("linked to Open MPI"), HasSubstr("rebuild it with bdmpicc")));
+  }
+}
+
+TEST(OtherMpi, AStaticMpichIsToldToRebuild) {
+  const TempDir folder;
+  const std::string path = compile(
+      folder, "int puts(const char*); int main(void) { puts(\"MPIR_Init_thread\"); }", {"-Wl,--as-needed"});
+  const Result result = bdmpiexec({path}).run();
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(result.err, HasSubstr("MPICH linked in statically; rebuild"));
+}
+
+TEST(OtherMpi, ADamagedProgramIsLeftToTheKernel) {
+  const TempDir folder;
+  const std::string whole = read_file(mpich_program("launch"));
+  for (const size_t length : {size_t{5}, size_t{70}, size_t{900}}) {
+    const std::string path = folder.write("cut", whole.substr(0, length));
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+    const Result result = bdmpiexec({path}).in_folder(folder.path()).run();
+    EXPECT_THAT(result.err, HasSubstr("bdmprun: node 0: rank 0 ")) << result;
+  }
+}
+
+TEST(Pinning, EndsWithTheTurnAndOpenMpRanksArePaged) {
+  expect_paged({foreign("pinned")}, "4 pinned, 0 threads still are, 0 wrong\n", {"-ns", "4", "-nr", "2"});
+}
+
+TEST(Pinning, StaysWhenNoRankWaitsForASlot) {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0 || CPU_COUNT(&cpus) < 2) GTEST_SKIP() << "needs two CPUs";
+  EXPECT_EQ(bdmpiexec({"-ns", "2", "-nr", "2", foreign("pinned")}).run().out,
+            "2 pinned, 6 threads still are, 0 wrong\n");
+}
+
+}  // namespace
+}  // namespace bdmpi::test

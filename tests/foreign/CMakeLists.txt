@@ -1,0 +1,34 @@
+# Programs that were not built for BDMPI. They go to tests/foreign of the build tree.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(foreign_programs)
+
+function(foreign_program name source)
+  add_executable(foreign_${name} ${source})
+  target_link_libraries(foreign_${name} PRIVATE mpich_headers ${ARGN})
+  set_target_properties(foreign_${name} PROPERTIES OUTPUT_NAME ${name})
+  add_dependencies(foreign_programs foreign_${name})
+endfunction()
+
+# Another maker's libmpi.so.VERSION, in a folder of that name.
+function(foreign_mpi name version)
+  add_library(${name} SHARED other_mpi.c)
+  set_target_properties(${name} PROPERTIES
+    OUTPUT_NAME mpi SOVERSION ${version} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+foreign_mpi(conda_mpich 12)
+foreign_mpi(open_mpi 40)
+
+# As conda links: DT_RPATH, which LD_LIBRARY_PATH cannot override, and every symbol bound at load.
+foreign_program(as_conda_links ../programs/static_arrays.c conda_mpich -Wl,--disable-new-dtags -Wl,-z,now)
+foreign_program(on_open_mpi ../programs/static_arrays.c open_mpi)
+
+# Only the program's own run path finds the plug-in.
+add_library(plug_in SHARED ../../libbdmpi/abi/stand_in.c)
+target_link_libraries(plug_in PRIVATE -Wl,--no-as-needed mpich)
+foreign_program(opener opener.c ${CMAKE_DL_LIBS} -Wl,--enable-new-dtags )
+set_target_properties(foreign_opener PROPERTIES BUILD_RPATH $ORIGIN)
+add_dependencies(foreign_opener plug_in)
+
+foreign_program(pinned pinned.c mpich -fopenmp)
+target_compile_options(foreign_pinned PRIVATE -fopenmp)
