@@ -1,0 +1,1 @@
+"""The benchmark driver; see docs/benchmarks.md."""

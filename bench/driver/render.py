@@ -1,0 +1,81 @@
+"""Results as Markdown tables and as an SVG chart."""
+from html import escape
+
+from .limits import MIB
+from .results import Line, Results
+from .session import Sample
+
+COLOURS = {"BDMPI": "#0b62a4", "hand-written": "#e08a1e", "in memory": "#a0a7ae",
+           "MPICH with swap": "#a23b52"}
+
+
+def _number(value: float) -> str:
+    """Three significant digits, and never an exponent."""
+    return f"{value:,.{sum(value < limit for limit in (100, 10, 1))}f}" if value else "0"
+
+
+def _table(head: list[str], body: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(head, *body)]
+    rule = ["-" * width for width in widths]
+    return "\n".join("| " + " | ".join(map(str.ljust, cells, widths)) + " |" for cells in (head, rule, *body))
+
+
+def _line_cells(line: Line) -> list[str]:
+    ratio = line.ratio()
+    faster = " × faster" if line.speed_up else ""
+    target = f"≤ {line.at_most:g}" if line.at_most else f"≥ {line.at_least:g}" if line.at_least else ""
+    return [line.measure, f"{_number(line.ours)} {line.unit}", line.against,
+            "" if line.theirs is None else f"{_number(line.theirs)} {line.unit}",
+            "" if ratio is None else f"{ratio:,.{2 if ratio < 100 else 0}f}{faster}",
+            target if line.theirs else "", {True: "yes", False: "**no**", None: ""}[line.met()]]
+
+
+def _sample_cells(sample: Sample) -> list[str]:
+    times = [iteration.seconds for iteration in sample.steady()]
+    peak = sample.peak()
+    return [sample.job.label, _number(sample.seconds()), f"{_number(min(times))} to {_number(max(times))}",
+            f"{sample.read() / MIB:,.0f}", f"{sample.written() / MIB:,.1f}",
+            "" if peak is None else f"{peak / MIB:,.0f}", f"{(sample.job.cap or 0) / MIB:,.0f}"]
+
+
+def markdown(results: Results) -> str:
+    rows = results.rows
+    dates, commits = sorted({row.date for row in rows}), dict.fromkeys(row.commit for row in rows)
+    parts = [f"{results.machine}. Measured on {', '.join(dates)} at commit {', '.join(commits)}."]
+    samples = {sample.job.label: sample for row in rows for sample in row.samples}.values()
+    if disks := [f"{sample.job.label}: {sample.figure('read_mb_per_s'):,.0f} MB/s read, "
+                 f"{sample.figure('write_mb_per_s'):,.0f} MB/s written"
+                 for sample in samples if "read_mb_per_s" in sample.runs[0].figures]:
+        parts.append("Sequential speed of the " + "; ".join(disks) + ".")
+    if lines := [[row.name, *_line_cells(line)] for row in rows for line in row.lines]:
+        parts.append(_table(["row", "measure", "BDMPI", "against", "", "ratio", "target", "met"], lines))
+    if jobs := [_sample_cells(sample) for sample in samples if sample.steady()]:
+        head = ["job", "s an iteration", "range", "MiB read", "MiB written", "peak MiB", "cap MiB"]
+        parts.append(_table(head, jobs))
+    if remarks := [f"- {row.name}: {note}" for row in rows for note in row.notes] + [
+            f"- {row.name}: not measured: {row.problem.splitlines()[0]}" for row in rows if row.problem]:
+        parts.append("\n".join(remarks))
+    return "\n\n".join(parts) + "\n"
+
+
+def chart(results: Results) -> str:
+    """A group of bars for each row that has some, all on one scale."""
+    width, left, span, pitch = 760, 250, 450, 17
+    rows = [row for row in results.rows if row.bars]
+    longest = max((seconds for row in rows for seconds in row.bars.values()), default=0) or 1
+    shapes = ['<text x="12" y="24" font-size="15" font-weight="bold">'
+              "Seconds an iteration, with data four times the memory cap</text>"]
+    y = 44
+    for row in rows:
+        shapes.append(f'<text x="12" y="{y + 11}" font-weight="bold">{escape(row.name)}</text>')
+        for name, seconds in row.bars.items():
+            length = span * seconds / longest
+            shapes += [f'<text x="{left - 8}" y="{y + 11}" text-anchor="end">{escape(name)}</text>',
+                       f'<rect x="{left}" y="{y}" width="{length:.1f}" height="14" fill="{COLOURS[name]}"/>',
+                       f'<text x="{left + length + 6:.1f}" y="{y + 11}">{_number(seconds)}</text>']
+            y += pitch
+        y += 12
+    return "\n".join([
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{y}" viewBox="0 0 {width} {y}" '
+        'font-family="sans-serif" font-size="12" fill="#1f2328">',
+        f'<rect width="{width}" height="{y}" fill="white"/>', *shapes, "</svg>\n"])

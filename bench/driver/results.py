@@ -1,0 +1,80 @@
+"""What was measured, and its file format."""
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .runner import Iteration, Job, Run
+from .session import Sample
+
+FORMAT = 1
+
+
+@dataclass
+class Line:
+    """A figure of BDMPI's, and what it is compared with."""
+    measure: str
+    unit: str
+    ours: float
+    against: str = ""
+    theirs: float | None = None
+    at_most: float | None = None  # Targets for the ratio.
+    at_least: float | None = None
+    speed_up: bool = False  # The ratio is theirs to ours.
+
+    def ratio(self) -> float | None:
+        above, below = (self.theirs, self.ours) if self.speed_up else (self.ours, self.theirs)
+        return above / below if above is not None and below else None
+
+    def met(self) -> bool | None:
+        if self.theirs is None:
+            return None
+        above, below = (self.theirs, self.ours) if self.speed_up else (self.ours, self.theirs)
+        if self.at_most is not None:
+            return above <= self.at_most * below
+        return None if self.at_least is None else above >= self.at_least * below
+
+
+@dataclass
+class Row:
+    name: str
+    date: str
+    commit: str
+    lines: list[Line] = field(default_factory=list)
+    bars: dict[str, float] = field(default_factory=dict)  # Seconds an iteration, for the chart.
+    notes: list[str] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
+    problem: str = ""
+
+
+@dataclass
+class Results:
+    machine: str
+    rows: list[Row] = field(default_factory=list)
+
+    def save(self, path: Path) -> None:
+        draft = path.with_name(path.name + ".new")
+        draft.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n")
+        draft.replace(path)
+
+
+def _sample(job: dict[str, Any], runs: list[dict[str, Any]]) -> Sample:
+    tuples: dict[str, Any] = {"command": tuple(job["command"]),
+                              "environment": tuple(map(tuple, job["environment"]))}
+    for run in runs:
+        run["iterations"] = [Iteration(**iteration) for iteration in run["iterations"]]
+    return Sample(Job(**job | tuples), [Run(**run) for run in runs])
+
+
+def load(path: Path) -> Results:
+    """Raises OSError or ValueError."""
+    try:
+        content = json.loads(path.read_text())
+        if content["format"] != FORMAT:
+            raise ValueError(f"{path} has format {content['format']}, and this driver reads {FORMAT}")
+        return Results(content["machine"], [
+            Row(**row | {"lines": [Line(**line) for line in row["lines"]],
+                         "samples": [_sample(**sample) for sample in row["samples"]]})
+            for row in content["rows"]])
+    except (KeyError, TypeError, json.JSONDecodeError) as error:
+        raise ValueError(f"{path} is not a file of results ({error!r})") from error

@@ -1,0 +1,148 @@
+"""Runs one command, and reads its output and the kernel's counters."""
+import os
+import re
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .limits import Cgroup, Unmeasured, confinement
+
+
+@dataclass(frozen=True)
+class Job:
+    label: str
+    command: tuple[str, ...]  # Paths are relative to the build folder.
+    environment: tuple[tuple[str, str], ...] = ()
+    cap: int | None = None
+    disk_rate: int | None = None  # Bytes a second, each way.
+    swap_bytes: int = 0
+    answer: str = ""  # Jobs that name the same answer must print the same checksum.
+    time_limit: float = 300
+    may_time_out: bool = False
+    last_figure: str = ""  # Once this is printed, the job need not exit by itself.
+
+
+@dataclass
+class Iteration:
+    seconds: float
+    read: int
+    written: int
+
+
+@dataclass
+class Run:
+    seconds: float = 0
+    iterations: list[Iteration] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
+    checksum: str = ""
+    peak: int | None = None
+    timed_out: bool = False
+
+
+def disk_traffic() -> tuple[int, int]:
+    """Bytes that the whole machine has read and written, so that writeback and swap count too."""
+    counters = dict(line.split() for line in Path("/proc/vmstat").read_text().splitlines())
+    return int(counters["pgpgin"]) * 1024, int(counters["pgpgout"]) * 1024
+
+
+class _Reader:
+    """Fills in a Run from lines of output, as they arrive."""
+
+    def __init__(self) -> None:
+        self.run = Run()
+        self.lines: list[str] = []
+        self._traffic = disk_traffic()
+
+    def take(self, line: str) -> None:
+        self.lines.append(line)
+        if match := re.match(r"iteration \d+: ([\d.]+) s", line):
+            before, self._traffic = self._traffic, disk_traffic()
+            self.run.iterations.append(
+                Iteration(float(match[1]), self._traffic[0] - before[0], self._traffic[1] - before[1]))
+        elif match := re.fullmatch(r"checksum: (\w+)", line):
+            self.run.checksum = match[1]
+        elif match := re.fullmatch(r"([a-z_]+) ([\d.]+)", line):
+            self.run.figures[match[1]] = float(match[2])
+        elif match := re.fullmatch(r" +paged out +([\d.]+) MiB", line):
+            self.run.figures["paged_out_mib"] = float(match[1])
+
+
+def _lines(descriptor: int, deadline: float) -> Iterator[str]:
+    """Raises TimeoutError at the deadline."""
+    pending = b""
+    while True:
+        left = deadline - time.monotonic()
+        if left <= 0 or not select.select([descriptor], [], [], left)[0]:
+            raise TimeoutError
+        piece = os.read(descriptor, 1 << 16)
+        *complete, pending = (pending + (piece or b"\n")).split(b"\n")
+        yield from (line.decode(errors="replace") for line in complete if line)
+        if not piece:
+            return
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """A launcher needs SIGTERM to end its ranks, which may have left its process group."""
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if process.poll() is None:
+            os.killpg(process.pid, number)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+
+
+def _start(job: Job, build: Path, scratch: Path, groups: list[Cgroup]) -> subprocess.Popen[bytes]:
+    def join_groups() -> None:
+        for group in groups:
+            group.join()
+
+    try:
+        return subprocess.Popen(
+            job.command, cwd=build, env={**os.environ, "TMPDIR": str(scratch), **dict(job.environment)},
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            start_new_session=True, preexec_fn=join_groups)
+    except (OSError, subprocess.SubprocessError) as error:
+        raise Unmeasured(f"cannot start {job.label}: {error}") from error
+
+
+def run_job(job: Job, build: Path, scratch: Path) -> Run:
+    """Raises Unmeasured if the job fails."""
+    os.sync()  # So that no earlier writes are counted as this job's.
+    with confinement(job.cap, job.disk_rate, scratch, job.swap_bytes) as groups:
+        reader = _Reader()
+        run = reader.run
+        start = time.monotonic()
+        process = _start(job, build, scratch, groups)
+        assert process.stdout is not None
+        status = 0
+        try:
+            for line in _lines(process.stdout.fileno(), start + job.time_limit):
+                reader.take(line)
+                if job.last_figure in run.figures:
+                    break
+            else:
+                status = process.wait(max(start + job.time_limit - time.monotonic(), 1))
+        except (TimeoutError, subprocess.TimeoutExpired):
+            run.timed_out = True
+        finally:
+            run.seconds = time.monotonic() - start
+            _stop(process)
+            process.stdout.close()
+        run.peak = groups[0].peak() if job.cap else None
+        killed = job.cap and groups[0].oom_kills() > 0
+
+    if killed:
+        problem = "was killed for exceeding its memory cap"
+    elif run.timed_out and not job.may_time_out:
+        problem = f"did not end within {job.time_limit:.0f} s"
+    elif status != 0:
+        problem = f"ended with status {status}"
+    elif job.answer and not run.checksum and not run.timed_out:
+        problem = "printed no checksum"
+    else:
+        return run
+    raise Unmeasured("\n".join([f"{job.label} {problem}: {' '.join(job.command)}", *reader.lines[-8:]]))
