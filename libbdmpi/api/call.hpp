@@ -54,8 +54,7 @@ class Call {
 
   const char* const name;
   const CallSite site;
-  mpi::Comm* comm = nullptr;  // The checks set these two.
-  bool is_root = false;
+  mpi::Comm* comm = nullptr;  // The checks set it.
 
  private:
   [[noreturn]] void fail_outside_mpi() const;

@@ -19,7 +19,7 @@ using mpi::fail;
 }
 
 int rank_in_comm(const Call& call, Arg<int> rank, int error_class) {
-  const int size = call.comm->group->size();
+  const int size = call.comm->peers().size();
   if (rank.value < 0 || rank.value >= size) {
     fail(error_class, rank.name, " is ", rank.value, ", but the communicator's ranks are 0 to ", size - 1);
   }
@@ -96,11 +96,6 @@ int source(Call& call, Arg<int> rank) {
   return rank.value == MPI_ANY_SOURCE ? rank.value : destination(call, rank);
 }
 
-int root(Call& call, Arg<int> rank) {
-  call.is_root = rank_in_comm(call, rank, MPI_ERR_ROOT) == call.comm->group->rank();
-  return rank.value;
-}
-
 int tag(Call& /*call*/, Arg<int> tag) {
   if (tag.value < 0) fail(MPI_ERR_TAG, tag.name, " is ", tag.value, ", which is negative");
   return tag.value;
@@ -118,62 +113,6 @@ mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype) {
   if (!is_addressable(count.value, element))
     fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is too large");
   return {base_of(buffer, count.value != 0), static_cast<uint64_t>(count.value), &element};
-}
-
-mpi::Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
-  return is_in_place(buffer) ? mpi::Buffer{.in_place = true} : data(call, buffer, count, datatype);
-}
-
-mpi::Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
-  return call.is_root ? data_or_in_place(call, buffer, count, datatype) : data(call, buffer, count, datatype);
-}
-
-mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype) {
-  return call.is_root ? data(call, buffer, count, datatype) : mpi::Buffer{};
-}
-
-mpi::Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand) {
-  const bool unused = call.comm->group->rank() == 0 && !is_in_place(operand);
-  return unused ? mpi::Buffer{} : data(call, buffer, count, datatype);
-}
-
-mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype) {
-  const mpi::Buffer first = data(call, buffer, count, datatype);
-  return {first, first.count};
-}
-
-mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype) {
-  return is_in_place(buffer) ? mpi::Blocks{{.in_place = true}} : blocks(call, buffer, count, datatype);
-}
-
-mpi::Blocks root_blocks(Call& call, Pointer buffer, Count count, Handle datatype) {
-  return call.is_root ? blocks(call, buffer, count, datatype) : mpi::Blocks{};
-}
-
-mpi::Blocks blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype) {
-  const mpi::Datatype& element = type(call, datatype);
-  if (!counts.value) fail_null(counts.name);
-  if (!displacements.value) fail_null(displacements.name);
-  bool has_data = false;
-  for (int rank = 0; rank < call.comm->group->size(); ++rank) {
-    const int64_t count = counts.value[rank];
-    if (count < 0 || !is_addressable(count, element)) {
-      fail(MPI_ERR_COUNT, counts.name, "[", rank, "] is ", count,
-           count < 0 ? ", which is negative" : ", which is too large");
-    }
-    has_data |= count != 0;
-  }
-  return {{base_of(buffer, has_data), 0, &element}, 0, counts.value, displacements.value};
-}
-
-mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Array counts, Array displacements,
-                               Handle datatype) {
-  return is_in_place(buffer) ? mpi::Blocks{{.in_place = true}}
-                             : blocks(call, buffer, counts, displacements, datatype);
-}
-
-mpi::Blocks root_blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype) {
-  return call.is_root ? blocks(call, buffer, counts, displacements, datatype) : mpi::Blocks{};
 }
 
 MPI_Status* status(Call& call, Arg<MPI_Status*> status) {

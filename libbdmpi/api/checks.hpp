@@ -1,6 +1,6 @@
 // The checks that the API table names. Each turns arguments of any binding into one value for the core, or
 // throws an Error that names the argument. They run in the table's order, so one may rely on the
-// communicator and root that an earlier one has put in the Call.
+// communicator that an earlier one has put in the Call.
 #pragma once
 
 #include <cstdint>
@@ -71,28 +71,10 @@ mpi::Reduction reduction(Call& call, Handle op, Handle datatype);
 
 int destination(Call& call, Arg<int> rank);
 int source(Call& call, Arg<int> rank);
-int root(Call& call, Arg<int> rank);
 int tag(Call& call, Arg<int> tag);
 int tag_or_any(Call& call, Arg<int> tag);
 
-// The ones with `root` in their names apply on the root alone: elsewhere, MPI_IN_PLACE is refused and a
-// buffer that only the root uses is not looked at.
 mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype);
-mpi::Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
-mpi::Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
-mpi::Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype);
-
-// Rank 0 gets no result, so its buffer is looked at only if it holds the operand.
-mpi::Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand);
-
-mpi::Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype);
-mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
-mpi::Blocks root_blocks(Call& call, Pointer buffer, Count count, Handle datatype);
-
-mpi::Blocks blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype);
-mpi::Blocks blocks_or_in_place(Call& call, Pointer buffer, Array counts, Array displacements,
-                               Handle datatype);
-mpi::Blocks root_blocks(Call& call, Pointer buffer, Array counts, Array displacements, Handle datatype);
 
 // Null for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
 MPI_Status* status(Call& call, Arg<MPI_Status*> status);

@@ -1,6 +1,6 @@
-// The collective calls: each resolves MPI_IN_PLACE, starts its algorithm and waits for it.
+// The collective calls: each resolves MPI_IN_PLACE and starts its algorithm.
 #include "libbdmpi/api/collectives.hpp"
-#include "libbdmpi/mpi/collective/algorithms.hpp"
+
 #include "libbdmpi/mpi/collective/collective.hpp"
 
 namespace bdmpi::api::core {
@@ -8,16 +8,22 @@ namespace {
 
 using mpi::CollectiveKind;
 
-void run(Call& call, mpi::Started collective) {
-  mpi::run_collective(call.runtime(), call.site, std::move(collective));
-}
-
 const Buffer& operand(const Buffer& send, const Buffer& recv) {
   if (send.in_place) return recv;
-  if (send.count != 0 && send.base == recv.base) {
+  if (send.base == recv.base && send.bytes() != 0 && recv.count != 0) {
     mpi::fail(MPI_ERR_BUFFER, "sendbuf and recvbuf are the same; pass MPI_IN_PLACE as sendbuf");
   }
   return send;
+}
+
+// The chain passes through a rank only when it finishes, if the op is the program's. Nothing obliges a rank
+// to finish a request, so that would not do here.
+Started start_prefix(Call& call, Comm& comm, CollectiveKind kind, const Buffer& send, const Buffer& recv,
+                     const Reduction& reduction) {
+  const Buffer& own = operand(send, recv);
+  return reduction.is_user()
+             ? mpi::start_pooled_reduction(call.runtime(), comm, kind, own, recv, reduction, 0)
+             : mpi::start_scan(call.runtime(), comm, kind, own, recv, reduction);
 }
 
 void check_ascending(const int* ids, uint64_t count) {
@@ -30,21 +36,81 @@ void check_ascending(const int* ids, uint64_t count) {
 
 }  // namespace
 
-void barrier(Call& call, Comm& comm) {
-  run(call, mpi::start_barrier(call.runtime(), comm, CollectiveKind::kBarrier));
+namespace starts {
+
+Started barrier(Call& call, Comm& comm) {
+  return mpi::start_barrier(call.runtime(), comm, CollectiveKind::kBarrier);
 }
 
-void bcast(Call& call, Comm& comm, int root, const Buffer& data) {
-  run(call, mpi::start_bcast(call.runtime(), comm, data, root));
+Started bcast(Call& call, Comm& comm, int root, const Buffer& data) {
+  return mpi::start_bcast(call.runtime(), comm, data, root);
 }
 
-void reduce(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
-            const Reduction& reduction) {
-  run(call, mpi::start_reduce(call.runtime(), comm, operand(send, recv), recv, reduction, root));
+Started reduce(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
+               const Reduction& reduction) {
+  return mpi::start_reduce(call.runtime(), comm, operand(send, recv), recv, reduction, root);
 }
 
-void allreduce(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {
-  run(call, mpi::start_allreduce(call.runtime(), comm, operand(send, recv), recv, reduction));
+Started allreduce(Call& call, Comm& comm, const Buffer& send, const Buffer& recv,
+                  const Reduction& reduction) {
+  return mpi::start_allreduce(call.runtime(), comm, operand(send, recv), recv, reduction);
+}
+
+Started reduce_scatter(Call& call, Comm& comm, const Scattered& data, const Reduction& reduction) {
+  return mpi::start_allreduce(call.runtime(), comm, data.operand, data.result, reduction,
+                              CollectiveKind::kReduceScatter, data.offset);
+}
+
+Started scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {
+  return start_prefix(call, comm, CollectiveKind::kScan, send, recv, reduction);
+}
+
+Started exscan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {
+  return start_prefix(call, comm, CollectiveKind::kExscan, send, recv, reduction);
+}
+
+Started gather(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv) {
+  return mpi::start_gather(call.runtime(), comm, send, recv, root, /*exact=*/true);
+}
+
+// Many programs give Gatherv and Scatterv a buffer's capacity in place of its count, which MPICH accepts.
+Started gatherv(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv) {
+  return mpi::start_gather(call.runtime(), comm, send, recv, root, /*exact=*/false);
+}
+
+Started scatter(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv) {
+  return mpi::start_scatter(call.runtime(), comm, send, recv, root, /*exact=*/true);
+}
+
+Started scatterv(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv) {
+  return mpi::start_scatter(call.runtime(), comm, send, recv, root, /*exact=*/false);
+}
+
+Started allgather(Call& call, Comm& comm, const Buffer& send, const Blocks& recv) {
+  const Buffer own = send.in_place ? recv[comm.group->rank()] : send;
+  return mpi::start_allgather(call.runtime(), comm, CollectiveKind::kAllgather, own, recv);
+}
+
+Started alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv) {
+  return mpi::start_alltoall(call.runtime(), comm, send, recv);
+}
+
+Started neighbor_allgather(Call& call, Comm& comm, const Blocks& send, const Blocks& recv) {
+  return mpi::start_neighbor_exchange(call.runtime(), comm, CollectiveKind::kNeighborAllgather, {send.first},
+                                      recv);
+}
+
+Started neighbor_alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv) {
+  return mpi::start_neighbor_exchange(call.runtime(), comm, CollectiveKind::kNeighborAlltoall, send, recv);
+}
+
+}  // namespace starts
+
+void run(Call& call, Started collective) { mpi::run_collective(call.runtime(), call.site, *collective); }
+
+void leave_running(Call& call, Started collective, MPI_Request* request) {
+  *request = hand_out(call, std::move(collective));
+  call.runtime().yield_if_backlogged(call.site);
 }
 
 void scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {
@@ -55,39 +121,6 @@ void scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const 
 void exscan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {
   run(call,
       mpi::start_scan(call.runtime(), comm, CollectiveKind::kExscan, operand(send, recv), recv, reduction));
-}
-
-void gather(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv) {
-  run(call, mpi::start_gather(call.runtime(), comm, send, recv, root, /*exact=*/true));
-}
-
-// Many programs give Gatherv and Scatterv a buffer's capacity in place of its count, which MPICH accepts.
-void gatherv(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv) {
-  run(call, mpi::start_gather(call.runtime(), comm, send, recv, root, /*exact=*/false));
-}
-
-void scatter(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv) {
-  run(call, mpi::start_scatter(call.runtime(), comm, send, recv, root, /*exact=*/true));
-}
-
-void scatterv(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv) {
-  run(call, mpi::start_scatter(call.runtime(), comm, send, recv, root, /*exact=*/false));
-}
-
-void allgather(Call& call, Comm& comm, const Buffer& send, const Blocks& recv) {
-  const Buffer own = send.in_place ? recv[comm.group->rank()] : send;
-  run(call, mpi::start_allgather(call.runtime(), comm, CollectiveKind::kAllgather, own, recv));
-}
-
-void alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv) {
-  run(call, mpi::start_alltoall(call.runtime(), comm, send, recv));
-}
-
-void reduce_init(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
-                 const Reduction& reduction, MPI_Request* request) {
-  *request =
-      hand_out(call, mpi::start_reduce(call.runtime(), comm, operand(send, recv), recv, reduction, root));
-  call.runtime().yield_if_backlogged(call.site);
 }
 
 void reduce_fine(Call& call, Comm& comm, int root, const Buffer& recv, size_t count,
@@ -105,7 +138,7 @@ void merge(Call& call, Comm& comm, int root, const Buffer& send, const int* send
            int* recv_ids, size_t* recv_count, const Reduction& reduction) {
   check_ascending(send_ids, send.count);
   mpi::SparseVector result;
-  if (call.is_root) {
+  if (comm.is_root(root)) {
     if (recv_count == nullptr) check::fail_null("recvcount");
     result = {check::data(call, {recv, "recvbuf"}, {*recv_count, "recvcount"},
                           {reduction.type->handle, "datatype"}),

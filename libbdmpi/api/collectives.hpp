@@ -1,25 +1,52 @@
-// The core functions of generator/table/collectives.py.
+// The core functions of generator/table/collectives.py. Each standard collective has one function that starts
+// it, which the three templates make into its blocking, nonblocking and persistent calls.
 #pragma once
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/collective_checks.hpp"
+#include "libbdmpi/mpi/collective/algorithms.hpp"
 
 namespace bdmpi::api::core {
 
-void barrier(Call& call, Comm& comm);
-void bcast(Call& call, Comm& comm, int root, const Buffer& data);
-void reduce(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
-            const Reduction& reduction);
-void allreduce(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
+using mpi::Started;
+
+namespace starts {
+
+Started barrier(Call& call, Comm& comm);
+Started bcast(Call& call, Comm& comm, int root, const Buffer& data);
+Started reduce(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
+               const Reduction& reduction);
+Started allreduce(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
+Started reduce_scatter(Call& call, Comm& comm, const Scattered& data, const Reduction& reduction);
+Started gather(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv);
+Started gatherv(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv);
+Started scatter(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv);
+Started scatterv(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv);
+Started allgather(Call& call, Comm& comm, const Buffer& send, const Blocks& recv);
+Started alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv);
+Started neighbor_allgather(Call& call, Comm& comm, const Blocks& send, const Blocks& recv);
+Started neighbor_alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv);
+
+// The blocking calls of these two have functions of their own, below.
+Started scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
+Started exscan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
+
+}  // namespace starts
+
+void run(Call& call, Started collective);
+void leave_running(Call& call, Started collective, MPI_Request* request);
+
+template <auto kStart, class... Arguments>
+void blocking(Call& call, Comm& comm, const Arguments&... arguments) {
+  run(call, kStart(call, comm, arguments...));
+}
+
+template <auto kStart, class... Arguments>
+void nonblocking(Call& call, Comm& comm, MPI_Request* request, const Arguments&... arguments) {
+  leave_running(call, kStart(call, comm, arguments...), request);
+}
+
 void scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
 void exscan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);
-void gather(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv);
-void gatherv(Call& call, Comm& comm, int root, const Buffer& send, const Blocks& recv);
-void scatter(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv);
-void scatterv(Call& call, Comm& comm, int root, const Blocks& send, const Buffer& recv);
-void allgather(Call& call, Comm& comm, const Buffer& send, const Blocks& recv);
-void alltoall(Call& call, Comm& comm, const Blocks& send, const Blocks& recv);
-void reduce_init(Call& call, Comm& comm, int root, const Buffer& send, const Buffer& recv,
-                 const Reduction& reduction, MPI_Request* request);
 void reduce_fine(Call& call, Comm& comm, int root, const Buffer& recv, size_t count,
                  const Reduction& reduction, MPI_Request* request);
 void merge(Call& call, Comm& comm, int root, const Buffer& send, const int* send_ids, void* recv,

@@ -1,65 +1,141 @@
 // Asking about communicators, making them and freeing them.
+#include "libbdmpi/api/communicators.hpp"
+
 #include <algorithm>
+#include <array>
 #include <vector>
 
-#include "libbdmpi/api/communicators.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
+#include "libbdmpi/mpi/founding.hpp"
+#include "libbdmpi/mpi/receive.hpp"
 
-namespace bdmpi::api::core {
+namespace bdmpi::api {
 namespace {
 
-// What each member tells the others. A new communicator takes the context that its rank 0 offers, and on
-// each node the anchor that its leader offers.
-struct Offer {
-  int color;
-  int key;
-  uint64_t context;
-  Ref anchor;
+using mpi::bytes_of;
+using mpi::CollectiveKind;
+using mpi::fail;
+using mpi::Founding;
+
+void run(Call& call, mpi::Request& request) { mpi::run_collective(call.runtime(), call.site, request); }
+
+// Messages between a constructor's members, which no receive of the program's can match.
+class SideChannel {
+ public:
+  SideChannel(Call& call, const Comm& comm, uint64_t channel, int tag)
+      : call_(call), comm_(comm), context_(comm.context | channel), tag_(tag) {}
+
+  void send(int rank, const Buffer& data) const {
+    MessageHeader header{};
+    header.context = context_;
+    header.destination = comm_.peers().world_rank(rank);
+    header.source = comm_.group->rank();
+    header.tag = tag_;
+    header.kind = mpi::kPointToPoint;
+    call_.runtime().post(header, data);
+  }
+
+  void receive(int rank, const Buffer& into) const {
+    mpi::Receive receive(call_.runtime(), {context_, rank, tag_}, into);
+    call_.runtime().wait_until(call_.site, [&] { return receive.needed(); });
+    receive.finish(nullptr);
+  }
+
+ private:
+  Call& call_;
+  const Comm& comm_;
+  uint64_t context_;
+  int tag_;
 };
 
-std::vector<Offer> exchange_offers(Call& call, Comm& comm, mpi::CollectiveKind kind, int color, int key) {
-  mpi::Runtime& runtime = call.runtime();
-  Offer own{color, key, runtime.communicators.offer_context(),
-            color == MPI_UNDEFINED ? Ref{} : mpi::MeetingChain::make_anchor(runtime.store())};
-  std::vector<Offer> offers(static_cast<size_t>(comm.group->size()));
-  const auto bytes_of = [](Offer* offer) {
-    return Buffer{reinterpret_cast<std::byte*>(offer), sizeof(Offer), mpi::find_datatype(MPI_BYTE)};
-  };
-  mpi::run_collective(
-      runtime, call.site,
-      mpi::start_allgather(runtime, comm, kind, bytes_of(&own), {bytes_of(offers.data()), sizeof(Offer)}));
-  return offers;
+class Duplication final : public mpi::Request {
+ public:
+  Duplication(mpi::Runtime& runtime, Comm& parent)
+      : copy(std::make_shared<Comm>(runtime.store(), parent.group, parent.remote)),
+        founding_(runtime, parent, CollectiveKind::kCommDup) {}
+
+  uint64_t needed() override { return founding_.needed(); }
+  void finish(MPI_Status* status) override {
+    founding_.finish(status);
+    founding_.open(*copy);
+  }
+
+  const std::shared_ptr<Comm> copy;
+
+ private:
+  Founding founding_;
+};
+
+// Gives a duplicate its handle and all that it inherits. If an attribute cannot be copied there is no handle.
+void inherit(Call& call, const std::shared_ptr<Comm>& copy, Comm& parent, MPI_Comm* created) {
+  *created = MPI_COMM_NULL;
+  copy->topology = parent.topology;
+  const MPI_Comm handle = hand_out_comm(call, copy, parent);
+  *created = handle;
 }
 
-// `offers` is in the order of the new group's ranks.
-MPI_Comm create(Call& call, Comm& parent, std::shared_ptr<const mpi::Group> group,
-                const std::vector<Offer>& offers) {
-  mpi::Runtime& runtime = call.runtime();
-  if (group->index() != 0) runtime.store().release(offers[static_cast<size_t>(group->rank())].anchor);
-  const mpi::MeetingChain::Start start{.anchor =
-                                           offers[static_cast<size_t>(group->leader(group->node()))].anchor};
-  return runtime.communicators.add(
-      std::make_shared<Comm>(offers[0].context, std::move(group), runtime.store(), start), parent);
+void check_subset(const mpi::Group& group, const Comm& comm) {
+  for (int rank = 0; rank < group.size(); ++rank) {
+    if (comm.group->rank_of(group.world_rank(rank)) == MPI_UNDEFINED) {
+      fail(MPI_ERR_GROUP, "rank ", rank, " of group is not a member of comm");
+    }
+  }
 }
 
-std::vector<int> world_ranks(const mpi::Group& group) {
-  std::vector<int> ranks(static_cast<size_t>(group.size()));
-  for (int rank = 0; rank < group.size(); ++rank) ranks[static_cast<size_t>(rank)] = group.world_rank(rank);
-  return ranks;
+int color_of_type(Call& call, const Comm& comm, int type) {
+  const int node = call.runtime().client.config().shape.node_of(call.runtime().client.rank());
+  switch (type) {
+    case MPI_COMM_TYPE_SHARED:
+      return node;
+    case MPI_COMM_TYPE_HW_UNGUIDED:  // Each part must be smaller than the whole.
+      return comm.group->nodes() > 1 ? node : MPI_UNDEFINED;
+    case MPIX_COMM_TYPE_NEIGHBORHOOD:
+    case MPI_UNDEFINED:
+      return MPI_UNDEFINED;
+    default:
+      fail(MPI_ERR_ARG, "split_type is ", type, ", which is not a type of split");
+  }
 }
 
-int compare(const Comm& first, const Comm& second) {
-  if (&first == &second) return MPI_IDENT;
-  std::vector<int> firsts = world_ranks(*first.group);
-  std::vector<int> seconds = world_ranks(*second.group);
-  if (firsts == seconds) return MPI_CONGRUENT;
-  std::sort(firsts.begin(), firsts.end());
-  std::sort(seconds.begin(), seconds.end());
-  return firsts == seconds ? MPI_SIMILAR : MPI_UNEQUAL;
-}
+// What one group of a new intercommunicator learns of the other: a context, a size, and as many world ranks.
+class Introduction {
+ public:
+  explicit Introduction(int most_ranks) : words_(kHead + static_cast<size_t>(most_ranks)) {}
+  Introduction(uint64_t context, const mpi::Group& group)
+      : words_{context, static_cast<uint64_t>(group.size())} {
+    for (const int world : group.world_ranks()) words_.push_back(static_cast<uint64_t>(world));
+  }
+
+  Buffer bytes() { return bytes_of(words_.data(), words_.size()); }
+  uint64_t& context() { return words_[0]; }
+  std::vector<int> world_ranks() const { return {words_.data() + kHead, words_.data() + kHead + words_[1]}; }
+
+ private:
+  static constexpr size_t kHead = 2;
+
+  std::vector<uint64_t> words_;
+};
 
 }  // namespace
+
+std::shared_ptr<Comm> private_duplicate(Call& call, Comm& comm) {
+  Duplication duplication(call.runtime(), comm);
+  run(call, duplication);
+  return duplication.copy;
+}
+
+std::shared_ptr<Comm> private_split(Call& call, Comm& comm, CollectiveKind kind, int color, int key) {
+  Founding founding(call.runtime(), comm, kind, color, key);
+  run(call, founding);
+  return founding.split();
+}
+
+MPI_Comm hand_out_comm(Call& call, std::shared_ptr<Comm> created, const Comm& parent) {
+  return created ? call.runtime().communicators.add(std::move(created), parent) : MPI_COMM_NULL;
+}
+
+namespace core {
 
 void comm_size(Call& /*call*/, Comm& comm, int* size) { *size = comm.group->size(); }
 void comm_rank(Call& /*call*/, Comm& comm, int* rank) { *rank = comm.group->rank(); }
@@ -68,44 +144,137 @@ void comm_lrank(Call& /*call*/, Comm& comm, int* rank) { *rank = comm.group->ind
 void comm_nsize(Call& /*call*/, Comm& comm, int* size) { *size = comm.group->nodes(); }
 void comm_nrank(Call& /*call*/, Comm& comm, int* rank) { *rank = comm.group->node(); }
 void comm_rrank(Call& /*call*/, Comm& comm, int* rank) { *rank = comm.group->leader(comm.group->node()); }
+void comm_test_inter(Call& /*call*/, Comm& comm, int* flag) { *flag = comm.remote ? 1 : 0; }
+void comm_remote_size(Call& /*call*/, Comm& comm, int* size) { *size = comm.remote->size(); }
+
 void comm_compare(Call& /*call*/, Comm& first, Comm& second, int* result) {
-  *result = compare(first, second);
+  static_assert(MPI_IDENT < MPI_CONGRUENT && MPI_CONGRUENT < MPI_SIMILAR && MPI_SIMILAR < MPI_UNEQUAL);
+  *result = &first == &second ? MPI_IDENT
+                              : std::max({MPI_CONGRUENT, mpi::compare(*first.group, *second.group),
+                                          mpi::compare(first.peers(), second.peers())});
 }
 
 void comm_dup(Call& call, Comm& comm, MPI_Comm* created) {
-  *created = create(call, comm, comm.group, exchange_offers(call, comm, mpi::CollectiveKind::kCommDup, 0, 0));
+  inherit(call, private_duplicate(call, comm), comm, created);
+}
+
+void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request) {
+  auto duplication = std::make_unique<Duplication>(call.runtime(), comm);
+  try {
+    inherit(call, duplication->copy, comm, created);
+  } catch (const mpi::Error&) {
+    call.runtime().adopt(std::move(duplication));  // The other members rely on this one's part.
+    throw;
+  }
+  *request = hand_out(call, std::move(duplication));
 }
 
 void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created) {
-  const std::vector<Offer> offers = exchange_offers(call, comm, mpi::CollectiveKind::kCommSplit, color, key);
-  if (color == MPI_UNDEFINED) {
-    *created = MPI_COMM_NULL;
-    return;
+  *created = hand_out_comm(call, private_split(call, comm, CollectiveKind::kCommSplit, color, key), comm);
+}
+
+void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Comm* created) {
+  comm_split(call, comm, color_of_type(call, comm, type), key, created);
+}
+
+// The members of an intracommunicator may pass several disjoint groups, which their first members tell apart.
+void comm_create(Call& call, Comm& comm, const GroupRef& group, MPI_Comm* created) {
+  check_subset(*group, comm);
+  int color = MPI_UNDEFINED;
+  if (group->rank() != MPI_UNDEFINED) color = comm.remote ? 0 : group->world_rank(0);
+  std::shared_ptr<Comm> made = private_split(call, comm, CollectiveKind::kCommCreate, color, group->rank());
+  if (made && mpi::compare(*made->group, *group) != MPI_IDENT) {
+    fail(MPI_ERR_GROUP, "a member of group passed another group");
   }
-  std::vector<std::pair<int, int>> keys_and_ranks;
-  for (size_t rank = 0; rank < offers.size(); ++rank) {
-    if (offers[rank].color == color) keys_and_ranks.emplace_back(offers[rank].key, static_cast<int>(rank));
+  *created = hand_out_comm(call, std::move(made), comm);
+}
+
+// Rank 0 sends a context to each node's leader, who adds an anchor and tells the node's other members.
+void comm_create_group(Call& call, Comm& comm, const GroupRef& group, int tag, MPI_Comm* created) {
+  check_subset(*group, comm);
+  *created = MPI_COMM_NULL;
+  if (group->rank() == MPI_UNDEFINED) return;
+  mpi::Runtime& runtime = call.runtime();
+  const SideChannel channel(call, comm, mpi::kCreateGroupChannel, tag);
+  const auto in_comm = [&](int rank) { return comm.group->rank_of(group->world_rank(rank)); };
+  mpi::Offer offer{};
+  if (group->rank() == 0) {
+    offer.context = runtime.communicators.offer_context();
+    for (int node = 1; node < group->nodes(); ++node)
+      channel.send(in_comm(group->leader(node)), bytes_of(&offer));
+  } else {
+    channel.receive(in_comm(group->index() == 0 ? 0 : group->leader(group->node())), bytes_of(&offer));
   }
-  std::sort(keys_and_ranks.begin(), keys_and_ranks.end());
-  std::vector<int> members;
-  std::vector<Offer> their_offers;
-  for (const auto& entry : keys_and_ranks) {
-    members.push_back(comm.group->world_rank(entry.second));
-    their_offers.push_back(offers[static_cast<size_t>(entry.second)]);
+  if (group->index() == 0) {
+    offer.anchor = mpi::MeetingChain::make_anchor(runtime.store());
+    for (int index = 1; index < group->local_size(); ++index) {
+      channel.send(in_comm(group->member(group->node(), index)), bytes_of(&offer));
+    }
   }
-  const Client& client = call.runtime().client;
-  *created =
-      create(call, comm, mpi::make_listed_group(std::move(members), client.config().shape, client.rank()),
-             their_offers);
+  auto made = std::make_shared<Comm>(runtime.store(), group);
+  made->open(offer.context, {.anchor = offer.anchor});
+  *created = hand_out_comm(call, std::move(made), comm);
+}
+
+// The leaders swap introductions and broadcast them, while each group's members exchange their anchors.
+void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, int remote_leader, int tag,
+                      MPI_Comm* created) {
+  const auto check_rank = [](const char* name, int rank, const mpi::Group& group) {
+    if (rank < 0 || rank >= group.size()) {
+      fail(MPI_ERR_RANK, name, " is ", rank, ", but the communicator's ranks are 0 to ", group.size() - 1);
+    }
+  };
+  check_rank("local_leader", local_leader, *local.group);
+  const Comm* bridge = nullptr;
+  if (local.group->rank() == local_leader) {
+    bridge = &check::other_comm(call, {peer, "peer_comm"});
+    check_rank("remote_leader", remote_leader, bridge->peers());
+    if (local.group->rank_of(bridge->peers().world_rank(remote_leader)) != MPI_UNDEFINED) {
+      fail(MPI_ERR_RANK, "remote_leader is ", remote_leader, ", which is a member of local_comm");
+    }
+    check::tag(call, {tag, "tag"});
+  }
+
+  mpi::Runtime& runtime = call.runtime();
+  Founding founding(runtime, local, CollectiveKind::kIntercommCreate);
+  Introduction theirs(runtime.client.config().shape.ranks);
+  if (bridge != nullptr) {
+    const SideChannel channel(call, *bridge, mpi::kIntercommChannel, tag);
+    channel.send(remote_leader, Introduction(founding.own().context, *local.group).bytes());
+    channel.receive(remote_leader, theirs.bytes());
+    theirs.context() = std::min(theirs.context(), founding.own().context);
+  }
+  const mpi::Started broadcast = mpi::start_bcast(runtime, local, theirs.bytes(), local_leader);
+  runtime.wait_until(call.site, [&] { return founding.needed() + broadcast->needed(); });
+  founding.finish(nullptr);
+  broadcast->finish(nullptr);
+
+  const std::vector<int> others = theirs.world_ranks();
+  for (const int world : others) {
+    if (local.group->rank_of(world) != MPI_UNDEFINED) {
+      fail(MPI_ERR_COMM, "world rank ", world,
+           " is in local_comm on both sides, but the groups must be disjoint");
+    }
+  }
+  auto made = std::make_shared<Comm>(runtime.store(), local.group, mpi::listed_group(runtime, others));
+  founding.open(*made, theirs.context());
+  *created = hand_out_comm(call, std::move(made), local);
+}
+
+void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created) {
+  Founding founding(call.runtime(), comm, CollectiveKind::kIntercommMerge, 0, high != 0 ? 1 : 0);
+  run(call, founding);
+  *created = hand_out_comm(call, founding.merge(), comm);
 }
 
 void comm_free(Call& call, MPI_Comm* handle) {
   mpi::Communicators& all = call.runtime().communicators;
   Comm& comm = check::comm(call, {*handle, "comm"});
-  if (all.is_predefined(comm)) mpi::fail(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
+  if (all.is_predefined(comm)) fail(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
   call.comm = nullptr;
   all.remove(comm);
   *handle = MPI_COMM_NULL;
 }
 
-}  // namespace bdmpi::api::core
+}  // namespace core
+}  // namespace bdmpi::api

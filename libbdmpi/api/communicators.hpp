@@ -1,9 +1,19 @@
-// The core functions of generator/table/communicators.py.
+// The core functions of generator/table/communicators.py, and the constructors that other chapters use.
 #pragma once
 
-#include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/groups.hpp"
 
-namespace bdmpi::api::core {
+namespace bdmpi::api {
+
+// Both are collective, and make a communicator with no handle, attributes, hints or topology. The second
+// gives null to a member whose color is MPI_UNDEFINED.
+std::shared_ptr<Comm> private_duplicate(Call& call, Comm& comm);
+std::shared_ptr<Comm> private_split(Call& call, Comm& comm, mpi::CollectiveKind kind, int color, int key);
+
+// Gives the program a handle, or MPI_COMM_NULL for null. It inherits the parent's error handler.
+MPI_Comm hand_out_comm(Call& call, std::shared_ptr<Comm> created, const Comm& parent);
+
+namespace core {
 
 void comm_size(Call& call, Comm& comm, int* size);
 void comm_rank(Call& call, Comm& comm, int* rank);
@@ -12,9 +22,20 @@ void comm_lrank(Call& call, Comm& comm, int* rank);
 void comm_nsize(Call& call, Comm& comm, int* size);
 void comm_nrank(Call& call, Comm& comm, int* rank);
 void comm_rrank(Call& call, Comm& comm, int* rank);
+void comm_test_inter(Call& call, Comm& comm, int* flag);
+void comm_remote_size(Call& call, Comm& comm, int* size);
 void comm_compare(Call& call, Comm& first, Comm& second, int* result);
+
 void comm_dup(Call& call, Comm& comm, MPI_Comm* created);
+void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request);
 void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created);
+void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Comm* created);
+void comm_create(Call& call, Comm& comm, const GroupRef& group, MPI_Comm* created);
+void comm_create_group(Call& call, Comm& comm, const GroupRef& group, int tag, MPI_Comm* created);
+void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, int remote_leader, int tag,
+                      MPI_Comm* created);
+void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created);
 void comm_free(Call& call, MPI_Comm* handle);
 
-}  // namespace bdmpi::api::core
+}  // namespace core
+}  // namespace bdmpi::api

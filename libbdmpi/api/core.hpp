@@ -8,7 +8,6 @@
 
 namespace bdmpi::api {
 
-using mpi::Blocks;
 using mpi::Buffer;
 using mpi::Comm;
 using mpi::Datatype;

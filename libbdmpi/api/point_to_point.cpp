@@ -11,7 +11,7 @@ void post(mpi::Runtime& runtime, const Comm& comm, const Buffer& data, int desti
   if (destination == MPI_PROC_NULL) return;
   MessageHeader header{};
   header.context = comm.context;
-  header.destination = comm.group->world_rank(destination);
+  header.destination = comm.peers().world_rank(destination);
   header.source = comm.group->rank();
   header.tag = tag;
   header.kind = mpi::kPointToPoint;

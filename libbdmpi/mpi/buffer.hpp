@@ -83,44 +83,4 @@ class Integers {
   const MPI_Count* wide_ = nullptr;
 };
 
-// A buffer with a block for each rank: placed by the arrays, or else like `first`, `stride` elements apart.
-struct Blocks {
-  Buffer first;
-  uint64_t stride = 0;
-  Integers counts{};
-  Integers displacements{};
-
-  Buffer operator[](int rank) const {
-    const int64_t at = counts ? displacements[rank] : rank * static_cast<int64_t>(stride);
-    const uint64_t count = counts ? static_cast<uint64_t>(counts[rank]) : first.count;
-    return {first.base + at * static_cast<int64_t>(first.type->extent), count, first.type};
-  }
-};
-
-// Joins blocks of one type that follow each other in memory, and passes each joined run to `use`.
-template <class Use>
-class Runs {
- public:
-  explicit Runs(Use use) : use_(use) {}
-
-  void add(const Buffer& block) {
-    if (block.count == 0) return;
-    if (run_.count != 0 && block.base == run_.base + run_.count * run_.type->extent) {
-      run_.count += block.count;
-      return;
-    }
-    flush();
-    run_ = block;
-  }
-
-  void flush() {
-    if (run_.count != 0) use_(run_);
-    run_ = {};
-  }
-
- private:
-  Use use_;
-  Buffer run_;
-};
-
 }  // namespace bdmpi::mpi

@@ -18,17 +18,48 @@ struct UserErrhandler {
   uint64_t references;
 };
 
+struct Topology;
+
 // Requests share its ownership, so it outlives its handle while any is pending.
 struct Comm : std::enable_shared_from_this<Comm> {
-  Comm(uint64_t id, std::shared_ptr<const Group> members, Store& store, MeetingChain::Start start)
-      : context(id), group(std::move(members)), meetings(store, group->local_size(), start) {}
+  Comm(Store& store, std::shared_ptr<const Group> members, std::shared_ptr<const Group> others = nullptr)
+      : group(std::move(members)), remote(std::move(others)), meetings(store, group->local_size()) {}
+
+  // Makes it usable. Both sides of an intercommunicator have one context, and each has its own meetings.
+  void open(uint64_t id, MeetingChain::Start start) {
+    context = id;
+    meetings.open(start);
+  }
+
+  // The group that the ranks of sources, destinations and roots refer to.
+  const Group& peers() const { return remote ? *remote : *group; }
+
+  bool is_root(int root) const { return root == (remote ? MPI_ROOT : group->rank()); }
 
   MPI_Comm handle = MPI_COMM_NULL;
   MPI_Errhandler errhandler = MPI_ERRORS_ARE_FATAL;
-  const uint64_t context;
+  uint64_t context = 0;  // 0 until it is open.
   const std::shared_ptr<const Group> group;
+  const std::shared_ptr<const Group> remote;  // Null unless it is an intercommunicator.
+  std::shared_ptr<const Topology> topology;
+  uint8_t assertions = 0;  // A bit for each of the standard's mpi_assert_ hints that is true.
   MeetingChain meetings;
   uint32_t collectives = 0;  // Started so far. It may wrap.
+};
+
+// Who takes part in a collective: a communicator, or the local group alone of an intercommunicator.
+struct Party {
+  Party(Comm& whole) : comm(whole), across(whole.remote != nullptr) {}
+  static Party local(Comm& whole) {
+    Party party(whole);
+    party.across = false;
+    return party;
+  }
+
+  const Group& peers() const { return across ? *comm.remote : *comm.group; }
+
+  Comm& comm;
+  bool across;  // Data goes to the remote group.
 };
 
 }  // namespace bdmpi::mpi

@@ -11,8 +11,8 @@ namespace bdmpi::mpi {
 Communicators::Communicators(Client& client)
     : last_context_(static_cast<uint64_t>(client.rank() + 1) << 32U) {
   const auto make = [&](MPI_Comm handle, std::shared_ptr<const Group> group, std::atomic<Ref>& first) {
-    auto comm =
-        std::make_shared<Comm>(handle, std::move(group), client.store(), MeetingChain::Start{.link = &first});
+    auto comm = std::make_shared<Comm>(client.store(), std::move(group));
+    comm->open(static_cast<uint64_t>(handle), {.link = &first});
     comm->handle = handle;
     return comm;
   };
@@ -31,7 +31,8 @@ Comm* Communicators::find(MPI_Comm handle) const {
   for (const auto& comm : predefined_) {
     if (comm->handle == handle) return comm.get();
   }
-  return created_.find(handle);
+  Comm* comm = created_.find(handle);
+  return comm != nullptr && comm->context != 0 ? comm : nullptr;
 }
 
 MPI_Comm Communicators::add(std::shared_ptr<Comm> comm, const Comm& parent) {

@@ -19,7 +19,7 @@ class Communicators {
 
   Comm& world() const { return *predefined_[0]; }
   Comm& self() const { return *predefined_[1]; }
-  Comm* find(MPI_Comm handle) const;  // Null if it names none.
+  Comm* find(MPI_Comm handle) const;  // Null if it names none that is open.
   bool is_predefined(const Comm& comm) const { return created_.find(comm.handle) == nullptr; }
 
   // A context that no rank has offered before.
@@ -35,6 +35,8 @@ class Communicators {
   void retain_errhandler(MPI_Errhandler handle);
   void release_errhandler(MPI_Errhandler handle);
   void set_errhandler(Comm& comm, MPI_Errhandler handle);
+
+  HandleTable<std::unique_ptr<std::shared_ptr<const Group>>, MPI_GROUP_NULL> groups;
 
  private:
   std::array<std::shared_ptr<Comm>, 4> predefined_;

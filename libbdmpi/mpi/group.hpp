@@ -1,5 +1,7 @@
-// The members of a communicator, and how they lie on the nodes.
+// An ordered set of processes, and how they lie on the nodes.
 #pragma once
+
+#include <mpi.h>
 
 #include <memory>
 #include <vector>
@@ -12,7 +14,7 @@ namespace bdmpi::mpi {
 // members are numbered in rank order. A node's first member is its leader.
 class Group {
  public:
-  // Where this process is.
+  // Where this process is. Its rank is MPI_UNDEFINED if it is no member.
   struct Place {
     int rank;
     int node;
@@ -29,18 +31,28 @@ class Group {
   int local_size() const { return members(node()); }
   int leader(int node) const { return member(node, 0); }
 
+  // Whether each node's members have consecutive ranks, so that node order is rank order.
+  bool in_node_order() const { return in_node_order_; }
+
+  std::vector<int> world_ranks() const;
+
   virtual int world_rank(int rank) const = 0;
+  virtual int rank_of(int world) const = 0;  // MPI_UNDEFINED if it is no member.
   virtual int members(int node) const = 0;
   virtual int member(int node, int index) const = 0;  // Its rank.
 
  protected:
   int size_ = 0;
   int nodes_ = 0;
-  Place place_{};
+  bool in_node_order_ = true;
+  Place place_{MPI_UNDEFINED, 0, 0};
 };
 
-// In each of these, `self` is this process's world rank, which must be a member. The first two take
-// constant memory.
+// MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
+int compare(const Group& first, const Group& second);
+
+// In each of these, `self` is this process's world rank. The first two take constant memory, and need
+// it to be a member.
 
 // The world ranks from `first` on, which lie on their nodes as `shape` says.
 std::shared_ptr<const Group> make_block_group(int first, JobShape shape, int self);

@@ -14,6 +14,10 @@ struct Reduction {
   MPI_Op op;
   const Datatype* type;
   Kernel kernel;
+  bool commutative = true;
+
+  bool is_user() const { return kernel == nullptr; }
+  uint64_t unit() const { return type->size; }
 
   // right = left op right, on whole packed elements at any alignment. It runs no code of the program's, so
   // it needs no slot.

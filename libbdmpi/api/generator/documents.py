@@ -10,12 +10,9 @@ BUFFER_ERRORS = ["BUFFER", "COUNT", "TYPE"]
 ERRORS_OF_CHECK: dict[str, list[str]] = {
     "": [], "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
     "reduction": ["OP", "TYPE"], "destination": ["RANK"], "source": ["RANK"],
-    "root": ["ROOT"], "tag": ["TAG"], "tag_or_any": ["TAG"],
+    "tag": ["TAG"], "tag_or_any": ["TAG"],
     "request": ["REQUEST"], "requests": ["REQUEST", "COUNT"],
-    "data": BUFFER_ERRORS, "data_or_in_place": BUFFER_ERRORS,
-    "data_or_root_in_place": BUFFER_ERRORS, "root_data": BUFFER_ERRORS,
-    "blocks": BUFFER_ERRORS, "blocks_or_in_place": BUFFER_ERRORS,
-    "root_blocks": BUFFER_ERRORS, "exscan_result": BUFFER_ERRORS,
+    "data": BUFFER_ERRORS,
 }
 
 INTRODUCTION = """\

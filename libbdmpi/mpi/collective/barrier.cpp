@@ -14,7 +14,6 @@ class Barrier final : public NodeRound {
   }
 
  private:
-  Blob fold(std::vector<Blob> /*parts*/) override { return {}; }
   void complete() override {}
 };
 

@@ -12,43 +12,42 @@ class Bcast final : public Collective {
       : Collective(runtime, comm, {.kind = CollectiveKind::kBcast, .root = root, .bytes = buffer.bytes()},
                    Seats::kYes),
         buffer_(buffer),
-        is_root_(group().rank() == root) {
-    if (is_root_) {
-      if (group().size() > 1) spread();
-      return;
-    }
+        receives_(root >= 0 && !comm.is_root(root)) {
+    if (comm.is_root(root) && (across() || group().size() > 1)) spread();
+    if (!receives_) return;
     subscribe();
-    if (group().nodes() > 1 && group().index() == 0) listen();
+    if ((across() || group().nodes() > 1) && group().index() == 0) listen();
   }
 
   void before_blocking() override {
-    if (!is_root_) buffer_.forget();
+    if (receives_) buffer_.forget();
   }
 
  private:
   void spread() {
     Blob data(store(), buffer_);
-    for (int node = 0; node < group().nodes(); ++node) {
-      if (node != group().node()) send(group().leader(node), kResult, data.share(), Urgent::kYes);
+    for (int node = 0; node < peers().nodes(); ++node) {
+      if (across() || node != group().node())
+        send(peers(), peers().leader(node), kResult, data.share(), Urgent::kYes);
     }
-    publish(std::move(data), group().local_size() - 1);
+    if (!across()) publish(std::move(data), group().local_size() - 1);
   }
 
-  uint64_t awaited() override { return is_root_ || published() ? 0 : 1; }
+  uint64_t awaited() override { return receives_ && !published() ? 1 : 0; }
 
   void receive(int /*source*/, Ref message) override {
     publish(Blob::from_message(store(), message), group().local_size());
   }
 
   void complete() override {
-    if (is_root_) return;
+    if (!receives_) return;
     const Blob data = take_result();
     expect_size(data, buffer_.bytes());
     data.read(0, buffer_);
   }
 
   Buffer buffer_;
-  bool is_root_;
+  bool receives_;
 };
 
 }  // namespace

@@ -8,10 +8,28 @@ namespace bdmpi::mpi {
 namespace {
 
 const char* name_of(CollectiveKind kind) {
-  static constexpr std::array kNames{"Barrier",      "Finalize",  "Comm_dup",   "Comm_split", "Bcast",
-                                     "Reduce",       "Allreduce", "Merge",      "Scan",       "Exscan",
-                                     "Allgather[v]", "Gather[v]", "Scatter[v]", "Alltoall[v]"};
-  static_assert(kNames.size() == static_cast<size_t>(CollectiveKind::kAlltoall));
+  static constexpr std::array kNames{"Barrier",
+                                     "Finalize",
+                                     "Comm_dup",
+                                     "Comm_split",
+                                     "Comm_create",
+                                     "Intercomm_create",
+                                     "Intercomm_merge",
+                                     "a topology's constructor",
+                                     "Bcast",
+                                     "Reduce",
+                                     "Allreduce",
+                                     "Reduce_scatter[_block]",
+                                     "Merge",
+                                     "Scan",
+                                     "Exscan",
+                                     "Allgather[v]",
+                                     "Gather[v]",
+                                     "Scatter[v]",
+                                     "Alltoall[vw]",
+                                     "Neighbor_allgather[v]",
+                                     "Neighbor_alltoall[vw]"};
+  static_assert(kNames.size() == static_cast<size_t>(CollectiveKind::kNeighborAlltoall));
   return kNames.at(static_cast<size_t>(kind) - 1);
 }
 
@@ -30,15 +48,23 @@ const char* name_of(CollectiveKind kind) {
        theirs.bytes);
 }
 
+// In the root's group of an intercommunicator, only the root's arguments mean anything.
+Signature shared_part(const Signature& signature) {
+  return signature.root >= 0 ? signature : Signature{signature.kind, MPI_PROC_NULL};
+}
+
 }  // namespace
 
-Collective::Collective(Runtime& runtime, Comm& comm, const Signature& signature, Seats seats)
+Collective::Collective(Runtime& runtime, Party party, const Signature& signature, Seats seats)
     : runtime_(runtime),
-      group_(comm.group),
+      group_(party.comm.group),
+      remote_(party.across ? party.comm.remote : nullptr),
       signature_(signature),
-      key_{comm.context, static_cast<int32_t>(comm.collectives++)},
-      meeting_(comm.meetings.join(signature, group_->rank(), seats == Seats::kYes)) {
-  if (meeting().signature != signature) fail_mismatch(signature, meeting().signature, meeting().opened_by);
+      key_{party.comm.context, static_cast<int32_t>(party.comm.collectives++)},
+      meeting_(party.comm.meetings.join(shared_part(signature), group_->rank(), seats == Seats::kYes)) {
+  if (meeting().signature != shared_part(signature)) {
+    fail_mismatch(signature, meeting().signature, meeting().opened_by);
+  }
   store().retain(meeting_);
 }
 
@@ -66,7 +92,7 @@ void Collective::on_message(Ref message) {
   try {
     if (kind != signature_.kind) {
       release_message(store(), message);
-      fail(MPI_ERR_OTHER, "a rank on another node called ", name_of(kind),
+      fail(MPI_ERR_OTHER, "another rank called ", name_of(kind),
            " at this point; all ranks must call a communicator's collectives in the same order");
     }
     receive(header.source, message);
@@ -75,18 +101,18 @@ void Collective::on_message(Ref message) {
   }
 }
 
-MessageHeader Collective::header_to(int rank, int source) const {
+MessageHeader Collective::header_to(const Group& to, int rank, int source) const {
   MessageHeader header{};
   header.context = key_.context;
-  header.destination = group().world_rank(rank);
+  header.destination = to.world_rank(rank);
   header.source = source;
   header.tag = key_.within;
   header.kind = static_cast<uint8_t>(signature_.kind);
   return header;
 }
 
-void Collective::send(int rank, int source, Blob blob, Urgent urgent) {
-  MessageHeader header = header_to(rank, source);
+void Collective::send(const Group& to, int rank, int source, Blob blob, Urgent urgent) {
+  MessageHeader header = header_to(to, rank, source);
   header.bytes = blob.size();
   header.urgent = urgent == Urgent::kYes;
   const Ref message =
@@ -95,7 +121,9 @@ void Collective::send(int rank, int source, Blob blob, Urgent urgent) {
   runtime_.client.post(message);
 }
 
-void Collective::send(int rank, const Buffer& data) { runtime_.post(header_to(rank, group().rank()), data); }
+void Collective::send(int peer, int source, const Buffer& data) {
+  runtime_.post(header_to(peers(), peer, source), data);
+}
 
 // A taker sets `waiting` and then reads `published`; we do the reverse, so one of us sees the other.
 void Collective::publish(Blob result, int takers) {
@@ -119,14 +147,17 @@ void Collective::expect_size(const Blob& blob, uint64_t bytes) {
   }
 }
 
-void run_collective(Runtime& runtime, CallSite site, std::unique_ptr<Request> collective) {
+void run_collective(Runtime& runtime, CallSite site, Request& collective) {
   // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
-  const bool must_yield = runtime.store().should_yield() && collective->needed() == 0;
+  const bool must_yield = runtime.store().should_yield() && collective.needed() == 0;
   runtime.wait(
-      site, true, [&] { return collective->needed(); }, [&] { collective->before_blocking(); });
-  collective->finish(nullptr);
-  collective.reset();
+      site, true, [&] { return collective.needed(); }, [&] { collective.before_blocking(); });
+  collective.finish(nullptr);
   if (must_yield) runtime.yield(site);
+}
+
+void run_collective(Runtime& runtime, CallSite site, std::unique_ptr<Request> collective) {
+  run_collective(runtime, site, *collective);
 }
 
 }  // namespace bdmpi::mpi

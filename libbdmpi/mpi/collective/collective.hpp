@@ -26,7 +26,7 @@ class Collective : public Request, private Mailroom::Listener {
   static constexpr int kResult = -1;
 
   // Throws Error if another member of the node began this collective with another signature.
-  Collective(Runtime& runtime, Comm& comm, const Signature& signature, Seats seats);
+  Collective(Runtime& runtime, Party party, const Signature& signature, Seats seats);
 
   // As Request::needed and Request::finish.
   virtual uint64_t awaited() = 0;
@@ -39,8 +39,8 @@ class Collective : public Request, private Mailroom::Listener {
   void listen();
 
   // `source` tells the receiver what the message is. An urgent one is taken even by a rank with no slot.
-  void send(int rank, int source, Blob blob, Urgent urgent);
-  void send(int rank, const Buffer& data);
+  void send(const Group& to, int rank, int source, Blob blob, Urgent urgent);
+  void send(int peer, int source, const Buffer& data);
 
   // True for the last of the node's members to call it.
   bool arrive_last() { return ++meeting().arrived == group().local_size(); }
@@ -57,15 +57,18 @@ class Collective : public Request, private Mailroom::Listener {
   Runtime& runtime() const { return runtime_; }
   Store& store() const { return runtime_.store(); }
   const Group& group() const { return *group_; }
+  const Group& peers() const { return remote_ ? *remote_ : *group_; }
+  bool across() const { return remote_ != nullptr; }
   const Signature& signature() const { return signature_; }
   Meeting& meeting() const { return store().at<Meeting>(meeting_); }
 
  private:
   void on_message(Ref message) final;
-  MessageHeader header_to(int rank, int source) const;
+  MessageHeader header_to(const Group& to, int rank, int source) const;
 
   Runtime& runtime_;
   std::shared_ptr<const Group> group_;
+  std::shared_ptr<const Group> remote_;
   Signature signature_;
   ContextKey key_;
   Ref meeting_;
@@ -75,5 +78,6 @@ class Collective : public Request, private Mailroom::Listener {
 
 // The blocking call: waits for a collective that has just been started, and finishes it.
 void run_collective(Runtime& runtime, CallSite site, std::unique_ptr<Request> collective);
+void run_collective(Runtime& runtime, CallSite site, Request& collective);
 
 }  // namespace bdmpi::mpi

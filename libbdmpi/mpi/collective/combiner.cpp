@@ -15,6 +15,25 @@ void copy_out(const Partial& partial, uint64_t offset, std::byte* to, uint64_t b
 
 }  // namespace
 
+Blob concatenate(Store& store, std::vector<Blob> parts) {
+  if (parts.size() == 1) return std::move(parts.front());
+  uint64_t total = 0;
+  for (const Blob& part : parts) total += part.size();
+  Blob result(store, total);
+  const Chunk chunk(total);
+  uint64_t offset = 0;
+  for (Blob& part : parts) {
+    for (uint64_t at = 0; at < part.size(); at += chunk.size()) {
+      const uint64_t bytes = std::min(chunk.size(), part.size() - at);
+      part.read(at, chunk.data(), bytes);
+      result.write(offset + at, chunk.data(), bytes);
+    }
+    offset += part.size();
+    part = {};
+  }
+  return result;
+}
+
 Blob Combiner::combine(Partial left, Partial right) {
   const uint64_t total = left.size();
   if (right.size() != total) {

@@ -8,6 +8,7 @@
 
 #include "libbdmpi/mpi/collective/blob.hpp"
 #include "libbdmpi/mpi/collective/meeting.hpp"
+#include "libbdmpi/mpi/group.hpp"
 #include "libbdmpi/mpi/op.hpp"
 
 namespace bdmpi::mpi {
@@ -16,7 +17,7 @@ namespace bdmpi::mpi {
 class Chunk {
  public:
   explicit Chunk(uint64_t total, uint64_t unit = 1)
-      : size_(std::min(total, std::max(unit, round_down(128 * kKiB, unit)))),
+      : size_(std::min(total, std::max(unit, round_down(128 * kKiB, std::max<uint64_t>(unit, 1))))),
         data_(static_cast<std::byte*>(::operator new(size_))) {}
 
   uint64_t size() const { return size_; }
@@ -41,12 +42,22 @@ struct Partial {
   Blob stored(Store& store) && { return buffer != nullptr ? Blob(store, *buffer) : std::move(blob); }
 };
 
+// Puts the parts end to end.
+Blob concatenate(Store& store, std::vector<Blob> parts);
+
+// Whether the op may combine each node's members first, and then the nodes.
+inline bool may_fold_by_node(const Group& group, const Reduction& reduction) {
+  return reduction.commutative || group.in_node_order();
+}
+
 class Combiner {
  public:
   Combiner(Store& store, const Reduction& reduction) : store_(store), reduction_(reduction) {}
   Combiner(const Combiner&) = delete;
   Combiner& operator=(const Combiner&) = delete;
   virtual ~Combiner() = default;
+
+  const Reduction& reduction() const { return reduction_; }
 
   // left op right, element by element. It overwrites `right` if that is in the store, and else `left`, which
   // must then be. Throws Error if their sizes differ.

@@ -1,5 +1,5 @@
-// Gather[v], Scatter[v] and Alltoall[v], in which every block has one sender and one receiver: a single round
-// of buffered messages. A rank sends all of its blocks, and sleeps until the last one for it has come.
+// Gather[v], Scatter[v] and Alltoall[vw], in which every block has one sender and one receiver: a single
+// round of buffered messages. A rank sends all of its blocks, and sleeps until the last one for it has come.
 // Cost: a message and two copies for each block, except a rank's own and Alltoall's empty ones.
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
@@ -9,8 +9,8 @@ namespace {
 
 class Exchange final : public Collective {
  public:
-  Exchange(Runtime& runtime, Comm& comm, const Signature& signature, const Blocks& recv, bool exact)
-      : Collective(runtime, comm, signature, Seats::kNo), recv_(recv), exact_(exact) {}
+  Exchange(Runtime& runtime, Comm& comm, const Signature& signature, Blocks recv, bool exact)
+      : Collective(runtime, comm, signature, Seats::kNo), recv_(std::move(recv)), exact_(exact) {}
 
   ~Exchange() override {
     for (Ref message = arrived_.pop(store()); message != Ref{}; message = arrived_.pop(store())) {
@@ -19,21 +19,21 @@ class Exchange final : public Collective {
   }
 
   void send_block(int rank, const Buffer& block) {
-    if (travels(block)) send(rank, block);
+    if (travels(block)) send(rank, group().rank(), block);
   }
 
   // Beginning with the next rank spreads the ranks' first messages over the inboxes and the nodes.
   void send_to_others(const Blocks& blocks) {
-    for (int step = 1; step < group().size(); ++step) {
-      const int rank = (group().rank() + step) % group().size();
-      send_block(rank, blocks[rank]);
+    for (int step = 1; step <= peers().size(); ++step) {
+      const int rank = (group().rank() + step) % peers().size();
+      if (!is_self(rank)) send_block(rank, blocks[rank]);
     }
   }
 
   void keep_own(const Buffer& block) {
     const Buffer into = recv_[group().rank()];
     check_size(group().rank(), block.bytes(), into);
-    into.copy(block);
+    if (block.bytes() != 0) into.copy(block);
   }
 
   // Awaits a block from each of the other ranks in [first, end).
@@ -52,6 +52,8 @@ class Exchange final : public Collective {
   }
 
  private:
+  bool is_self(int rank) const { return !across() && rank == group().rank(); }
+
   // With a root, empty blocks are few, and sending them turns counts that disagree into an error, not a hang.
   bool travels(const Buffer& block) const {
     return signature().kind != CollectiveKind::kAlltoall || block.bytes() != 0;
@@ -60,7 +62,7 @@ class Exchange final : public Collective {
   template <class Use>
   void for_each_expected(Use use) const {
     for (int rank = first_source_; rank < end_source_; ++rank) {
-      if (const Buffer block = recv_[rank]; rank != group().rank() && travels(block)) use(block);
+      if (const Buffer block = recv_[rank]; !is_self(rank) && travels(block)) use(block);
     }
   }
 
@@ -104,10 +106,10 @@ Started start_gather(Runtime& runtime, Comm& comm, const Buffer& send, const Blo
                      bool exact) {
   auto exchange =
       std::make_unique<Exchange>(runtime, comm, Signature{CollectiveKind::kGather, root}, recv, exact);
-  if (comm.group->rank() == root) {
-    if (!send.in_place) exchange->keep_own(send);
-    exchange->expect(0, comm.group->size());
-  } else {
+  if (comm.is_root(root)) {
+    if (!comm.remote && !send.in_place) exchange->keep_own(send);
+    exchange->expect(0, comm.peers().size());
+  } else if (root != MPI_PROC_NULL) {
     exchange->send_block(root, send);
   }
   return exchange;
@@ -117,10 +119,10 @@ Started start_scatter(Runtime& runtime, Comm& comm, const Blocks& send, const Bu
                       bool exact) {
   auto exchange = std::make_unique<Exchange>(runtime, comm, Signature{CollectiveKind::kScatter, root},
                                              Blocks{recv}, exact);
-  if (comm.group->rank() == root) {
+  if (comm.is_root(root)) {
     exchange->send_to_others(send);
-    if (!recv.in_place) exchange->keep_own(send[root]);
-  } else {
+    if (!comm.remote && !recv.in_place) exchange->keep_own(send[root]);
+  } else if (root != MPI_PROC_NULL) {
     exchange->expect(root, root + 1);
   }
   return exchange;
@@ -129,8 +131,8 @@ Started start_scatter(Runtime& runtime, Comm& comm, const Blocks& send, const Bu
 Started start_alltoall(Runtime& runtime, Comm& comm, const Blocks& send, const Blocks& recv) {
   auto exchange = std::make_unique<Exchange>(runtime, comm, Signature{CollectiveKind::kAlltoall}, recv, true);
   exchange->send_to_others(send.first.in_place ? recv : send);
-  if (!send.first.in_place) exchange->keep_own(send[comm.group->rank()]);
-  exchange->expect(0, comm.group->size());
+  if (!comm.remote && !send.first.in_place) exchange->keep_own(send[comm.group->rank()]);
+  exchange->expect(0, comm.peers().size());
   return exchange;
 }
 

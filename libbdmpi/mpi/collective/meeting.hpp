@@ -18,9 +18,14 @@ enum class CollectiveKind : uint8_t {
   kFinalize,
   kCommDup,
   kCommSplit,
+  kCommCreate,
+  kIntercommCreate,
+  kIntercommMerge,
+  kTopologyCreate,
   kBcast,
   kReduce,
   kAllreduce,
+  kReduceScatter,
   kMerge,
   kScan,
   kExscan,
@@ -28,6 +33,8 @@ enum class CollectiveKind : uint8_t {
   kGather,
   kScatter,
   kAlltoall,
+  kNeighborAllgather,
+  kNeighborAlltoall,
 };
 
 // What every member must pass alike. A collective leaves at zero what it lacks or what may differ.
@@ -72,11 +79,15 @@ class MeetingChain {
   };
   static Ref make_anchor(Store& store);
 
-  MeetingChain(Store& store, int members, Start start)
-      : store_(store), members_(members), first_link_(start.link), current_(start.anchor) {}
+  MeetingChain(Store& store, int members) : store_(store), members_(members) {}
   MeetingChain(const MeetingChain&) = delete;
   MeetingChain& operator=(const MeetingChain&) = delete;
   ~MeetingChain() { move_on(); }
+
+  void open(Start start) {
+    first_link_ = start.link;
+    current_ = start.anchor;
+  }
 
   // The next meeting, valid until the next call. It has the signature and seats that its first member gave.
   Ref join(const Signature& signature, int rank, bool with_seats);
@@ -86,8 +97,8 @@ class MeetingChain {
 
   Store& store_;
   int members_;
-  std::atomic<Ref>* first_link_;
-  Ref current_;
+  std::atomic<Ref>* first_link_ = nullptr;
+  Ref current_{};
 };
 
 }  // namespace bdmpi::mpi

@@ -31,7 +31,10 @@ class Reduce final : public ToRoot {
 
  private:
   void complete() override {
-    if (is_root()) fold(combiner_).read(0, recv_);
+    if (!is_root()) return;
+    const Blob result = fold(combiner_);
+    expect_size(result, recv_.bytes());
+    result.read(0, recv_);
   }
 
   Combiner combiner_;

@@ -1,5 +1,6 @@
 // Scan and Exscan: the prefix passes from rank to rank. Each has stored its own part, so it combines and
-// forwards without a slot, and takes a turn only to copy its result.
+// forwards without a slot, and takes a turn only to copy its result. An op of the program's waits for that
+// turn.
 // Cost: ranks - 1 combinations and messages, one after another; a message within a node copies nothing.
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
@@ -33,27 +34,36 @@ class Scan final : public Collective {
 
   void forward(Blob before, Blob including) {
     if (group().rank() + 1 < group().size())
-      send(group().rank() + 1, kResult, including.share(), Urgent::kYes);
+      send(group(), group().rank() + 1, kResult, including.share(), Urgent::kYes);
     result_ = inclusive() ? std::move(including) : std::move(before);
     done_ = true;
   }
 
-  uint64_t awaited() override { return done_ ? 0 : 1; }
+  uint64_t awaited() override { return done_ || has_prefix_ ? 0 : 1; }
 
   void receive(int /*source*/, Ref message) override {
-    Blob before = Blob::from_message(store(), message);
-    Blob including = combiner_.combine({before.share()}, {std::move(own_)});
-    forward(std::move(before), std::move(including));
+    before_ = Blob::from_message(store(), message);
+    has_prefix_ = true;
+    if (!combiner_.reduction().is_user()) extend();
+  }
+
+  void extend() {
+    Blob including = combiner_.combine({before_.share()}, {std::move(own_)});
+    forward(std::move(before_), std::move(including));
   }
 
   void complete() override {
-    if (has_result()) result_.read(0, recv_);
+    if (!done_) extend();
+    const Blob result = std::move(result_);
+    if (has_result()) result.read(0, recv_);
   }
 
   Combiner combiner_;
   Buffer recv_;
   Blob own_;
+  Blob before_;
   Blob result_;
+  bool has_prefix_ = false;
   bool done_ = false;
 };
 

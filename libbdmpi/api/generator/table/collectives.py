@@ -2,86 +2,124 @@ from ..model import Row
 
 TITLE = "Collectives"
 
+ERRORS = {"root": ["ROOT"]} | {name: ["BUFFER", "COUNT", "TYPE"] for name in """
+    broadcast_data data_or_root_in_place data_or_in_place root_data
+    exscan_result scattered_or_in_place even_scattered_or_in_place blocks
+    typed_blocks blocks_or_in_place typed_blocks_or_in_place root_blocks
+    outgoing typed_outgoing incoming typed_incoming""".split()}
+
+
+def forms(name: str, start: str, arguments: str, summary: str,
+          notes: str = "", comm: str = "comm",
+          blocking: str = "") -> list[Row]:
+    """The calls of one collective. `comm` checks its communicator."""
+    starter = f"<core::starts::{start}>"
+    return [
+        Row(name, f"{comm}(comm) {arguments}", summary, notes=notes,
+            core=blocking or f"blocking{starter}"),
+        Row(f"I{name.lower()}", f"{comm}(comm) pointer(request) {arguments}",
+            f"start {name}", core=f"nonblocking{starter}"),
+    ]
+
+
+SEND = "sendbuf,sendcount,sendtype"
+RECV = "recvbuf,recvcount,recvtype"
+SEND_V = "sendbuf,sendcounts,sdispls,sendtype"
+RECV_V = "recvbuf,recvcounts,rdispls,recvtype"
+GATHERED = "recvbuf,recvcounts,displs,recvtype"
+OP = "reduction(op,datatype)"
+OPERAND = "data_or_in_place(sendbuf,count,datatype)"
+REDUCE = ("root(root) data_or_root_in_place(sendbuf,count,datatype,root) "
+          f"root_data(recvbuf,count,datatype,root) {OP}")
+TO_ROOT = f"root(root) data_or_root_in_place({SEND},root)"
+FROM_ROOT = f"data_or_root_in_place({RECV},root)"
+ROOM_TO_SPARE = "A receive count may be larger than what is sent."
+
 ROWS = [
-    Row("Barrier", "comm(comm)", "wait for all members"),
-    Row("Bcast", "comm(comm) root(root) data(buffer,count,datatype)",
-        "copy the root's buffer to all members",
-        notes="The root does not wait."),
-    Row("Reduce",
-        "comm(comm) root(root) "
-        "data_or_root_in_place(sendbuf,count,datatype) "
-        "root_data(recvbuf,count,datatype) reduction(op,datatype)",
-        "combine the members' buffers on the root",
-        notes="Only the root waits."),
-    Row("Allreduce",
-        "comm(comm) data_or_in_place(sendbuf,count,datatype) "
-        "data(recvbuf,count,datatype) reduction(op,datatype)",
-        "combine the members' buffers on all of them"),
-    Row("Scan",
-        "comm(comm) data_or_in_place(sendbuf,count,datatype) "
-        "data(recvbuf,count,datatype) reduction(op,datatype)",
-        "combine the buffers of the ranks up to this one"),
-    Row("Exscan",
-        "comm(comm) data_or_in_place(sendbuf,count,datatype) "
-        "exscan_result(recvbuf,count,datatype,sendbuf) "
-        "reduction(op,datatype)",
-        "combine the buffers of the ranks before this one",
-        notes="Rank 0's recvbuf is left alone, and may be NULL."),
-    Row("Gather",
-        "comm(comm) root(root) "
-        "data_or_root_in_place(sendbuf,sendcount,sendtype) "
-        "root_blocks(recvbuf,recvcount,recvtype)",
-        "collect a block from each member on the root",
-        notes="Only the root waits."),
-    Row("Gatherv",
-        "comm(comm) root(root) "
-        "data_or_root_in_place(sendbuf,sendcount,sendtype) "
-        "root_blocks(recvbuf,recvcounts,displs,recvtype)",
-        "collect blocks of differing sizes on the root",
-        notes="A receive count may be larger than what is sent."),
-    Row("Scatter",
-        "comm(comm) root(root) root_blocks(sendbuf,sendcount,sendtype) "
-        "data_or_root_in_place(recvbuf,recvcount,recvtype)",
-        "give each member a block from the root",
-        notes="The root does not wait."),
-    Row("Scatterv",
-        "comm(comm) root(root) "
-        "root_blocks(sendbuf,sendcounts,displs,sendtype) "
-        "data_or_root_in_place(recvbuf,recvcount,recvtype)",
-        "give out blocks of differing sizes from the root",
-        notes="A receive count may be larger than what is sent."),
-    Row("Allgather",
-        "comm(comm) data_or_in_place(sendbuf,sendcount,sendtype) "
-        "blocks(recvbuf,recvcount,recvtype)",
-        "collect a block from each member on all of them"),
-    Row("Allgatherv",
-        "comm(comm) data_or_in_place(sendbuf,sendcount,sendtype) "
-        "blocks(recvbuf,recvcounts,displs,recvtype)",
-        "collect blocks of differing sizes on all members",
-        core="allgather"),
-    Row("Alltoall",
-        "comm(comm) blocks_or_in_place(sendbuf,sendcount,sendtype) "
-        "blocks(recvbuf,recvcount,recvtype)",
-        "pass a block from each member to each"),
-    Row("Alltoallv",
-        "comm(comm) "
-        "blocks_or_in_place(sendbuf,sendcounts,sdispls,sendtype) "
-        "blocks(recvbuf,recvcounts,rdispls,recvtype)",
-        "pass blocks of differing sizes from each member to each",
-        core="alltoall"),
+    *forms("Barrier", "barrier", "", "wait for all members"),
+    *forms("Bcast", "bcast",
+           "root(root) broadcast_data(buffer,count,datatype,root)",
+           "copy the root's buffer to all members", "The root does not wait."),
+    *forms("Reduce", "reduce", REDUCE,
+           "combine the members' buffers on the root", "Only the root waits."),
+    *forms("Allreduce", "allreduce",
+           f"{OPERAND} data(recvbuf,count,datatype) {OP}",
+           "combine the members' buffers on all of them"),
+    *forms("Reduce_scatter", "reduce_scatter",
+           f"scattered_or_in_place(sendbuf,recvbuf,recvcounts,datatype) {OP}",
+           "combine the members' buffers, and give each a block"),
+    *forms("Reduce_scatter_block", "reduce_scatter",
+           "even_scattered_or_in_place(sendbuf,recvbuf,recvcount,datatype) "
+           f"{OP}",
+           "combine the members' buffers, and give each an equal block"),
+    *forms("Scan", "scan", f"{OPERAND} data(recvbuf,count,datatype) {OP}",
+           "combine the buffers of the ranks up to this one",
+           comm="intracomm", blocking="scan"),
+    *forms("Exscan", "exscan",
+           f"{OPERAND} exscan_result(recvbuf,count,datatype,sendbuf) {OP}",
+           "combine the buffers of the ranks before this one",
+           "Rank 0's recvbuf is left alone, and may be NULL.",
+           comm="intracomm", blocking="exscan"),
+    *forms("Gather", "gather", f"{TO_ROOT} root_blocks({RECV},root)",
+           "collect a block from each member on the root",
+           "Only the root waits."),
+    *forms("Gatherv", "gatherv", f"{TO_ROOT} root_blocks({GATHERED},root)",
+           "collect blocks of differing sizes on the root", ROOM_TO_SPARE),
+    *forms("Scatter", "scatter",
+           f"root(root) root_blocks({SEND},root) {FROM_ROOT}",
+           "give each member a block from the root",
+           "The root does not wait."),
+    *forms("Scatterv", "scatterv",
+           "root(root) root_blocks(sendbuf,sendcounts,displs,sendtype,root) "
+           f"{FROM_ROOT}",
+           "give out blocks of differing sizes from the root", ROOM_TO_SPARE),
+    *forms("Allgather", "allgather",
+           f"data_or_in_place({SEND}) blocks({RECV})",
+           "collect a block from each member on all of them"),
+    *forms("Allgatherv", "allgather",
+           f"data_or_in_place({SEND}) blocks({GATHERED})",
+           "collect blocks of differing sizes on all members"),
+    *forms("Alltoall", "alltoall",
+           f"blocks_or_in_place({SEND}) blocks({RECV})",
+           "pass a block from each member to each"),
+    *forms("Alltoallv", "alltoall",
+           f"blocks_or_in_place({SEND_V}) blocks({RECV_V})",
+           "pass blocks of differing sizes from each member to each"),
+    *forms("Alltoallw", "alltoall",
+           f"typed_blocks_or_in_place({SEND_V}s) typed_blocks({RECV_V}s)",
+           "pass blocks of differing types from each member to each"),
+    *forms("Neighbor_allgather", "neighbor_allgather",
+           f"outgoing({SEND}) incoming({RECV})",
+           "collect a block from each neighbour", comm="with_topology"),
+    *forms("Neighbor_allgatherv", "neighbor_allgather",
+           f"outgoing({SEND}) incoming({GATHERED})",
+           "collect blocks of differing sizes from the neighbours",
+           comm="with_topology"),
+    *forms("Neighbor_alltoall", "neighbor_alltoall",
+           f"outgoing({SEND}) incoming({RECV})",
+           "pass a block along each edge",
+           "In a grid, a block that is sent in one direction arrives from "
+           "the other, even if both neighbours are one rank.",
+           comm="with_topology"),
+    *forms("Neighbor_alltoallv", "neighbor_alltoall",
+           f"outgoing({SEND_V}) incoming({RECV_V})",
+           "pass blocks of differing sizes along the edges",
+           comm="with_topology"),
+    *forms("Neighbor_alltoallw", "neighbor_alltoall",
+           f"typed_outgoing({SEND_V}s) typed_incoming({RECV_V}s)",
+           "pass blocks of differing types along the edges",
+           comm="with_topology"),
     Row("Reduce_init",
-        "comm(comm) root(root) "
-        "data_or_root_in_place(sendbuf,count,datatype) "
-        "root_data(recvbuf,count,datatype) reduction(op,datatype) "
-        "pointer(request)", "start a reduce",
+        f"intracomm(comm) pointer(request) {REDUCE}", "start a reduce",
+        core="nonblocking<core::starts::reduce>",
         notes="It never waits, and sendbuf may be reused at once. "
         "BDMPI_Reduce_fine ends it.",
         prototype="int X(const void *sendbuf, void *recvbuf, size_t "
         "count, MPI_Datatype datatype, MPI_Op op, int root, "
         "MPI_Comm comm, MPI_Request *request)"),
     Row("Reduce_fine",
-        "comm(comm) root(root) root_data(recvbuf,count,datatype) count "
-        "reduction(op,datatype) request(request)",
+        "intracomm(comm) root(root) root_data(recvbuf,count,datatype,root) "
+        "count reduction(op,datatype) request(request)",
         "end a reduce that BDMPI_Reduce_init started",
         notes="The result goes to this recvbuf. The other arguments "
         "must be the same as before.",
@@ -89,8 +127,8 @@ ROWS = [
         "datatype, MPI_Op op, int root, MPI_Comm comm, "
         "MPI_Request *request)"),
     Row("Merge",
-        "comm(comm) root(root) data(sendbuf,sendcount,datatype) sendids "
-        "recvbuf recvids recvcount reduction(op,datatype)",
+        "intracomm(comm) root(root) data(sendbuf,sendcount,datatype) "
+        "sendids recvbuf recvids recvcount reduction(op,datatype)",
         "reduce sparse vectors on the root",
         notes="Each member's ids ascend, with no repeats. The root gets "
         "their union, with the values of equal ids combined. "
