@@ -23,7 +23,7 @@ class Job:
     swap_bytes: int = 0
     answer: str = ""  # Jobs that name the same answer must print the same checksum.
     time_limit: float = 300
-    may_time_out: bool = False
+    may_stop_early: bool = False  # At its time limit or its cap; its finished iterations count.
     last_figure: str = ""  # Once this is printed, the job need not exit by itself.
 
 
@@ -42,6 +42,7 @@ class Run:
     checksum: str = ""
     peak: int | None = None
     timed_out: bool = False
+    killed: bool = False  # For exceeding its cap.
 
 
 def disk_traffic() -> tuple[int, int]:
@@ -133,15 +134,17 @@ def run_job(job: Job, build: Path, scratch: Path) -> Run:
             _stop(process)
             process.stdout.close()
         run.peak = groups[0].peak() if job.cap else None
-        killed = job.cap and groups[0].oom_kills() > 0
+        run.killed = job.cap is not None and groups[0].oom_kills() > 0
 
-    if killed:
+    if job.may_stop_early and (run.killed or run.timed_out):
+        return run
+    if run.killed:
         problem = "was killed for exceeding its memory cap"
-    elif run.timed_out and not job.may_time_out:
+    elif run.timed_out:
         problem = f"did not end within {job.time_limit:.0f} s"
     elif status != 0:
         problem = f"ended with status {status}"
-    elif job.answer and not run.checksum and not run.timed_out:
+    elif job.answer and not run.checksum:
         problem = "printed no checksum"
     else:
         return run

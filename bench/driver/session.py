@@ -77,7 +77,7 @@ class Session:
 
 
 def _describe(run: Run) -> str:
-    parts = [f"{'stopped after ' if run.timed_out else ''}{run.seconds:.1f} s"]
+    parts = [f"{'stopped after ' if run.timed_out or run.killed else ''}{run.seconds:.1f} s"]
     if run.iterations:
         parts.append("iterations " + " ".join(f"{iteration.seconds:.2f}" for iteration in run.iterations))
     parts += [f"{name} {value:g}" for name, value in run.figures.items()]

@@ -166,12 +166,13 @@ class Table:
         counts = sorted({1, cores, 2 * cores, 4 * cores})
         tried = self._session.measure(1, *(
             replace(self._mpich(work, f"MPICH -np {ranks} with swap", ranks), swap_bytes=4 * work.data,
-                    time_limit=self._settings.swap_seconds, may_time_out=True) for ranks in counts))
+                    time_limit=self._settings.swap_seconds, may_stop_early=True) for ranks in counts))
         timed = {ranks: sample.seconds() for ranks, sample in zip(counts, tried) if sample.steady()}
         late = f"did not finish two iterations in {self._settings.swap_seconds} s"
         if not timed:
             raise Unmeasured(f"MPICH {late} on any number of ranks; raise --swap-seconds")
-        row.notes += [f"MPICH -np {ranks} {late}" for ranks in counts if ranks not in timed]
+        row.notes += [f"{sample.job.label} {'ran out of memory' if sample.runs[0].killed else late}"
+                      for sample in tried if not sample.steady()]
         best = min(timed, key=lambda ranks: timed[ranks])
         row.lines.append(Line("PageRank at `-nr auto`", "s", ours.seconds(), f"MPICH `-np {best}` with swap",
                               timed[best], at_least=8, speed_up=True))
