@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="print the names of the rows that would run")
     add("--quick", action="store_true", help="fewer rows, runs and iterations")
     add("--swap", action="store_true", help="allow the row 'swap', which turns a swap file on while it runs")
-    add("--swap-seconds", type=_at_least(1), default=75, metavar="S", help="limit of a run with swap (75)")
+    add("--swap-seconds", type=_at_least(1), default=90, metavar="S", help="limit of a run with swap (90)")
     add("--cap", type=_at_least(32), default=256, metavar="MIB", help="memory cap; sizes the data (256)")
     add("--ns", type=_at_least(2), default=24, metavar="N", help="slaves at four times the cap (24)")
     add("--iterations", type=_at_least(2), metavar="N", help="in a run; the first is not counted (5)")

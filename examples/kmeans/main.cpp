@@ -23,7 +23,7 @@ struct Rows {
   uint64_t first = 0;
   uint64_t entry_count = 0;
   std::vector<uint32_t> lengths;
-  std::unique_ptr<Entry[]> entries;
+  std::vector<Entry> entries;
 };
 
 Rows generate(const Documents& documents, uint64_t total) {
@@ -32,8 +32,8 @@ Rows generate(const Documents& documents, uint64_t total) {
   rows.lengths.resize(total * (my_rank() + 1) / rank_count() - rows.first);
   for (size_t row = 0; row < rows.lengths.size(); ++row)
     rows.entry_count += rows.lengths[row] = documents.length(rows.first + row);
-  rows.entries.reset(new Entry[rows.entry_count]);
-  Entry* next = rows.entries.get();
+  rows.entries.resize(rows.entry_count);
+  Entry* next = rows.entries.data();
   for (size_t row = 0; row < rows.lengths.size(); ++row) next += documents.draw(rows.first + row, next);
   return rows;
 }
@@ -51,7 +51,7 @@ Progress iterate(const Rows& rows, std::vector<uint8_t>& clusters, std::vector<f
   std::unique_ptr<float[]> shared = share(centroids);
   std::vector<int64_t> sums(kModelSize);
   Progress progress;
-  assign_rows(clusters.size(), rows.lengths.data(), rows.entries.get(), shared.get(), clusters.data(),
+  assign_rows(clusters.size(), rows.lengths.data(), rows.entries.data(), shared.get(), clusters.data(),
               sums.data(), progress);
   shared.reset();
   const bool root = my_rank() == 0;
