@@ -25,22 +25,24 @@ int Call::code_for(const std::exception& failure) {
 }
 
 void Call::raise(int code) {
-  MPI_Errhandler handler = MPI_ERRORS_ARE_FATAL;
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_errhandler_function* function = nullptr;
+  mpi::Errhandler::Action action;
+  int object = mpi::kNoFile;
   if (runtime_ != nullptr && !is_finalized.load()) {
     lock();
     const mpi::Communicators& all = runtime_->communicators;
-    // MPI 4 raises errors that have no communicator on SELF; earlier programs expect them on WORLD.
-    if (comm == nullptr) comm = all.self().errhandler != MPI_ERRORS_ARE_FATAL ? &all.self() : &all.world();
-    handler = comm->errhandler;
-    handle = comm->handle;
-    function = all.user_function(handler);
+    if (comm == nullptr && file_handler_ != nullptr) {
+      action = file_handler_->action();
+    } else {
+      // MPI 4 raises errors that have no communicator on SELF; earlier programs expect them on WORLD.
+      if (comm == nullptr) comm = all.self().errhandler.is_default() ? &all.world() : &all.self();
+      action = comm->errhandler.action();
+      object = comm->handle;
+    }
   }
   unlock();
-  if (function != nullptr) {
-    function(&handle, &code);
-  } else if (handler != MPI_ERRORS_RETURN) {
+  if (action.function != nullptr) {
+    action.call(object, code);
+  } else if (action.is_fatal) {
     abort_job(std::max(mpi::class_of_code(code), 1),
               mpi::text("had an MPI error: ", mpi::string_of_code(code)));
   }

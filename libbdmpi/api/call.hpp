@@ -6,6 +6,7 @@
 #include <exception>
 #include <memory>
 
+#include "libbdmpi/mpi/op.hpp"
 #include "libbdmpi/mpi/runtime.hpp"
 
 // The caller's place in the program. It must be written in the exported function itself.
@@ -46,8 +47,25 @@ class Call {
     blamed_ = std::move(owner);
   }
 
+  // Runs a callback of the program's, which may call MPI, and returns its result.
+  template <class Callback>
+  auto unlocked(Callback callback) {
+    struct Relock {
+      ~Relock() {
+        if (call.locked_) call.runtime_->client.lock();
+      }
+      Call& call;
+    };
+    if (locked_) runtime_->client.unlock();
+    const Relock relock{*this};
+    return callback();
+  }
+
   // The error code for an Error. Any other exception ends the job.
   int code_for(const std::exception& failure);
+
+  // Sends this call's errors to the handler of MPI_FILE_NULL for as long as `comm` is null.
+  void blame_file_null(const mpi::Errhandler& handler) { file_handler_ = &handler; }
 
   // Runs the error handler of `comm`, or of the process if there is none. Gives up the lock.
   void raise(int code);
@@ -60,7 +78,7 @@ class Call {
   [[noreturn]] void fail_outside_mpi() const;
 
   void lock() {
-    if (!std::exchange(locked_, true)) runtime_->client.lock();
+    if (!mpi::in_user_op && !std::exchange(locked_, true)) runtime_->client.lock();
   }
   void unlock() {
     if (!locked_) return;
@@ -71,6 +89,7 @@ class Call {
 
   mpi::Runtime* runtime_;
   std::shared_ptr<mpi::Comm> blamed_;
+  const mpi::Errhandler* file_handler_ = nullptr;
   bool locked_ = false;
 };
 

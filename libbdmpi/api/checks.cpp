@@ -10,14 +10,6 @@ namespace {
 
 using mpi::fail;
 
-[[noreturn]] void fail_handle(int error_class, Handle handle, int null, const char* null_name,
-                              const char* kind) {
-  if (handle.value == null) fail(error_class, handle.name, " is ", null_name);
-  std::array<char, 16> hex{};
-  std::snprintf(hex.data(), hex.size(), "%#x", static_cast<unsigned>(handle.value));
-  fail(error_class, handle.name, " is ", hex.data(), ", which is not ", kind);
-}
-
 int rank_in_comm(const Call& call, Arg<int> rank, int error_class) {
   const int size = call.comm->peers().size();
   if (rank.value < 0 || rank.value >= size) {
@@ -31,7 +23,8 @@ bool is_in_place(Pointer buffer) { return buffer.value == MPI_IN_PLACE; }
 // Whether that many elements have a size in bytes that can be addressed.
 bool is_addressable(int64_t count, const mpi::Datatype& datatype) {
   int64_t bytes = 0;
-  return !__builtin_mul_overflow(count, static_cast<int64_t>(datatype.extent), &bytes);
+  return !__builtin_mul_overflow(count, datatype.extent, &bytes) &&
+         !__builtin_mul_overflow(count, datatype.size, &bytes);
 }
 
 std::byte* base_of(Pointer buffer, bool has_data) {
@@ -49,6 +42,23 @@ bool is_request(const Call& call, MPI_Request handle) {
 
 void fail_null(const char* name) { fail(MPI_ERR_ARG, name, " is NULL"); }
 
+void fail_handle(int error_class, Handle handle, int null, const char* null_name, const char* kind) {
+  if (handle.value == null) fail(error_class, handle.name, " is ", null_name);
+  std::array<char, 16> hex{};
+  std::snprintf(hex.data(), hex.size(), "%#x", static_cast<unsigned>(handle.value));
+  fail(error_class, handle.name, " is ", hex.data(), ", which is not ", kind);
+}
+
+int64_t length(Call& /*call*/, Count count) {
+  if (count.value < 0) fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is negative");
+  return count.value;
+}
+
+int64_t size(Call& /*call*/, Count size) {
+  if (size.value < 0) fail(MPI_ERR_ARG, size.name, " is ", size.value, ", which is negative");
+  return size.value;
+}
+
 CountOut count_out(Call& /*call*/, Arg<CountOut> count) {
   if (!count.value) fail_null(count.name);
   return count.value;
@@ -65,26 +75,44 @@ mpi::Comm& other_comm(Call& call, Handle handle) {
   return *found;
 }
 
-int errhandler(Call& call, Handle handle) {
-  if (!call.runtime().communicators.is_errhandler(handle.value)) {
+mpi::Errhandler errhandler(Call& /*call*/, Handle handle) {
+  if (!mpi::Errhandler::exists(handle.value)) {
     fail_handle(MPI_ERR_ARG, handle, MPI_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL", "an error handler");
   }
-  return handle.value;
+  return mpi::Errhandler(handle.value);
 }
 
-const mpi::Datatype& type(Call& /*call*/, Handle handle) {
+const mpi::Datatype& any_type(Call& /*call*/, Handle handle) {
   const mpi::Datatype* found = mpi::find_datatype(handle.value);
   if (found == nullptr)
     fail_handle(MPI_ERR_TYPE, handle, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL", "a datatype");
   return *found;
 }
 
+const mpi::Datatype& type(Call& call, Handle handle) {
+  const mpi::Datatype& found = any_type(call, handle);
+  if (!found.committed) fail(MPI_ERR_TYPE, handle.name, " has not been committed");
+  return found;
+}
+
+const mpi::UserOp* user_op(Call& /*call*/, Handle op) {
+  if (op.value >= MPI_MAX && op.value <= MPI_NO_OP) return nullptr;
+  const mpi::UserOp* found = mpi::find_user_op(op.value);
+  if (found == nullptr) fail_handle(MPI_ERR_OP, op, MPI_OP_NULL, "MPI_OP_NULL", "an operation");
+  return found;
+}
+
 mpi::Reduction reduction(Call& call, Handle op, Handle datatype) {
   const mpi::Datatype& element = type(call, datatype);
-  const char* name = mpi::op_name(op.value);
-  if (name == nullptr) fail_handle(MPI_ERR_OP, op, MPI_OP_NULL, "MPI_OP_NULL", "an operation");
-  const mpi::Reduction::Kernel kernel = mpi::find_kernel(op.value, element);
-  if (kernel == nullptr) fail(MPI_ERR_OP, op.name, " is ", name, ", which does not reduce ", element.name);
+  if (const mpi::UserOp* user = user_op(call, op)) {
+    return {user->commutative ? mpi::kUserOp : mpi::kOrderedUserOp, &element, nullptr, user->commutative,
+            *user};
+  }
+  const mpi::Datatype& basic = element.basic != nullptr ? *element.basic : element;
+  const mpi::Reduction::Kernel kernel = mpi::find_kernel(op.value, basic);
+  if (kernel == nullptr) {
+    fail(MPI_ERR_OP, op.name, " is ", mpi::op_name(op.value), ", which does not reduce ", basic.name);
+  }
   return {op.value, &element, kernel};
 }
 
@@ -112,7 +140,9 @@ mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype) {
   const mpi::Datatype& element = type(call, datatype);
   if (!is_addressable(count.value, element))
     fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is too large");
-  return {base_of(buffer, count.value != 0), static_cast<uint64_t>(count.value), &element};
+  // With absolute addresses in the datatype, the buffer is MPI_BOTTOM.
+  const bool needs_base = count.value != 0 && element.size != 0 && element.true_lb == 0;
+  return {base_of(buffer, needs_base), static_cast<uint64_t>(count.value), &element};
 }
 
 MPI_Status* status(Call& call, Arg<MPI_Status*> status) {

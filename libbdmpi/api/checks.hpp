@@ -19,6 +19,8 @@ template <class T>
 struct Arg {
   template <class Given>
   Arg(Given given, const char* its_name) : value(static_cast<T>(given)), name(its_name) {}
+  template <class Given>
+  Arg(Arg<Given> given) : Arg(given.value, given.name) {}
 
   T value;
   const char* name;
@@ -53,6 +55,8 @@ using Count = Arg<int64_t>;
 using Array = Arg<mpi::Integers>;
 
 [[noreturn]] void fail_null(const char* name);
+[[noreturn]] void fail_handle(int error_class, Handle handle, int null, const char* null_name,
+                              const char* kind);
 
 template <class T>
 T* pointer(Call& /*call*/, Arg<T*> argument) {
@@ -62,11 +66,17 @@ T* pointer(Call& /*call*/, Arg<T*> argument) {
 
 CountOut count_out(Call& call, Arg<CountOut> count);
 
+// Not negative. The first raises MPI_ERR_COUNT, and the second MPI_ERR_ARG.
+int64_t length(Call& call, Count count);
+int64_t size(Call& call, Count size);
+
 // The call's communicator, whose handler gets all later errors.
 mpi::Comm& comm(Call& call, Handle handle);
 mpi::Comm& other_comm(Call& call, Handle handle);
-int errhandler(Call& call, Handle handle);
-const mpi::Datatype& type(Call& call, Handle handle);
+mpi::Errhandler errhandler(Call& call, Handle handle);
+const mpi::Datatype& type(Call& call, Handle handle);  // Committed.
+const mpi::Datatype& any_type(Call& call, Handle handle);
+const mpi::UserOp* user_op(Call& call, Handle op);  // Null for a predefined one.
 mpi::Reduction reduction(Call& call, Handle op, Handle datatype);
 
 int destination(Call& call, Arg<int> rank);

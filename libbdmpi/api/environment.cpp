@@ -8,6 +8,7 @@
 
 #include "common/preload.hpp"
 #include "libbdmpi/abi/loader.hpp"
+#include "libbdmpi/api/attributes.hpp"
 #include "libbdmpi/api/environment.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
@@ -50,6 +51,7 @@ void init_thread(Call& /*call*/, int required, int* provided) {
 
 void finalize(Call& call) {
   mpi::Runtime& runtime = call.runtime();
+  delete_last_attributes(call);
   while (critical_depth > 0) exitcritical(call);
   mpi::run_collective(
       runtime, call.site,

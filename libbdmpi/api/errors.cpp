@@ -3,25 +3,26 @@
 
 namespace bdmpi::api::core {
 
-void comm_create_errhandler(Call& call, MPI_Comm_errhandler_function* function, MPI_Errhandler* handler) {
-  *handler = call.runtime().communicators.add_errhandler(function);
+void comm_set_errhandler(Call& /*call*/, Comm& comm, const mpi::Errhandler& handler) {
+  set_errhandler(comm.errhandler, mpi::kind_of(comm.handle), handler);
 }
 
-void comm_set_errhandler(Call& call, Comm& comm, MPI_Errhandler handler) {
-  call.runtime().communicators.set_errhandler(comm, handler);
-}
-
-void comm_get_errhandler(Call& call, Comm& comm, MPI_Errhandler* handler) {
-  call.runtime().communicators.retain_errhandler(comm.errhandler);
-  *handler = comm.errhandler;
+void comm_get_errhandler(Call& /*call*/, Comm& comm, MPI_Errhandler* handler) {
+  *handler = comm.errhandler.hand_out();
 }
 
 void comm_call_errhandler(Call& call, Comm& /*comm*/, int code) { call.raise(code); }
 
 void errhandler_free(Call& call, MPI_Errhandler* handler) {
-  call.runtime().communicators.release_errhandler(check::errhandler(call, {*handler, "errhandler"}));
+  if (!check::errhandler(call, {*handler, "errhandler"}).take_back()) {
+    mpi::fail(MPI_ERR_ARG, "errhandler has been freed before");
+  }
   *handler = MPI_ERRHANDLER_NULL;
 }
+
+void add_error_class(Call& /*call*/, int* error_class) { *error_class = mpi::add_error_class(); }
+void add_error_code(Call& /*call*/, int error_class, int* code) { *code = mpi::add_error_code(error_class); }
+void add_error_string(Call& /*call*/, int code, const char* string) { mpi::set_error_string(code, string); }
 
 void error_class(Call& /*call*/, int code, int* result) {
   if (mpi::class_of_code(code) < 0)

@@ -14,11 +14,9 @@ namespace bdmpi::mpi {
 
 // The default one is empty, and stands for an argument that means nothing on this rank.
 struct Buffer {
-  static constexpr uint64_t kStagingBytes = 8192;
-
   std::byte* base = nullptr;
   uint64_t count = 0;
-  const Datatype* type = nullptr;
+  TypeRef type{};
   bool in_place = false;
 
   uint64_t bytes() const { return count == 0 ? 0 : count * type->size; }
@@ -29,15 +27,11 @@ struct Buffer {
     const uint64_t total = bytes();
     if (total == 0) return;
     if (type->contiguous()) return sink(0, base, total);
-    std::array<std::byte, kStagingBytes> staging;
-    for (uint64_t offset = 0; offset < total; offset += kStagingBytes) {
-      const uint64_t piece = std::min(kStagingBytes, total - offset);
-      type->pack(base, offset, staging.data(), piece);
-      sink(offset, staging.data(), piece);
-    }
+    pack_scattered(
+        [&](uint64_t offset, const std::byte* data, uint64_t piece) { sink(offset, data, piece); });
   }
 
-  // Fills the first `total` bytes of the packed form from source(offset, data, bytes).
+  // Fills the first `total` bytes of the packed form from source(offset, data, bytes), in order.
   template <class Source>
   void unpack(uint64_t total, Source source) const {
     if (total == 0) return;
@@ -45,13 +39,13 @@ struct Buffer {
       heap::overwritten_now(base, total);
       return source(0, base, total);
     }
-    std::array<std::byte, kStagingBytes> staging;
-    for (uint64_t offset = 0; offset < total; offset += kStagingBytes) {
-      const uint64_t piece = std::min(kStagingBytes, total - offset);
-      source(offset, staging.data(), piece);
-      type->unpack(base, offset, staging.data(), piece);
-    }
+    unpack_scattered(total,
+                     [&](uint64_t offset, std::byte* data, uint64_t piece) { source(offset, data, piece); });
   }
+
+  // Long runs are passed where they lie, and short ones through a staging area of bounded size.
+  void pack_scattered(FunctionRef<void(uint64_t, const std::byte*, uint64_t)> sink) const;
+  void unpack_scattered(uint64_t total, FunctionRef<void(uint64_t, std::byte*, uint64_t)> source) const;
 
   // `from` must fit.
   void copy(const Buffer& from) const {
@@ -76,7 +70,7 @@ class Integers {
   explicit Integers(const size_t* values) : wide_(reinterpret_cast<const MPI_Count*>(values)) {}
 
   explicit operator bool() const { return narrow_ != nullptr || wide_ != nullptr; }
-  int64_t operator[](int index) const { return narrow_ != nullptr ? narrow_[index] : wide_[index]; }
+  int64_t operator[](int64_t index) const { return narrow_ != nullptr ? narrow_[index] : wide_[index]; }
 
  private:
   const int* narrow_ = nullptr;

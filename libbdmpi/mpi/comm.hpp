@@ -8,15 +8,10 @@
 #include <utility>
 
 #include "libbdmpi/mpi/collective/meeting.hpp"
+#include "libbdmpi/mpi/errhandler.hpp"
 #include "libbdmpi/mpi/group.hpp"
 
 namespace bdmpi::mpi {
-
-// A handler of the program's. Its handle lives while the program or a communicator refers to it.
-struct UserErrhandler {
-  MPI_Comm_errhandler_function* function;
-  uint64_t references;
-};
 
 struct Topology;
 
@@ -37,7 +32,7 @@ struct Comm : std::enable_shared_from_this<Comm> {
   bool is_root(int root) const { return root == (remote ? MPI_ROOT : group->rank()); }
 
   MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Errhandler errhandler = MPI_ERRORS_ARE_FATAL;
+  Errhandler errhandler;
   uint64_t context = 0;  // 0 until it is open.
   const std::shared_ptr<const Group> group;
   const std::shared_ptr<const Group> remote;  // Null unless it is an intercommunicator.

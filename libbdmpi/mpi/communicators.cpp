@@ -38,42 +38,10 @@ Comm* Communicators::find(MPI_Comm handle) const {
 MPI_Comm Communicators::add(std::shared_ptr<Comm> comm, const Comm& parent) {
   Comm& added = *comm;
   added.handle = created_.add(std::move(comm));
-  set_errhandler(added, parent.errhandler);
+  added.errhandler = parent.errhandler;
   return added.handle;
 }
 
-void Communicators::remove(Comm& comm) {
-  // A request that outlives the handle keeps a predefined handler, but cannot keep the program's alive.
-  if (user_function(comm.errhandler) != nullptr) set_errhandler(comm, MPI_ERRORS_RETURN);
-  created_.remove(std::exchange(comm.handle, MPI_COMM_NULL));
-}
-
-MPI_Errhandler Communicators::add_errhandler(MPI_Comm_errhandler_function* function) {
-  return errhandlers_.add(std::make_unique<UserErrhandler>(UserErrhandler{function, 1}));
-}
-
-bool Communicators::is_errhandler(MPI_Errhandler handle) const {
-  return handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_RETURN || handle == MPI_ERRORS_ABORT ||
-         errhandlers_.find(handle) != nullptr;
-}
-
-MPI_Comm_errhandler_function* Communicators::user_function(MPI_Errhandler handle) const {
-  const UserErrhandler* handler = errhandlers_.find(handle);
-  return handler == nullptr ? nullptr : handler->function;
-}
-
-void Communicators::retain_errhandler(MPI_Errhandler handle) {
-  if (UserErrhandler* handler = errhandlers_.find(handle)) ++handler->references;
-}
-
-void Communicators::release_errhandler(MPI_Errhandler handle) {
-  UserErrhandler* handler = errhandlers_.find(handle);
-  if (handler != nullptr && --handler->references == 0) errhandlers_.remove(handle);
-}
-
-void Communicators::set_errhandler(Comm& comm, MPI_Errhandler handle) {
-  retain_errhandler(handle);
-  release_errhandler(std::exchange(comm.errhandler, handle));
-}
+void Communicators::remove(Comm& comm) { created_.remove(std::exchange(comm.handle, MPI_COMM_NULL)); }
 
 }  // namespace bdmpi::mpi

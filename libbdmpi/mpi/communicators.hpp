@@ -1,4 +1,4 @@
-// The communicators and error handlers of one rank, by handle.
+// The communicators of one rank, by handle.
 #pragma once
 
 #include <array>
@@ -28,21 +28,12 @@ class Communicators {
   MPI_Comm add(std::shared_ptr<Comm> comm, const Comm& parent);
   void remove(Comm& comm);
 
-  // A new handler has one reference. Predefined ones are not counted.
-  MPI_Errhandler add_errhandler(MPI_Comm_errhandler_function* function);
-  bool is_errhandler(MPI_Errhandler handle) const;
-  MPI_Comm_errhandler_function* user_function(MPI_Errhandler handle) const;  // Null if it has none.
-  void retain_errhandler(MPI_Errhandler handle);
-  void release_errhandler(MPI_Errhandler handle);
-  void set_errhandler(Comm& comm, MPI_Errhandler handle);
-
   HandleTable<std::unique_ptr<std::shared_ptr<const Group>>, MPI_GROUP_NULL> groups;
 
  private:
   std::array<std::shared_ptr<Comm>, 4> predefined_;
   std::atomic<Ref> first_meeting_of_self_{};
   HandleTable<std::shared_ptr<Comm>, MPI_COMM_NULL> created_;
-  HandleTable<std::unique_ptr<UserErrhandler>, MPI_ERRHANDLER_NULL> errhandlers_;
   uint64_t last_context_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <vector>
 
 namespace bdmpi::mpi {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 constexpr int kClassBits = 8;
 constexpr int kLastSerial = MPI_ERR_LASTCODE >> kClassBits;
 
-struct RecentErrors {
+struct KnownErrors {
   struct Entry {
     int code = 0;
     std::string text;
@@ -20,11 +21,23 @@ struct RecentErrors {
   std::mutex mutex;
   int last_serial = 0;
   std::array<Entry, 128> entries;
+
+  struct Added {
+    int error_class;
+    std::string text;
+  };
+  Added* find_added(int code) {
+    const bool exists = code > MPI_ERR_LASTCODE && code - MPI_ERR_LASTCODE <= std::ssize(added);
+    return exists ? &added[code - MPI_ERR_LASTCODE - 1] : nullptr;
+  }
+  int last_added() const { return MPI_ERR_LASTCODE + static_cast<int>(added.size()); }
+
+  std::vector<Added> added;
 };
 
 // Never destroyed: a program may call MPI from its own exit handlers.
-RecentErrors& recent_errors() {
-  static auto* const errors = new RecentErrors;
+KnownErrors& known_errors() {
+  static auto* const errors = new KnownErrors;
   return *errors;
 }
 
@@ -107,7 +120,8 @@ std::string string_of_class(int error_class) {
 }  // namespace
 
 int make_error_code(std::string_view call, const Error& error) {
-  RecentErrors& errors = recent_errors();
+  if (error.error_class() > MPI_ERR_LASTCODE) return error.error_class();
+  KnownErrors& errors = known_errors();
   const std::lock_guard lock(errors.mutex);
   errors.last_serial = errors.last_serial % kLastSerial + 1;
   const int code = errors.last_serial << kClassBits | error.error_class();
@@ -117,17 +131,52 @@ int make_error_code(std::string_view call, const Error& error) {
 }
 
 int class_of_code(int code) {
+  if (code > MPI_ERR_LASTCODE) {
+    const std::lock_guard lock(known_errors().mutex);
+    const KnownErrors::Added* added = known_errors().find_added(code);
+    return added == nullptr ? -1 : added->error_class;
+  }
   const int error_class = code & ((1 << kClassBits) - 1);
-  return code < 0 || code > MPI_ERR_LASTCODE || error_class > MPICH_ERR_LAST_CLASS ? -1 : error_class;
+  return code < 0 || error_class > MPICH_ERR_LAST_CLASS ? -1 : error_class;
 }
 
 std::string string_of_code(int code) {
   const int error_class = class_of_code(code);
   if (error_class < 0) return text("Unknown error code ", code);
-  RecentErrors& errors = recent_errors();
+  KnownErrors& errors = known_errors();
   const std::lock_guard lock(errors.mutex);
-  const RecentErrors::Entry& entry = errors.entry(code >> kClassBits);
+  if (const KnownErrors::Added* added = errors.find_added(code)) return added->text;
+  const KnownErrors::Entry& entry = errors.entry(code >> kClassBits);
   return code != error_class && entry.code == code ? entry.text : string_of_class(error_class);
+}
+
+int add_error_class() {
+  KnownErrors& errors = known_errors();
+  const std::lock_guard lock(errors.mutex);
+  errors.added.push_back({errors.last_added() + 1, ""});
+  return errors.last_added();
+}
+
+int add_error_code(int error_class) {
+  if (error_class == MPI_SUCCESS || error_class == -1 || class_of_code(error_class) != error_class) {
+    fail(MPI_ERR_ARG, "errorclass is ", error_class, ", which is not an error class");
+  }
+  KnownErrors& errors = known_errors();
+  const std::lock_guard lock(errors.mutex);
+  errors.added.push_back({error_class, ""});
+  return errors.last_added();
+}
+
+void set_error_string(int code, std::string_view text) {
+  const std::lock_guard lock(known_errors().mutex);
+  KnownErrors::Added* added = known_errors().find_added(code);
+  if (added == nullptr) fail(MPI_ERR_ARG, "errorcode is ", code, ", which the program has not added");
+  added->text = text;
+}
+
+int last_used_code() {
+  const std::lock_guard lock(known_errors().mutex);
+  return known_errors().last_added();
 }
 
 }  // namespace bdmpi::mpi

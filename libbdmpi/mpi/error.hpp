@@ -42,4 +42,10 @@ int make_error_code(std::string_view call, const Error& error);
 int class_of_code(int code);  // -1 if it is no error code.
 std::string string_of_code(int code);
 
+// The program's own classes and codes lie above MPI_ERR_LASTCODE. Thread-safe. They throw Error.
+int add_error_class();
+int add_error_code(int error_class);
+void set_error_string(int code, std::string_view text);
+int last_used_code();
+
 }  // namespace bdmpi::mpi

@@ -25,11 +25,49 @@ T load(const std::byte* from) {
 }
 
 template <class T, class Function>
-void elementwise(const std::byte* __restrict left, std::byte* __restrict right, uint64_t count) {
+[[gnu::always_inline]] inline void loop(const std::byte* __restrict left, std::byte* __restrict right,
+                                        uint64_t count) {
   for (uint64_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
     const auto result = static_cast<T>(Function{}(load<T>(left + at), load<T>(right + at)));
     std::memcpy(right + at, &result, sizeof(T));
   }
+}
+
+template <class T, class Function>
+void baseline(const std::byte* left, std::byte* right, uint64_t count) {
+  loop<T, Function>(left, right, count);
+}
+
+#ifdef __x86_64__
+// Without FMA, so that every node rounds alike.
+template <class T, class Function>
+[[gnu::target("avx2")]] void with_avx2(const std::byte* left, std::byte* right, uint64_t count) {
+  loop<T, Function>(left, right, count);
+}
+#endif
+
+template <class T, class Function>
+Kernel elementwise() {
+#ifdef __x86_64__
+  if constexpr (std::is_arithmetic_v<T> && sizeof(T) <= 8) {
+    if (__builtin_cpu_supports("avx2")) return with_avx2<T, Function>;
+  }
+#endif
+  return baseline<T, Function>;
+}
+
+template <uint64_t kBytes>
+void replace_each(const std::byte* left, std::byte* right, uint64_t count) {
+  std::memcpy(right, left, count * kBytes);
+}
+
+void keep(const std::byte* /*left*/, std::byte* /*right*/, uint64_t /*count*/) {}
+
+template <uint64_t... kSizes>
+Kernel replacement_of_size(uint64_t size) {
+  Kernel kernel = nullptr;
+  ((kernel = size == kSizes ? replace_each<kSizes> : kernel), ...);
+  return kernel;
 }
 
 // Of equal values, the lower index wins.
@@ -64,28 +102,28 @@ struct LogicalXor {
 // `Wide` is the type to compute in.
 template <class T, class Wide = T>
 Kernel arithmetic(MPI_Op op) {
-  if (op == MPI_SUM) return elementwise<T, std::plus<Wide>>;
-  return op == MPI_PROD ? elementwise<T, std::multiplies<Wide>> : nullptr;
+  if (op == MPI_SUM) return elementwise<T, std::plus<Wide>>();
+  return op == MPI_PROD ? elementwise<T, std::multiplies<Wide>>() : nullptr;
 }
 
 template <class T>
 Kernel extreme(MPI_Op op) {
-  if (op == MPI_MAX) return elementwise<T, Best<std::greater<>>>;
-  return op == MPI_MIN ? elementwise<T, Best<std::less<>>> : nullptr;
+  if (op == MPI_MAX) return elementwise<T, Best<std::greater<>>>();
+  return op == MPI_MIN ? elementwise<T, Best<std::less<>>>() : nullptr;
 }
 
 template <class T>
 Kernel logical(MPI_Op op) {
-  if (op == MPI_LAND) return elementwise<T, std::logical_and<>>;
-  if (op == MPI_LOR) return elementwise<T, std::logical_or<>>;
-  return op == MPI_LXOR ? elementwise<T, LogicalXor> : nullptr;
+  if (op == MPI_LAND) return elementwise<T, std::logical_and<>>();
+  if (op == MPI_LOR) return elementwise<T, std::logical_or<>>();
+  return op == MPI_LXOR ? elementwise<T, LogicalXor>() : nullptr;
 }
 
 template <class T>
 Kernel bitwise(MPI_Op op) {
-  if (op == MPI_BAND) return elementwise<T, std::bit_and<>>;
-  if (op == MPI_BOR) return elementwise<T, std::bit_or<>>;
-  return op == MPI_BXOR ? elementwise<T, std::bit_xor<>> : nullptr;
+  if (op == MPI_BAND) return elementwise<T, std::bit_and<>>();
+  if (op == MPI_BOR) return elementwise<T, std::bit_or<>>();
+  return op == MPI_BXOR ? elementwise<T, std::bit_xor<>>() : nullptr;
 }
 
 template <class Value, class Index = int>
@@ -139,11 +177,18 @@ Kernel integer_location_of_size(MPI_Op op, uint64_t value_size) {
 }  // namespace
 
 const char* op_name(MPI_Op op) {
+  if (op == kUserOp) return "a commutative function";
+  if (op == kOrderedUserOp) return "a non-commutative function";
   static constexpr std::array kNames{"MPI_MAX",    "MPI_MIN",    "MPI_SUM",     "MPI_PROD", "MPI_LAND",
                                      "MPI_BAND",   "MPI_LOR",    "MPI_BOR",     "MPI_LXOR", "MPI_BXOR",
                                      "MPI_MINLOC", "MPI_MAXLOC", "MPI_REPLACE", "MPI_NO_OP"};
   static_assert(MPI_NO_OP - MPI_MAX + 1 == kNames.size());
   return op >= MPI_MAX && op <= MPI_NO_OP ? kNames[static_cast<size_t>(op - MPI_MAX)] : nullptr;
+}
+
+Kernel find_accumulate_kernel(MPI_Op op, const Datatype& type) {
+  if (op == MPI_REPLACE) return replacement_of_size<1, 2, 4, 6, 8, 12, 16, 20, 32>(type.size);
+  return op == MPI_NO_OP ? keep : find_kernel(op, type);
 }
 
 Kernel find_kernel(MPI_Op op, const Datatype& type) {

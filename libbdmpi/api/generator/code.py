@@ -11,7 +11,7 @@ def source_file(includes: list[str], definitions: list[str]) -> str:
         f"// {NOTICE}",
         *(f"#include {name}" for name in includes),
         '#pragma GCC diagnostic ignored "-Wunused-parameter"',
-        "using namespace bdmpi::api;",
+        "using namespace bdmpi;", "using namespace bdmpi::api;",
         'extern "C" {', "", *definitions, "}", ""])
 
 
@@ -30,9 +30,7 @@ def definition(prototype: Prototype, body: list[str]) -> str:
 def checked(argument: Argument) -> str:
     if not argument.check:
         return argument.parameters[0]
-    # This one is a template, whose argument's type must be deduced.
-    kind = "Arg" if argument.check == "pointer" else ""
-    named = ", ".join(f'{kind}{{{name}, "{name}"}}'
+    named = ", ".join(f'Arg{{{name}, "{name}"}}'
                       for name in argument.parameters)
     return f"check::{argument.check}(call, {named})"
 

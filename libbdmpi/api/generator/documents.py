@@ -26,7 +26,9 @@ libbdmpi has MPICH's binary interface. Each standard call below exists as
 whose counts and displacements are `size_t`. Each has a man page in section 3.
 
 - All predefined datatypes and reductions work. An operation that does not
-  apply to its datatype raises `MPI_ERR_OP`. `MPI_REAL16` is IEEE binary128,
+  apply to its datatype raises `MPI_ERR_OP`. One that applies to a predefined
+  datatype also reduces any derived from that alone, which MPICH refuses.
+  `MPI_REAL16` is IEEE binary128,
   as in GNU Fortran. `MPI_MAX` and `MPI_MIN` compare unsigned types as
   unsigned, which MPICH 4.0.2 does not.
 - An error's string names the call and the argument. An error that has no

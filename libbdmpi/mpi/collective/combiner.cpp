@@ -41,8 +41,8 @@ Blob Combiner::combine(Partial left, Partial right) {
          " on another");
   }
   Blob& result = right.buffer == nullptr ? right.blob : left.blob;
-  const Chunk left_chunk(total, reduction_.type->size);
-  const Chunk right_chunk(total, reduction_.type->size);
+  const Chunk left_chunk(total, reduction_.unit());
+  const Chunk right_chunk(total, reduction_.unit());
   for (uint64_t offset = 0; offset < total; offset += left_chunk.size()) {
     const uint64_t bytes = std::min(left_chunk.size(), total - offset);
     copy_out(left, offset, left_chunk.data(), bytes);

@@ -3,9 +3,14 @@ from ..model import Row, Style
 TITLE = "Errors"
 
 ROWS = [
-    Row("Comm_create_errhandler",
-        "pointer(comm_errhandler_fn) pointer(errhandler)",
-        "make an error handler from a function"),
+    *(Row(f"{prefix}_create_errhandler",
+          f"mpi::ObjectKind::k{kind} pointer({prefix.lower()}_errhandler_fn) "
+          "pointer(errhandler)",
+          f"make an error handler for {objects} from a function",
+          core="create_errhandler")
+      for prefix, kind, objects in [("Comm", "Comm", "communicators"),
+                                    ("Win", "Window", "windows"),
+                                    ("File", "File", "files")]),
     Row("Comm_set_errhandler", "comm(comm) errhandler(errhandler)",
         "set a communicator's error handler"),
     Row("Comm_get_errhandler", "comm(comm) pointer(errhandler)",
@@ -13,9 +18,9 @@ ROWS = [
     Row("Comm_call_errhandler", "comm(comm) errorcode",
         "run a communicator's error handler"),
     Row("Errhandler_create",
-        "pointer(comm_errhandler_fn) pointer(errhandler)",
-        "the MPI 1 name of Comm_create_errhandler",
-        core="comm_create_errhandler"),
+        "mpi::ObjectKind::kComm pointer(comm_errhandler_fn) "
+        "pointer(errhandler)", "the MPI 1 name of Comm_create_errhandler",
+        core="create_errhandler"),
     Row("Errhandler_set", "comm(comm) errhandler(errhandler)",
         "the MPI 1 name of Comm_set_errhandler",
         core="comm_set_errhandler"),
@@ -24,6 +29,11 @@ ROWS = [
         core="comm_get_errhandler"),
     Row("Errhandler_free", "pointer(errhandler)",
         "release an error handler"),
+    Row("Add_error_class", "pointer(errorclass)", "make a new error class"),
+    Row("Add_error_code", "errorclass pointer(errorcode)",
+        "make a new error code of a class"),
+    Row("Add_error_string", "errorcode pointer(string)",
+        "describe a class or code that the program has made"),
     Row("Error_class", "errorcode pointer(errorclass)",
         "get the class of an error code", style=Style.ANY_TIME),
     Row("Error_string", "errorcode pointer(string) pointer(resultlen)",

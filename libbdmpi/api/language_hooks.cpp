@@ -1,0 +1,72 @@
+// What MPICH's Fortran and C++ libraries call to pass attributes and callbacks in their own conventions.
+#include "libbdmpi/api/attributes.hpp"
+
+using namespace bdmpi;
+using namespace bdmpi::api;
+
+namespace {
+
+// Checks a handle, and directs the call's errors.
+using Lookup = void(Call& call, int handle);
+
+void look_up_comm(Call& call, int handle) { check::comm(call, {handle, "comm"}); }
+void look_up_type(Call& call, int handle) { check::any_type(call, {handle, "datatype"}); }
+
+int set(const char* name, Lookup* look_up, int object, int key, void* value, AttributeForm form) {
+  return enter(name, CallSite{}, [&](Call& call) {
+    call.begin();
+    look_up(call, object);
+    set_attribute(call, object, key, value, form);
+  });
+}
+
+int get(const char* name, Lookup* look_up, int object, int key, void* value, int* flag, AttributeForm form) {
+  return enter(name, CallSite{}, [&](Call& call) {
+    call.begin();
+    look_up(call, object);
+    get_attribute(call, object, key, value, flag, form);
+  });
+}
+
+template <class Change>
+void under_lock(const char* name, Change change) {
+  enter(name, CallSite{}, [&](Call& call) {
+    call.begin();
+    change();
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+BDMPI_EXPORT int MPII_Comm_set_attr(MPI_Comm comm, int key, void* value, AttributeForm form) {
+  return set("MPI_Comm_set_attr", look_up_comm, comm, key, value, form);
+}
+
+BDMPI_EXPORT int MPII_Comm_get_attr(MPI_Comm comm, int key, void* value, int* flag, AttributeForm form) {
+  return get("MPI_Comm_get_attr", look_up_comm, comm, key, value, flag, form);
+}
+
+BDMPI_EXPORT int MPII_Type_set_attr(MPI_Datatype type, int key, void* value, AttributeForm form) {
+  return set("MPI_Type_set_attr", look_up_type, type, key, value, form);
+}
+
+BDMPI_EXPORT int MPII_Type_get_attr(MPI_Datatype type, int key, void* value, int* flag, AttributeForm form) {
+  return get("MPI_Type_get_attr", look_up_type, type, key, value, flag, form);
+}
+
+BDMPI_EXPORT void MPII_Keyval_set_proxy(int key, CopyProxy* copy, DeleteProxy* remove) {
+  under_lock("MPI_Comm_create_keyval", [&] { set_proxies(key, copy, remove); });
+}
+
+BDMPI_EXPORT void MPII_Op_set_cxx(MPI_Op op, mpi::UserOp::Proxy* proxy) {
+  under_lock("MPI_Op_create", [&] {
+    if (mpi::UserOp* user = mpi::find_user_op(op)) user->proxy = proxy;
+  });
+}
+
+BDMPI_EXPORT void MPII_Errhandler_set_cxx(MPI_Errhandler handler, mpi::Errhandler::Action::Proxy* proxy) {
+  under_lock("MPI_Comm_create_errhandler", [&] { mpi::Errhandler(handler).set_proxy(proxy); });
+}
+}
