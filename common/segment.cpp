@@ -80,9 +80,17 @@ void Segment::post(Store& store, Ref message) {
     rank(local).inbox.push(store, message);
     notify(local, header.urgent);
   } else {
+    if (header.bytes > config().inline_limit) node().outbound_bytes += header.bytes;
     node().outbox.push(store, message);
     wake_master();
   }
+}
+
+void Segment::sent(const MessageHeader& header) {
+  if (header.bytes <= config().inline_limit) return;
+  node().outbound_bytes -= header.bytes;
+  ++node().outbound_bell;
+  if (node().outbound_sleepers.load() != 0) sys::futex_wake_all(node().outbound_bell);
 }
 
 // The waiter stores `wake_at` and then reads `arrivals`; we do the reverse, so one of us sees the other.

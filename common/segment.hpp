@@ -18,6 +18,8 @@
 
 namespace bdmpi {
 
+struct MessageHeader;
+
 // Fixed before the first slave starts.
 struct NodeConfig {
   JobShape shape;
@@ -26,6 +28,7 @@ struct NodeConfig {
   int critical_slots = 1;                // -nc
   uint64_t inline_limit = 16 * kKiB;     // -im; at most 128 KiB
   uint64_t message_memory = 1 * kMiB;    // -sm
+  uint64_t transit_memory = 0;           // For the whole node.
   std::array<char, PATH_MAX> scratch{};  // -wd, absolute
 
   int slaves() const { return shape.slaves(node); }
@@ -75,6 +78,11 @@ struct NodeRecord {
   std::array<std::atomic<Ref>, 4> first_collective;
   alignas(kCacheLine) std::atomic<bool> master_rung;
   Inbox outbox;  // Messages for other nodes. The master is its receiver.
+  // The bytes of large messages that the master has yet to send. It raises the bell as they leave.
+  alignas(kCacheLine) std::atomic<uint64_t> outbound_bytes;
+  std::atomic<uint32_t> outbound_bell;
+  std::atomic<uint32_t> outbound_sleepers;
+
   StoreState store;
 };
 
@@ -104,6 +112,9 @@ class Segment final : private Slots::Waker {
 
   // Passes a message to the rank that it names: to its inbox, or to the master for another node.
   void post(Store& store, Ref message);
+
+  // The master's call, when a message from the outbox has left the node or has been dropped.
+  void sent(const MessageHeader& header);
 
   // Tells a rank that something it may be waiting for has happened. Counts as one arrival.
   void notify(int local, bool urgent = false);

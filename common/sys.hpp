@@ -71,6 +71,15 @@ int drop_cache(int fd, uint64_t offset, uint64_t bytes);
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout = {});
 void futex_wake_all(const std::atomic<uint32_t>& word);
 
+// Asks for sole ownership of a cache line. Compilers emit x86's instruction only when told of the processor.
+inline void prefetch_to_write(const void* address) {
+#if defined(__x86_64__)
+  asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 // Opens a private file with no name in `folder`. Returns an empty Fd with errno set on failure, and never
 // allocates.
 Fd open_nameless(const char* folder);

@@ -32,6 +32,9 @@ NodePlan plan_node(const Options& options, const Host& host, int node, int nodes
   config.inline_limit = options.inline_limit;
   config.message_memory = options.message_memory.value_or(
       share(plan.budget, 16 * static_cast<uint64_t>(slaves), 64 * kKiB, 4 * kMiB));
+  // Lowering -im asks for less shared memory, and sends all larger messages to the spill file.
+  if (config.inline_limit >= NodeConfig{}.inline_limit)
+    config.transit_memory = share(plan.budget, 32, 0, kMaxTransitBytes);
   if (host.scratch.size() >= config.scratch.size()) throw UsageError("the scratch folder's path is too long");
   host.scratch.copy(config.scratch.data(), host.scratch.size());
   plan.chunk_bytes =

@@ -29,6 +29,10 @@ class RollCall final : public Link {
   int nodes() const override { return link_ ? link_->nodes() : 1; }
   void send(Frame frame) override { link_->send(std::move(frame)); }
   std::optional<Frame> receive() override;
+  void send_body(int node, std::span<const std::byte> body) override { link_->send_body(node, body); }
+  void receive_body(int node, std::span<std::byte> body) override { link_->receive_body(node, body); }
+  bool body_sent(int node) override { return link_->body_sent(node); }
+  bool body_received(int node) override { return link_->body_received(node); }
   bool sending() override { return link_ && link_->sending(); }
   void close(int status) override {
     if (link_) link_->close(status);

@@ -33,9 +33,8 @@ void Credit::sent(int node, uint64_t frame_bytes) {
   set(peer.in_flight, peer.in_flight + frame_bytes, borrowed_);
 }
 
-void Credit::received(int node, const FrameHeader& header, uint64_t frame_bytes) {
+void Credit::received(int node, const FrameHeader& header, uint64_t data_bytes) {
   Peer& peer = peers_[node];
-  const uint64_t data_bytes = header.kind == FrameKind::kData ? frame_bytes : 0;
   if (data_bytes + header.credit.returned > peer.granted) throw MalformedFrame("it exceeds its credit");
   if (header.credit.consumed > peer.in_flight) throw MalformedFrame("it reports data that was never sent");
   if (peer.credit + header.credit.granted > window_) throw MalformedFrame("it grants more than a window");
@@ -43,7 +42,6 @@ void Credit::received(int node, const FrameHeader& header, uint64_t frame_bytes)
   peer.credit += header.credit.granted;
   set(peer.in_flight, peer.in_flight - header.credit.consumed, borrowed_);
   set(peer.granted, peer.granted - data_bytes - header.credit.returned, lent_);
-  peer.consumed += data_bytes;
   if (data_bytes != 0) peer.wants_more = header.more;
 }
 

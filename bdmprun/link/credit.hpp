@@ -26,8 +26,10 @@ class Credit {
   uint64_t allowance(int node) const;
   void sent(int node, uint64_t frame_bytes);
 
-  // Accounts for a frame of any kind. Throws MalformedFrame when the peer breaks the protocol.
-  void received(int node, const FrameHeader& header, uint64_t frame_bytes);
+  // Accounts for a frame of any kind, which cost its sender `data_bytes`. Throws MalformedFrame when the peer
+  // breaks the protocol. The bytes stay in flight until they are `consumed`.
+  void received(int node, const FrameHeader& header, uint64_t data_bytes);
+  void consumed(int node, uint64_t data_bytes) { peers_[node].consumed += data_bytes; }
 
   // Whether an update is worth a frame of its own. `idle` says that no data is waiting for the peer.
   bool update_due(int node, bool idle) const;

@@ -15,7 +15,7 @@ namespace bdmpi {
 
 static_assert(std::endian::native == std::endian::little, "numbers are copied into frames as they are");
 
-enum class FrameKind : uint8_t { kData = 1, kNote = 2, kCredit = 3 };
+enum class FrameKind : uint8_t { kData = 1, kNote = 2, kCredit = 3, kBulk = 4 };
 
 // Flow control, in bytes of data frames. Any frame can carry it.
 struct CreditUpdate {
@@ -42,6 +42,8 @@ class FrameWriter {
 
   // Adds a piece to a data frame, and returns where its bytes go. `opens` is null if it continues a message.
   std::byte* add_piece(const MessageHeader* opens, uint32_t bytes);
+  // The one piece of a bulk frame, whose bytes follow as a body.
+  void announce_piece(const MessageHeader* opens, uint32_t bytes);
   void add_text(std::span<const std::byte> text);
 
   std::vector<std::byte> finish(const FrameHeader& header) &&;
@@ -57,7 +59,8 @@ class MalformedFrame : public std::runtime_error {
 
 struct Piece {
   std::optional<MessageHeader> opens;
-  std::span<const std::byte> bytes;
+  std::span<const std::byte> bytes;  // Empty in a bulk frame.
+  uint32_t length = 0;
 };
 
 // Takes any bytes, which must outlive it, and throws MalformedFrame at the first fault. It checks all that
@@ -71,7 +74,7 @@ class FrameDecoder {
   // Of a note frame.
   std::span<const std::byte> text() const { return rest_; }
 
-  // Of a data frame; nothing after the last.
+  // Of a data or bulk frame; nothing after the last.
   std::optional<Piece> next_piece();
 
  private:

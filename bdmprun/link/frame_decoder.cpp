@@ -11,6 +11,8 @@ void require(bool holds, const char* fault) {
   if (!holds) throw MalformedFrame(fault);
 }
 
+bool has_pieces(FrameKind kind) { return kind == FrameKind::kData || kind == FrameKind::kBulk; }
+
 }  // namespace
 
 std::span<const std::byte> FrameDecoder::take(size_t bytes) {
@@ -33,13 +35,13 @@ bool FrameDecoder::flag() {
 
 FrameDecoder::FrameDecoder(std::span<const std::byte> frame) : rest_(frame) {
   header_.kind = number<FrameKind>();
-  require(header_.kind >= FrameKind::kData && header_.kind <= FrameKind::kCredit, "its kind is unknown");
+  require(header_.kind >= FrameKind::kData && header_.kind <= FrameKind::kBulk, "its kind is unknown");
   header_.more = flag();
   require(number<uint16_t>() == 0, "its reserved bytes are not zero");
   header_.credit = {number<uint32_t>(), number<uint32_t>(), number<uint32_t>()};
   require(header_.kind != FrameKind::kCredit || (rest_.empty() && !header_.more),
           "a credit frame has a body");
-  require(header_.kind != FrameKind::kData || !rest_.empty(), "a data frame is empty");
+  require(!has_pieces(header_.kind) || !rest_.empty(), "a data frame is empty");
 }
 
 MessageHeader FrameDecoder::message_header() {
@@ -53,11 +55,16 @@ MessageHeader FrameDecoder::message_header() {
 }
 
 std::optional<Piece> FrameDecoder::next_piece() {
-  if (header_.kind != FrameKind::kData || rest_.empty()) return std::nullopt;
+  if (!has_pieces(header_.kind) || rest_.empty()) return std::nullopt;
   Piece piece;
   const auto bytes = number<uint32_t>();
   if (flag()) piece.opens = message_header();
-  piece.bytes = take(bytes);
+  piece.length = bytes;
+  if (header_.kind == FrameKind::kBulk) {
+    require(bytes != 0 && rest_.empty(), "a bulk frame does not announce one body");
+  } else {
+    piece.bytes = take(bytes);
+  }
   if (piece.opens) {
     require(bytes <= piece.opens->bytes, "a piece is longer than its message");
     require(bytes == piece.opens->bytes || rest_.empty(), "a piece follows an unfinished message");

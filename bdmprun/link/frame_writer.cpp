@@ -14,13 +14,20 @@ std::byte* put(std::byte* at, Numbers... numbers) {
 
 }  // namespace
 
-std::byte* FrameWriter::add_piece(const MessageHeader* opens, uint32_t bytes) {
+void FrameWriter::announce_piece(const MessageHeader* opens, uint32_t bytes) {
   const size_t start = bytes_.size();
-  bytes_.resize(start + kPieceHeaderBytes + (opens != nullptr ? kMessageHeaderBytes : 0) + bytes);
+  bytes_.resize(start + kPieceHeaderBytes + (opens != nullptr ? kMessageHeaderBytes : 0));
   std::byte* at = put(bytes_.data() + start, bytes, opens != nullptr);
-  if (opens == nullptr) return at;
-  return put(at, opens->context, opens->bytes, opens->destination, opens->source, opens->tag, opens->kind,
-             opens->urgent);
+  if (opens == nullptr) return;
+  put(at, opens->context, opens->bytes, opens->destination, opens->source, opens->tag, opens->kind,
+      opens->urgent);
+}
+
+std::byte* FrameWriter::add_piece(const MessageHeader* opens, uint32_t bytes) {
+  announce_piece(opens, bytes);
+  const size_t start = bytes_.size();
+  bytes_.resize(start + bytes);
+  return bytes_.data() + start;
 }
 
 void FrameWriter::add_text(std::span<const std::byte> text) {

@@ -1,9 +1,10 @@
-// The connection between masters: ordered frames from one to another, and nothing else.
+// The connection between masters: ordered frames and bodies from one to another, and nothing else.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace bdmpi {
@@ -24,7 +25,16 @@ class Link {
   virtual void send(Frame frame) = 0;
   virtual std::optional<Frame> receive() = 0;
 
-  // Advances the sends, and tells whether any is unfinished.
+  // Bodies go from the sender's memory to the receiver's with no copy in between. They keep their order among
+  // themselves, and the receiver must know each one's length. The memory is in use until it is reported done.
+  virtual void send_body(int node, std::span<const std::byte> body) = 0;
+  virtual void receive_body(int node, std::span<std::byte> body) = 0;
+
+  // Whether the oldest body to or from the node is done. Each body gives true once.
+  virtual bool body_sent(int node) = 0;
+  virtual bool body_received(int node) = 0;
+
+  // Advances the frames being sent, and tells whether any is unfinished.
   virtual bool sending() = 0;
 
   // Leaves the job, once the masters have agreed on its outcome. If the network does not let go within a

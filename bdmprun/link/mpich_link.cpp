@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <future>
 #include <list>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ using namespace std::chrono_literals;
 
 constexpr int kFrameTag = 0;
 constexpr int kFarewellTag = 1;  // An empty message: the last that a master sends to another.
+constexpr int kBodyTag = 2;
 
 constexpr auto kClosePatience = 5s;
 
@@ -104,7 +106,11 @@ class MpichLink final : public Link {
   int node() const override { return node_; }
   int nodes() const override { return nodes_; }
   void send(Frame frame) override { start_send(std::move(frame), kFrameTag); }
-  std::optional<Frame> receive() override;
+  std::optional<Frame> receive() override { return receive(kFrameTag); }
+  void send_body(int node, std::span<const std::byte> body) override;
+  void receive_body(int node, std::span<std::byte> body) override;
+  bool body_sent(int node) override { return take_if_done(bodies_out_, node, "send to"); }
+  bool body_received(int node) override { return take_if_done(bodies_in_, node, "receive from"); }
   bool sending() override;
   void close(int status) override;
 
@@ -115,9 +121,13 @@ class MpichLink final : public Link {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
+  using Bodies = std::multimap<int, MPI_Request>;  // By node, oldest first.
+
   static bool finished(Transfer& transfer, const char* action);
+  static bool take_if_done(Bodies& bodies, int node, const char* action);
   void start_send(Frame frame, int tag);
-  void start_receive();
+  void start_receive(int tag);
+  std::optional<Frame> receive(int tag);
   void say_farewell();
 
   int node_ = 0;
@@ -125,6 +135,8 @@ class MpichLink final : public Link {
   int farewells_ = 0;
   std::list<Transfer> sends_;
   std::list<Transfer> receives_;  // In the order in which they were matched.
+  Bodies bodies_out_;
+  Bodies bodies_in_;
 };
 
 bool MpichLink::finished(Transfer& transfer, const char* action) {
@@ -142,19 +154,42 @@ void MpichLink::start_send(Frame frame, int tag) {
   if (finished(transfer, "send to")) sends_.pop_back();
 }
 
+void MpichLink::send_body(int node, std::span<const std::byte> body) {
+  MPI_Request& request = bodies_out_.emplace(node, MPI_REQUEST_NULL)->second;
+  check(MPI_Isend(body.data(), static_cast<int>(body.size()), MPI_BYTE, node, kBodyTag, MPI_COMM_WORLD,
+                  &request),
+        "send to", node);
+}
+
+void MpichLink::receive_body(int node, std::span<std::byte> body) {
+  MPI_Request& request = bodies_in_.emplace(node, MPI_REQUEST_NULL)->second;
+  check(MPI_Irecv(body.data(), static_cast<int>(body.size()), MPI_BYTE, node, kBodyTag, MPI_COMM_WORLD,
+                  &request),
+        "receive from", node);
+}
+
+bool MpichLink::take_if_done(Bodies& bodies, int node, const char* action) {
+  const auto oldest = bodies.lower_bound(node);
+  if (oldest == bodies.end() || oldest->first != node) return false;
+  int done = 0;
+  check(MPI_Test(&oldest->second, &done, MPI_STATUS_IGNORE), action, node);
+  if (done != 0) bodies.erase(oldest);
+  return done != 0;
+}
+
 bool MpichLink::sending() {
   sends_.remove_if([](Transfer& transfer) { return finished(transfer, "send to"); });
   return !sends_.empty();
 }
 
 // A large frame follows its envelope only as its sender polls, so even a matched receive must not block.
-void MpichLink::start_receive() {
+void MpichLink::start_receive(int tag) {
   int found = 0;
   MPI_Message message = MPI_MESSAGE_NULL;
   MPI_Status status{};
   // A probe that finds nothing polls the network, but does not look again.
   for (int attempt = 0; attempt < 2 && found == 0; ++attempt) {
-    check(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &message, &status),
+    check(MPI_Improbe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &message, &status),
           "listen to the other nodes");
   }
   if (found == 0) return;
@@ -166,8 +201,8 @@ void MpichLink::start_receive() {
         status.MPI_SOURCE);
 }
 
-std::optional<Frame> MpichLink::receive() {
-  start_receive();
+std::optional<Frame> MpichLink::receive(int tag) {
+  start_receive(tag);
   std::vector<int> unfinished;  // Nodes whose later frames must wait.
   for (auto next = receives_.begin(); next != receives_.end();) {
     const auto transfer = next++;
@@ -178,25 +213,27 @@ std::optional<Frame> MpichLink::receive() {
     }
     Transfer done = std::move(*transfer);
     receives_.erase(transfer);
-    if (done.tag == kFrameTag) return std::move(done.frame);
+    if (done.tag != kFarewellTag) return std::move(done.frame);
     ++farewells_;
   }
   return std::nullopt;
 }
 
-// MPI forbids finalizing with a message under way, and credit frames may be.
+// MPI forbids finalizing with a message under way, and credit frames or unclaimed bodies may be.
 void MpichLink::say_farewell() {
   for (int peer = 0; peer < nodes_; ++peer) {
     if (peer != node_) start_send({peer, {}}, kFarewellTag);
   }
   while (sending() || farewells_ < nodes_ - 1) {
-    if (!receive()) std::this_thread::sleep_for(200us);
+    if (!receive(MPI_ANY_TAG)) std::this_thread::sleep_for(200us);
   }
 }
 
 // Over TCP, MPICH 4.0's MPI_Finalize often hangs unless the network has been quiet for a moment.
 void MpichLink::close(int status) {
   std::fflush(nullptr);
+  // The memory of an unfinished body may be gone by now.
+  if (!bodies_out_.empty() || !bodies_in_.empty()) _exit(status);
   const Bystander watchdog([status](std::future<void> done) {
     if (done.wait_for(kClosePatience) == std::future_status::timeout) _exit(status);
   });

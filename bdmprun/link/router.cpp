@@ -1,7 +1,10 @@
 #include "bdmprun/link/router.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "common/store/envelope.hpp"
@@ -15,6 +18,9 @@ using std::chrono::microseconds;
 constexpr int kStepFrames = 64;
 constexpr uint64_t kStepBytes = 2 * kMiB;
 constexpr int kStepMessages = 8192;
+
+// A shorter piece is cheaper to copy into a frame than to send as a body.
+constexpr uint64_t kLeastBodyBytes = 32 * kKiB;
 
 // MPICH moves data only while it is polled, and shows no progress within a frame.
 constexpr Duration kTransferPatience = microseconds(500);
@@ -48,20 +54,30 @@ void Router::send_note(int node, std::string_view note) {
 
 Duration Router::step() {
   const bool received = receive_frames();
+  const bool finished = finish_bodies();
   const bool drained = drain_outbox();
   const bool sent = send_data();
-  return pause(received || drained || sent);
+  return pause(received || finished || drained || sent);
 }
 
-bool Router::flushed() { return segment_.node().outbox.drained() && backlog_.empty() && !link_.sending(); }
+bool Router::flushed() {
+  return segment_.node().outbox.drained() && backlog_.empty() && with_bodies_.empty() && !link_.sending();
+}
 
 void Router::abandon() {
   abandoned_ = true;
   backlog_.clear();
   arriving_ = 0;
   for (Peer& peer : peers_) {
-    while (peer.first != Ref{}) release_message(store_, dequeue(peer));
-    if (peer.arriving != Ref{}) release_message(store_, std::exchange(peer.arriving, Ref{}));
+    while (peer.first != Ref{}) retire(dequeue(peer));
+    // Bodies may still be landing in the unfinished message, so it goes after them.
+    const Ref unfinished = std::exchange(peer.arriving, Ref{});
+    if (unfinished == Ref{}) continue;
+    if (peer.landings.empty()) {
+      release_message(store_, unfinished);
+    } else {
+      peer.landings.push_back({unfinished, true, 0, 0, {}});
+    }
   }
 }
 
@@ -85,40 +101,116 @@ void Router::accept(const Frame& frame) {
   Peer& peer = peers_.at(frame.node);
   FrameDecoder decoder(frame.bytes);
   const FrameHeader& header = decoder.header();
-  credit_.received(frame.node, header, frame.bytes.size());
+  if (header.kind == FrameKind::kBulk) {
+    const Piece piece = decoder.next_piece().value_or(Piece{});
+    credit_.received(frame.node, header, piece.length);
+    if (abandoned_) return await_body(frame.node, {Ref{}, false, 0, piece.length, {}});
+    return accept(frame.node, piece);
+  }
+
+  const uint64_t data_bytes = header.kind == FrameKind::kData ? frame.bytes.size() : 0;
+  credit_.received(frame.node, header, data_bytes);
   // Before the store is touched, so that the peer can finish its sends even if our disk is full.
-  if (credit_.update_due(frame.node, peer.first == Ref{})) send(frame.node, FrameKind::kCredit, false, {});
+  credit_.consumed(frame.node, data_bytes);
+  report_credit(frame.node);
 
   if (header.kind == FrameKind::kNote) {
     peer.note.append(reinterpret_cast<const char*>(decoder.text().data()), decoder.text().size());
     if (!header.more) on_note_(frame.node, std::exchange(peer.note, {}));
   } else if (!abandoned_) {
-    while (const std::optional<Piece> piece = decoder.next_piece()) accept(peer, *piece);
+    while (const std::optional<Piece> piece = decoder.next_piece()) accept(frame.node, *piece);
   }
 }
 
-void Router::accept(Peer& peer, const Piece& piece) {
-  if (piece.opens) {
-    if (peer.arriving != Ref{}) throw MalformedFrame("a message begins inside another");
-    const NodeConfig& config = segment_.config();
-    const int rank = piece.opens->destination;
-    if (rank < config.first_rank() || rank >= config.first_rank() + config.slaves()) {
-      throw MalformedFrame("rank " + std::to_string(rank) + " is not on this node");
-    }
-    peer.arriving = make_message(store_, *piece.opens);
-    peer.arrived_bytes = 0;
-    ++arriving_;
-  } else if (peer.arriving == Ref{}) {
-    throw MalformedFrame("a piece continues nothing");
+void Router::accept(int node, const Piece& piece) {
+  Peer& peer = peers_[node];
+  const bool is_body = piece.bytes.size() != piece.length;
+  try {
+    if (piece.opens) open_message(peer, *piece.opens);
+  } catch (const std::system_error&) {
+    if (is_body) await_body(node, {Ref{}, false, 0, piece.length, {}});
+    throw;
   }
+  if (peer.arriving == Ref{}) throw MalformedFrame("a piece continues nothing");
 
   const uint64_t missing = store_.at<Envelope>(peer.arriving).header.bytes - peer.arrived_bytes;
-  if (piece.bytes.size() > missing) throw MalformedFrame("a piece is longer than its message");
+  if (piece.length > missing) throw MalformedFrame("a piece is longer than its message");
   write_message(store_, peer.arriving, peer.arrived_bytes, piece.bytes.data(), piece.bytes.size());
-  peer.arrived_bytes += piece.bytes.size();
-  if (piece.bytes.size() < missing) return;
-  --arriving_;
-  segment_.post(store_, std::exchange(peer.arriving, Ref{}));
+  Landing landing{peer.arriving, piece.length == missing, peer.arrived_bytes, is_body ? piece.length : 0, {}};
+  peer.arrived_bytes += piece.length;
+  if (landing.is_last) {
+    --arriving_;
+    peer.arriving = Ref{};
+  }
+  if (is_body) return await_body(node, std::move(landing));
+  if (!landing.is_last) return;
+  if (peer.landings.empty()) return segment_.post(store_, landing.message);
+  peer.landings.push_back(std::move(landing));
+}
+
+void Router::open_message(Peer& peer, const MessageHeader& header) {
+  if (peer.arriving != Ref{}) throw MalformedFrame("a message begins inside another");
+  const NodeConfig& config = segment_.config();
+  const int rank = header.destination;
+  if (rank < config.first_rank() || rank >= config.first_rank() + config.slaves()) {
+    throw MalformedFrame("rank " + std::to_string(rank) + " is not on this node");
+  }
+  peer.arriving = make_message(store_, header);
+  peer.arrived_bytes = 0;
+  ++arriving_;
+}
+
+void Router::await_body(int node, Landing landing) {
+  const Payload payload = landing.message == Ref{} ? Payload{} : store_.at<Envelope>(landing.message).payload;
+  std::byte* bytes = payload == Payload{} ? nullptr : store_.bytes_in_memory(payload);
+  if (bytes == nullptr) landing.staging.resize(landing.body_bytes);
+  Landing& kept = peers_[node].landings.emplace_back(std::move(landing));
+  if (std::ranges::find(with_bodies_, node) == with_bodies_.end()) with_bodies_.push_back(node);
+  link_.receive_body(node, {bytes == nullptr ? kept.staging.data() : bytes + kept.offset, kept.body_bytes});
+}
+
+bool Router::finish_bodies() {
+  bool any = false;
+  for (const int node : with_bodies_) {
+    Peer& peer = peers_[node];
+    for (; !peer.departures.empty() && link_.body_sent(node); any = true) {
+      const Departure departure = peer.departures.front();
+      peer.departures.pop_front();
+      store_.release(departure.payload);
+      if (departure.ends) segment_.sent(*departure.ends);
+    }
+    for (; !peer.landings.empty() && (peer.landings.front().body_bytes == 0 || link_.body_received(node));
+         any = true) {
+      const Landing landing = std::move(peer.landings.front());
+      peer.landings.pop_front();
+      land(node, landing);
+    }
+  }
+  std::erase_if(with_bodies_, [this](int node) {
+    return peers_[node].departures.empty() && peers_[node].landings.empty();
+  });
+  return any;
+}
+
+void Router::land(int node, const Landing& landing) {
+  credit_.consumed(node, landing.body_bytes);
+  report_credit(node);
+  if (abandoned_) {
+    if (landing.is_last) release_message(store_, landing.message);
+  } else if (landing.message != Ref{}) {
+    write_message(store_, landing.message, landing.offset, landing.staging.data(), landing.staging.size());
+    if (landing.is_last) segment_.post(store_, landing.message);
+  }
+}
+
+void Router::report_credit(int node) {
+  if (credit_.update_due(node, peers_[node].first == Ref{})) send(node, FrameKind::kCredit, false, {});
+}
+
+void Router::retire(Ref message) {
+  const MessageHeader header = store_.at<Envelope>(message).header;
+  release_message(store_, message);
+  segment_.sent(header);
 }
 
 bool Router::drain_outbox() {
@@ -127,7 +219,7 @@ bool Router::drain_outbox() {
     const Ref message = segment_.node().outbox.pop(store_);
     if (message == Ref{}) break;
     if (abandoned_) {
-      release_message(store_, message);
+      retire(message);
     } else {
       enqueue(message);
     }
@@ -140,7 +232,7 @@ void Router::enqueue(Ref message) {
   const JobShape& shape = segment_.config().shape;
   const int rank = envelope.header.destination;
   if (rank < 0 || rank >= shape.ranks) {
-    release_message(store_, message);
+    retire(message);
     throw std::runtime_error("a message is addressed to rank " + std::to_string(rank) + " of " +
                              std::to_string(shape.ranks));
   }
@@ -168,16 +260,55 @@ bool Router::send_data() {
   for (; next != backlog_.end() && bytes < kStepBytes; ++next) {
     const uint64_t limit = credit_.allowance(*next);
     if (limit == 0) continue;
-    Peer& peer = peers_[*next];
-    FrameWriter writer;
-    while (peer.first != Ref{} && pack(peer, writer, limit)) release_message(store_, dequeue(peer));
-    bytes += writer.size();
-    credit_.sent(*next, writer.size());
-    send(*next, FrameKind::kData, peer.first != Ref{}, std::move(writer));
+    const bool bulk = limit >= kLeastBodyBytes && bytes_for_body(peers_[*next]) != nullptr;
+    bytes += bulk ? send_bulk(*next, limit) : send_packed(*next, limit);
   }
   std::rotate(backlog_.begin(), next, backlog_.end());
   std::erase_if(backlog_, [this](int node) { return peers_[node].first == Ref{}; });
   return bytes > 0;
+}
+
+// Where the rest of the peer's first message lies, if it should go as a body; else null.
+std::byte* Router::bytes_for_body(const Peer& peer) {
+  const Envelope& envelope = store_.at<Envelope>(peer.first);
+  if (envelope.payload == Payload{} || envelope.header.bytes - peer.sent_bytes < kLeastBodyBytes)
+    return nullptr;
+  std::byte* bytes = store_.bytes_in_memory(envelope.payload);
+  return bytes == nullptr ? nullptr : bytes + peer.sent_bytes;
+}
+
+// These two send one frame, and return what it cost in credit.
+uint64_t Router::send_bulk(int node, uint64_t limit) {
+  Peer& peer = peers_[node];
+  const MessageHeader header = store_.at<Envelope>(peer.first).header;
+  const Payload payload = store_.at<Envelope>(peer.first).payload;
+  const uint64_t left = header.bytes - peer.sent_bytes;
+  const std::span body(bytes_for_body(peer), left <= limit ? left : round_down(limit, kPageBytes));
+  FrameWriter writer;
+  writer.announce_piece(peer.sent_bytes == 0 ? &header : nullptr, static_cast<uint32_t>(body.size()));
+  peer.sent_bytes += body.size();
+
+  store_.retain(payload);
+  peer.departures.push_back({payload, body.size() == left ? std::optional(header) : std::nullopt});
+  if (std::ranges::find(with_bodies_, node) == with_bodies_.end()) with_bodies_.push_back(node);
+  if (body.size() == left) release_message(store_, dequeue(peer));
+  credit_.sent(node, body.size());
+  send(node, FrameKind::kBulk, peer.first != Ref{}, std::move(writer));
+  link_.send_body(node, body);
+  return body.size();
+}
+
+uint64_t Router::send_packed(int node, uint64_t limit) {
+  Peer& peer = peers_[node];
+  FrameWriter writer;
+  while (pack(peer, writer, limit)) {
+    retire(dequeue(peer));
+    if (peer.first == Ref{} || (limit >= kLeastBodyBytes && bytes_for_body(peer) != nullptr)) break;
+  }
+  const uint64_t bytes = writer.size();
+  credit_.sent(node, bytes);
+  send(node, FrameKind::kData, peer.first != Ref{}, std::move(writer));
+  return bytes;
 }
 
 // Adds what fits of the peer's first message, and tells whether that finished it.
@@ -203,11 +334,15 @@ void Router::send(int node, FrameKind kind, bool more, FrameWriter writer) {
 }
 
 Duration Router::pause(bool worked) {
-  const bool in_transfer = link_.sending() || !backlog_.empty() || arriving_ > 0;
+  const bool in_transfer = link_.sending() || !backlog_.empty() || arriving_ > 0 || !with_bodies_.empty();
   const Instant now = Clock::now();
   if (worked) last_work_ = now;
   const Duration idle = now - last_work_;
-  if (worked || (in_transfer && idle < kTransferPatience)) return Duration::zero();
+  if (worked) return Duration::zero();
+  if (in_transfer && idle < kTransferPatience) {
+    sched_yield();  // What the transfer waits for may need this core.
+    return Duration::zero();
+  }
   const Duration pause = std::clamp(idle / 8, kShortestPause, kLongestPause);
   if (pause == kLongestPause) store_.rest();
   return pause;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,13 +32,29 @@ class Router {
   // while a transfer is active, then longer and longer.
   Duration step();
 
-  // True when the outbox is empty and all that was taken from it, and every note, has left this node.
+  // True when the outbox is empty and all that was taken from it, and every note, has left this node, and
+  // no body is on its way in.
   bool flushed();
 
   // The job has failed: drops ranks' messages from now on, in both directions. Notes still pass.
   void abandon();
 
  private:
+  // A body on its way in, or a whole message that must wait behind one.
+  struct Landing {
+    Ref message{};  // Ref{} once the job has failed. The last landing of a message owns it.
+    bool is_last = false;
+    uint64_t offset = 0;
+    uint64_t body_bytes = 0;
+    std::vector<std::byte> staging;  // For a message that is not in memory.
+  };
+
+  // A body on its way out. It has a reference to its payload.
+  struct Departure {
+    Payload payload;
+    std::optional<MessageHeader> ends;
+  };
+
   struct Peer {
     // Messages to send, chained through Envelope::next_unmatched, and how far the first has got.
     Ref first{};
@@ -47,15 +64,27 @@ class Router {
     Ref arriving{};
     uint64_t arrived_bytes = 0;
     std::string note;
+
+    std::list<Landing> landings;
+    std::list<Departure> departures;
   };
 
   // Each tells whether it did anything.
   bool receive_frames();
   bool drain_outbox();
   bool send_data();
+  bool finish_bodies();
 
   void accept(const Frame& frame);
-  void accept(Peer& peer, const Piece& piece);
+  void accept(int node, const Piece& piece);
+  void open_message(Peer& peer, const MessageHeader& header);
+  void await_body(int node, Landing landing);
+  void land(int node, const Landing& landing);
+  void report_credit(int node);
+  void retire(Ref message);
+  uint64_t send_bulk(int node, uint64_t limit);
+  uint64_t send_packed(int node, uint64_t limit);
+  std::byte* bytes_for_body(const Peer& peer);
   void enqueue(Ref message);
   Ref dequeue(Peer& peer);
   bool pack(Peer& peer, FrameWriter& writer, uint64_t limit);
@@ -69,8 +98,9 @@ class Router {
   NoteHandler on_note_;
   Credit credit_;
   std::vector<Peer> peers_;
-  std::vector<int> backlog_;  // The nodes that have messages waiting, the longest unserved first.
-  int arriving_ = 0;          // Messages that have arrived in part.
+  std::vector<int> backlog_;      // The nodes that have messages waiting, the longest unserved first.
+  std::vector<int> with_bodies_;  // The nodes that have landings or departures.
+  int arriving_ = 0;              // Messages that have arrived in part.
   bool abandoned_ = false;
   Instant last_work_ = Clock::now();
 };

@@ -72,6 +72,10 @@ Ref Arena::allocate(size_t bytes) {
   if (supply.lines == 0 && !reuse_slab(slab_class) && !start_slab(slab_class)) return Ref{};
   const uint64_t line = lowest(supply.lines);
   supply.lines &= supply.lines - 1;
+  // A receiver was the last to read the next record. Taking it back now keeps that off the next send's path.
+  if (supply.lines != 0)
+    sys::prefetch_to_write(static_cast<std::byte*>(address(ref_of(supply.page))) +
+                           lowest(supply.lines) * kCacheLine);
   return Ref{static_cast<uint64_t>(ref_of(supply.page)) + line * kCacheLine};
 }
 

@@ -28,6 +28,8 @@ StoreLayout::StoreLayout(const NodeConfig& config) {
   extents_at = place(kMaxSpillBytes / kSpillExtentBytes * sizeof(uint32_t));
   cached_at = place(kMaxSpillBytes / kPageBytes / CHAR_BIT);
   data_at = place(blocks * kBlockPages * kPageBytes);
+  transit_units = std::min(config.transit_memory, kMaxTransitBytes) / kTransitUnitBytes;
+  transit_at = place(transit_units * kTransitUnitBytes);
 }
 
 }  // namespace bdmpi

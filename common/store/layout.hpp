@@ -1,4 +1,4 @@
-// How the store divides Segment::arenas(): its tables, then one arena a slave, then the master's.
+// How the store divides Segment::arenas(): its tables, one arena a slave, the master's, and the transit area.
 #pragma once
 
 #include <array>
@@ -40,6 +40,7 @@ struct StoreLayout {
   uint64_t slave_pages;   // What a slave may use of its blocks.
   uint64_t slave_blocks;  // From one slave's arena to the next.
   uint64_t master_pages;
+  uint64_t transit_units;
 
   // Offsets into Segment::arenas().
   uint64_t blocks_at;
@@ -47,6 +48,7 @@ struct StoreLayout {
   uint64_t extents_at;
   uint64_t cached_at;
   uint64_t data_at;
+  uint64_t transit_at;
   uint64_t end;
 };
 

@@ -16,10 +16,11 @@ namespace {
 
 // A Payload is the Ref of this record.
 struct PayloadRecord {
-  static constexpr uint64_t kInline = UINT64_MAX;
+  enum Place : uint8_t { kInline, kTransit, kSpill };
 
   uint64_t bytes;
-  uint64_t offset;  // In the spill file, or kInline: the bytes follow.
+  uint64_t offset : 62;  // In the transit area or the spill file. Inline bytes follow the record.
+  Place place : 2;
 
   std::byte* inline_data() { return reinterpret_cast<std::byte*>(this + 1); }
 };
@@ -27,6 +28,8 @@ struct PayloadRecord {
 // A sender yields after half the cache limit, so that its data can be read before it reaches the disk.
 constexpr uint64_t kLeastYieldBytes = 4 * kMiB;
 constexpr uint64_t kMostYieldBytes = 64 * kMiB;
+
+static_assert(sizeof(PayloadRecord) == 16);
 
 Ref record_of(Payload payload) { return Ref{static_cast<uint64_t>(payload)}; }
 
@@ -51,6 +54,7 @@ uint64_t Store::arena_bytes(const NodeConfig& config) { return StoreLayout(confi
 
 Store::Store(Segment& segment, int owner)
     : arena_(segment, owner),
+      transit_(segment),
       spill_(std::make_unique<Spill>(segment)),
       inline_limit_(std::min<uint64_t>(segment.config().inline_limit, kMaxRecordBytes / 2)),
       process_(getpid()) {
@@ -83,36 +87,47 @@ void Store::release(Ref record) {
 Payload Store::create(uint64_t bytes) {
   const bool fits = bytes <= inline_limit_;
   const Ref ref = allocate(sizeof(PayloadRecord) + (fits ? bytes : 0));
-  try {
-    auto& record = at<PayloadRecord>(ref);
-    record = {bytes, fits ? PayloadRecord::kInline : spill_->payloads.allocate(bytes).offset};
-  } catch (...) {
-    free(ref);
-    throw;
+  PayloadRecord record{bytes, 0, PayloadRecord::kInline};
+  if (const std::optional<uint64_t> offset = fits ? std::nullopt : transit_.allocate(bytes)) {
+    record = {bytes, *offset, PayloadRecord::kTransit};
+  } else if (!fits) {
+    try {
+      record = {bytes, spill_->payloads.allocate(bytes).offset, PayloadRecord::kSpill};
+    } catch (...) {
+      free(ref);
+      throw;
+    }
+    spilled_since_yield_ += bytes;
   }
-  if (!fits) spilled_since_yield_ += bytes;
+  at<PayloadRecord>(ref) = record;
   return Payload{static_cast<uint64_t>(ref)};
 }
 
 uint64_t Store::size(Payload payload) { return at<PayloadRecord>(record_of(payload)).bytes; }
 
-void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t bytes) {
+std::byte* Store::bytes_in_memory(Payload payload) {
   auto& record = at<PayloadRecord>(record_of(payload));
+  if (record.place == PayloadRecord::kSpill) return nullptr;
+  return record.place == PayloadRecord::kInline ? record.inline_data() : transit_.address(record.offset);
+}
+
+void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t bytes) {
+  const auto& record = at<PayloadRecord>(record_of(payload));
   check_range(record, offset, bytes);
-  if (record.offset != PayloadRecord::kInline) {
+  if (record.place == PayloadRecord::kSpill) {
     spill_->payloads.write({record.offset + offset, bytes}, static_cast<const std::byte*>(data));
   } else if (bytes != 0) {
-    std::memcpy(record.inline_data() + offset, data, bytes);
+    std::memcpy(bytes_in_memory(payload) + offset, data, bytes);
   }
 }
 
 void Store::read(Payload payload, uint64_t offset, void* data, uint64_t bytes) {
-  auto& record = at<PayloadRecord>(record_of(payload));
+  const auto& record = at<PayloadRecord>(record_of(payload));
   check_range(record, offset, bytes);
-  if (record.offset != PayloadRecord::kInline) {
+  if (record.place == PayloadRecord::kSpill) {
     spill_->payloads.read({record.offset + offset, bytes}, static_cast<std::byte*>(data));
   } else if (bytes != 0) {
-    std::memcpy(data, record.inline_data() + offset, bytes);
+    std::memcpy(data, bytes_in_memory(payload) + offset, bytes);
   }
 }
 
@@ -122,7 +137,8 @@ void Store::release(Payload payload) {
   const Ref ref = record_of(payload);
   if (!drop_reference(ref)) return;
   const PayloadRecord record = at<PayloadRecord>(ref);
-  if (record.offset != PayloadRecord::kInline) spill_->payloads.free({record.offset, record.bytes});
+  if (record.place == PayloadRecord::kTransit) transit_.free(record.offset, record.bytes);
+  if (record.place == PayloadRecord::kSpill) spill_->payloads.free({record.offset, record.bytes});
   free(ref);
 }
 

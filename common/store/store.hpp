@@ -10,6 +10,7 @@
 
 #include "common/store/arena.hpp"
 #include "common/store/ref.hpp"
+#include "common/store/transit.hpp"
 #include "common/units.hpp"
 
 namespace bdmpi {
@@ -50,9 +51,11 @@ class Store {
   void release(Ref record);
 
   // A payload with one reference, with undefined contents. Above NodeConfig::inline_limit it is in the
-  // spill file. Holders may write it at once, each to bytes that no other is using.
+  // transit area if that has room, and else in the spill file. Holders may write it at once, each to bytes
+  // that no other is using.
   Payload create(uint64_t bytes);
   uint64_t size(Payload payload);
+  std::byte* bytes_in_memory(Payload payload);  // Null if they are in the spill file.
   void write(Payload payload, uint64_t offset, const void* data, uint64_t bytes);
   void read(Payload payload, uint64_t offset, void* data, uint64_t bytes);
   void retain(Payload payload, uint32_t count = 1);
@@ -75,6 +78,7 @@ class Store {
   void free(Ref record);
 
   Arena arena_;
+  Transit transit_;
   std::unique_ptr<Spill> spill_;
   uint64_t inline_limit_;
   uint64_t spilled_since_yield_ = 0;

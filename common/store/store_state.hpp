@@ -1,12 +1,16 @@
 // The part of the store that lives in the segment. All zeros is its initial state.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
 #include "common/units.hpp"
 
 namespace bdmpi {
+
+inline constexpr uint64_t kTransitUnitBytes = 32 * kKiB;
+inline constexpr uint64_t kMaxTransitBytes = 64 * kMiB;
 
 struct StoreState {
   // Published by the master: how much of the spill file may stay in the page cache. What would pass it
@@ -19,6 +23,11 @@ struct StoreState {
   std::atomic<uint64_t> spill_live_bytes;                  // Spilled and not yet released.
   std::atomic<uint64_t> spilled_bytes;                     // Ever spilled.
   std::atomic<uint64_t> spill_end;                         // No extent past this offset has been used.
+
+  // A bit for each unit of the transit area.
+  using TransitBits = std::array<std::atomic<uint64_t>, kMaxTransitBytes / kTransitUnitBytes / 64>;
+  alignas(kCacheLine) TransitBits transit_used;
+  alignas(kCacheLine) TransitBits transit_touched;
 };
 
 }  // namespace bdmpi

@@ -22,6 +22,11 @@ struct Pattern {
   uint64_t context;
   int source;
   int tag;
+
+  bool matches(const MessageHeader& header) const {
+    return context == header.context && (source == header.source || source == MPI_ANY_SOURCE) &&
+           (tag == header.tag || tag == MPI_ANY_TAG);
+  }
 };
 
 // It must stay where it is while it is queued. Destroying it withdraws it.
@@ -51,9 +56,14 @@ class Matcher {
  public:
   explicit Matcher(Envelopes envelopes) : envelope_(envelopes) {}
 
-  // Gives the message to the oldest receive that asks for it, or queues it.
-  void arrive(Ref message) {
+  // Gives the message to the oldest receive that asks for it and returns true, or queues it.
+  bool arrive(Ref message) {
     const MessageHeader header = envelope_(message).header;
+    if (!lone_.empty() && lone_.front().pattern.matches(header)) {
+      lone_.front().message = message;
+      lone_.pop_front();
+      return true;
+    }
     Channel& channel = open({header.context, header.source});
     Channel* owner = &channel;
     PostedReceive* receive = oldest_receive(channel, header.tag);
@@ -64,23 +74,55 @@ class Matcher {
         owner = any;
       }
     }
-    if (receive == nullptr) return enqueue(channel, message);
+    if (receive == nullptr) {
+      enqueue(channel, message);
+      return false;
+    }
     receive->unlink();
     receive->message = message;
     if (owner != &channel) close_if_idle(*owner);
     close_if_idle(channel);
+    return true;
   }
 
   // Gives the receive a queued message, or queues it.
   void post(PostedReceive& receive) {
-    const Found found = search(receive.pattern);
-    if (found.message == Ref{}) {
-      receive.order = posted_++;
-      open({receive.pattern.context, receive.pattern.source}).receives.push_back(receive);
-      return;
+    receive.message = take(receive.pattern);
+    if (receive.message != Ref{}) return;
+    receive.order = posted_++;
+    if (lone_.empty() && channels_.empty()) return lone_.push_back(receive);
+    if (!lone_.empty()) {
+      PostedReceive& earlier = lone_.front();
+      lone_.pop_front();
+      channel_of(earlier).receives.push_back(earlier);
     }
-    receive.message = found.message;
-    dequeue(found);
+    channel_of(receive).receives.push_back(receive);
+  }
+
+  // Takes back a receive that is still queued.
+  void withdraw(PostedReceive& receive) {
+    receive.unlink();
+    close_if_idle(channel_of(receive));
+  }
+
+  // Removes the queued message that a receive with this pattern would get, if there is one.
+  Ref take(const Pattern& pattern) {
+    if (backlogs_.empty()) return Ref{};
+    const Found found = search(pattern);
+    if (found.message != Ref{}) dequeue(found);
+    return found.message;
+  }
+
+  // Removes the source's oldest queued message for which `wanted` is true, if there is one.
+  template <class Wanted>
+  Ref take_if(const ContextKey& source, Wanted wanted) {
+    Found found{find(source)};
+    if (found.channel == nullptr) return Ref{};
+    for (found.message = found.channel->first; found.message != Ref{} && !wanted(found.message);) {
+      found.previous = std::exchange(found.message, envelope_(found.message).next_unmatched);
+    }
+    if (found.message != Ref{}) dequeue(found);
+    return found.message;
   }
 
   // The message that the next receive with this pattern will get, whatever arrives first; or Ref{}.
@@ -135,6 +177,10 @@ class Matcher {
     }
     channel->key = key;
     return *channel;
+  }
+
+  Channel& channel_of(const PostedReceive& receive) {
+    return open({receive.pattern.context, receive.pattern.source});
   }
 
   void close_if_idle(Channel& channel) {
@@ -202,6 +248,7 @@ class Matcher {
   Channels channels_;
   std::vector<typename Channels::node_type> spares_;  // So that steady traffic allocates nothing.
   List<Channel> backlogs_;
+  List<PostedReceive> lone_;  // The only receive, if nothing was queued when it came. It needs no channel.
   uint64_t posted_ = 0;
 };
 

@@ -10,6 +10,7 @@ Runtime::Runtime() : matcher({&client.store()}), mailroom(client.store()), commu
 
 void Runtime::post(MessageHeader header, const Buffer& data) {
   header.bytes = data.bytes();
+  if (header.bytes > store().inline_limit() && !client.is_local(header.destination)) client.pace();
   const Ref message = make_message(store(), header);
   data.pack([&](uint64_t offset, const std::byte* from, uint64_t bytes) {
     write_message(store(), message, offset, from, bytes);

@@ -40,6 +40,9 @@ class Client {
 
   const NodeConfig& config() const { return segment_.config(); }
   int rank() const { return config().first_rank() + local_; }
+  bool is_local(int world_rank) const {
+    return world_rank >= config().first_rank() && world_rank < config().first_rank() + config().slaves();
+  }
   Segment& segment() { return segment_; }
   Store& store() { return store_; }
 
@@ -53,9 +56,13 @@ class Client {
   }
 
   void post(Ref message) {
-    empty_polls_ = 0;
+    polls_in_a_row_.count = 0;
     segment_.post(store_, message);
   }
+  // Before a large send to another node: waits, briefly and only while nobody wants the slot, for the master
+  // to catch up. That costs less than spilling what a fast network is about to take.
+  void pace();
+
   Ref take() { return record_.inbox.pop(store_); }
 
   // Returns, under a slot, once `wait` is over. The lock is released while the thread sleeps.
@@ -90,6 +97,8 @@ class Client {
   void requeue(Wait& duties, uint8_t becomes, bool stay_admitted);
   void sleep_until_over(Wait& wait, CallSite site);
   void sleep(uint32_t bell, std::optional<Duration> timeout);
+  bool linger(uint32_t bell);
+  bool poll_limit_reached(bool costly);
   bool serve_order();
   void begin_turn();
 
@@ -103,8 +112,19 @@ class Client {
   bool threaded_ = false;
   bool in_turn_ = false;
   int critical_depth_ = 0;
-  uint64_t empty_polls_ = 0;
-  Instant first_empty_poll_;
+  // Empty polls while another rank was ready: since this one last did anything else, and since its turn
+  // began.
+  struct Polls {
+    uint64_t count = 0;
+    Instant first;
+  };
+  Polls polls_in_a_row_;
+  Polls polls_in_turn_;
+  uint64_t lonely_polls_ = 0;
+
+  uint32_t sleeps_until_linger_ = 0;
+  uint32_t linger_backoff_ = 1;
+  std::optional<uint32_t> link_stalled_at_;  // The outbound bell, when pacing last began to wait.
 };
 
 }  // namespace bdmpi

@@ -15,6 +15,14 @@ using namespace std::chrono_literals;
 // About what sleeping and being woken would cost.
 constexpr Duration kSpin = 30us;
 
+// A rank that has lingered in vain skips that for twice as many sleeps as the last time, up to this many.
+constexpr Duration kLinger = 15us;
+constexpr uint32_t kMostLingerBackoff = 1024;
+
+// Enough to keep the link busy, and little enough to stay in the processor's cache.
+constexpr uint64_t kOutboundBytes = 3 * kMiB;
+constexpr Duration kLinkPatience = 3ms;
+
 constexpr Duration kLookAtThreadsEvery = 2ms;
 constexpr Duration kSpareSlotAfter = 1s;
 
@@ -27,6 +35,10 @@ struct PollLimit {
 constexpr std::array kCheapYield{PollLimit{64, 0s}, PollLimit{2, 1ms}};
 constexpr std::array kCostlyYield{PollLimit{4096, 2ms}, PollLimit{4, 1s}};
 
+// The same for all the empty polls of a turn, whatever the rank does between them.
+constexpr std::array kCheapTurn{PollLimit{64, 10ms}, PollLimit{4, 100ms}};
+constexpr std::array kCostlyTurn{PollLimit{4096, 1s}, PollLimit{4, 4s}};
+
 void relax_cpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -36,7 +48,7 @@ void relax_cpu() {
 }  // namespace
 
 void Client::wait(Wait& wait, CallSite site, bool collective) {
-  empty_polls_ = 0;
+  polls_in_a_row_.count = 0;
   if (!running() || (wait.advance() != 0 && !spin(wait))) return sleep_until_over(wait, site);
   // The last rank to arrive would otherwise run on at once, even if it is the one that is on disk.
   if (collective && heap::end_phase(static_cast<uint64_t>(site)).has_plan && launched_ && !threaded_) {
@@ -135,9 +147,27 @@ void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
   begin_turn();
 }
 
+// Watches the bell for a moment. With a core to spare, ranks that trade short turns then never sleep.
+bool Client::linger(uint32_t bell) {
+  if (threaded_) return false;
+  if (sleeps_until_linger_ > 0) {
+    --sleeps_until_linger_;
+    return false;
+  }
+  for (const Instant deadline = Clock::now() + kLinger; Clock::now() < deadline; relax_cpu()) {
+    if (record_.bell.load() == bell) continue;
+    linger_backoff_ = 1;
+    return true;
+  }
+  sleeps_until_linger_ = linger_backoff_;
+  linger_backoff_ = std::min(2 * linger_backoff_, kMostLingerBackoff);
+  return false;
+}
+
 // The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the
 // bell.
 void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
+  if (linger(bell)) return;
   store_.rest();
   unlock();
   ++record_.sleepers;
@@ -160,29 +190,48 @@ void Client::begin_turn() {
   if (std::exchange(in_turn_, true)) return;
   record_.turns.store(record_.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (abi::is_pinned.load(std::memory_order_relaxed) && config().slaves() > config().slots) abi::unpin();
+  polls_in_a_row_.count = polls_in_turn_.count = 0;
   heap::resume();
+}
+
+void Client::pace() {
+  NodeRecord& node = segment_.node();
+  for (;;) {
+    const uint32_t bell = node.outbound_bell.load();
+    if (node.outbound_bytes.load() < kOutboundBytes || segment_.slots().ready() > 0) return;
+    if (link_stalled_at_ == bell) return;
+    link_stalled_at_ = bell;
+    ++node.outbound_sleepers;
+    sys::futex_wait(node.outbound_bell, bell, kLinkPatience);
+    --node.outbound_sleepers;
+  }
+}
+
+bool Client::poll_limit_reached(bool costly) {
+  const Instant now = Clock::now();
+  const auto count_against = [&](Polls& polls, const auto& limits) {
+    if (++polls.count == 1) polls.first = now;
+    return std::ranges::any_of(limits, [&](const PollLimit& limit) {
+      return polls.count >= limit.polls && now - polls.first >= limit.length;
+    });
+  };
+  return count_against(polls_in_a_row_, costly ? kCostlyYield : kCheapYield) ||
+         count_against(polls_in_turn_, costly ? kCostlyTurn : kCheapTurn);
 }
 
 void Client::polled(bool found, Wait& duties, CallSite site) {
   if (!running()) return requeue(duties, Slots::kReady, true);
   if (found) {
-    empty_polls_ = 0;
+    polls_in_a_row_.count = 0;
     return;
   }
   if (segment_.slots().ready() <= 0) {
     // What the rank polls for may have to come through a master that is short of a core.
-    if (++empty_polls_ % 256 == 0) sched_yield();
+    if (++lonely_polls_ % 256 == 0) sched_yield();
     return;
   }
-  const Instant now = Clock::now();
-  if (++empty_polls_ == 1) first_empty_poll_ = now;
-  const auto reached = [&](const PollLimit& limit) {
-    return empty_polls_ >= limit.polls && now - first_empty_poll_ >= limit.length;
-  };
   const bool others_shut_out = segment_.slots().shut_out() > 0;
-  if (std::ranges::none_of(others_shut_out && segment_.node().paging ? kCostlyYield : kCheapYield, reached))
-    return;
-  empty_polls_ = 0;
+  if (!poll_limit_reached(others_shut_out && segment_.node().paging)) return;
   const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
   requeue(duties, Slots::kReady | Slots::kPolling, !others_shut_out && may_stay_admitted(outlook));
 }

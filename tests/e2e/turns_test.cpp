@@ -25,6 +25,8 @@ TEST(Turns, PollingLoopsEnd) {
   EXPECT_EQ(run({"-ns", "6", "-mem", "64M"}, "polls", 24).out, "6\n");
 }
 
+TEST(Turns, LoopsThatMixPollsWithOtherCallsEnd) { EXPECT_EQ(run({"-ns", "5"}, "mixed_polls").out, "5\n"); }
+
 TEST(Turns, TwoBusyRanksStarveNobody) {
   EXPECT_EQ(run({"-ns", "8"}, "hogs").out, "all ran\n");
   EXPECT_EQ(run({"-ns", "6", "-mem", "64M"}, "hogs", 24).out, "all ran\n");

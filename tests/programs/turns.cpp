@@ -62,6 +62,28 @@ void polls() {
   }
 }
 
+// Each rank in turn polls for the next one's message, and between polls makes a call that need not wait.
+void mixed_polls() {
+  const std::vector<char> data(static_cast<size_t>(number) << 20, 1);
+  int token = 0;
+  if (rank > 0) MPI_Recv(&token, 1, MPI_INT, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (rank < ranks - 1) MPI_Send(&token, 1, MPI_INT, rank + 1, 0, MPI_COMM_WORLD);
+  for (int found = 0; rank < ranks - 1 && found == 0;) {
+    MPI_Iprobe(rank + 1, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Request request = MPI_REQUEST_NULL;
+    int done = 0;
+    if (rank % 4 == 0) MPI_Sendrecv_replace(&token, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    if (rank % 4 == 1) MPI_Barrier(MPI_COMM_SELF);
+    if (rank % 4 == 2) MPI_Recv(&token, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank % 4 == 3) MPI_Irecv(&token, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request);
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  }
+  if (rank < ranks - 1) MPI_Recv(&token, 1, MPI_INT, rank + 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  token += data.empty() ? 1 : data[data.size() / 2];
+  if (rank > 0) MPI_Send(&token, 1, MPI_INT, rank - 1, 0, MPI_COMM_WORLD);
+  if (rank == 0) std::printf("%d\n", token);
+}
+
 // Ranks 0 and 1 pass a message to and fro until all the others, which hold NUMBER MiB, have had three turns.
 void hogs() {
   std::atomic<int>& finished = *shared_counters();
@@ -141,6 +163,7 @@ int main(int argc, char** argv) {
   number = argc > 3 ? std::stoi(argv[3]) : 0;
   const std::map<std::string, void (*)()> scenarios{{"together", together},
                                                     {"polls", polls},
+                                                    {"mixed_polls", mixed_polls},
                                                     {"hogs", hogs},
                                                     {"pipe", pipe_between_ranks},
                                                     {"spinning_thread", spinning_thread},

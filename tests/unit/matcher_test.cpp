@@ -46,9 +46,10 @@ class MatcherTest : public testing::Test {
   }
 
   void arrive(Ref message) {
-    matcher.arrive(message);
+    const bool matched = matcher.arrive(message);
     const auto oldest = std::ranges::find_if(
         posted, [&](const PostedReceive& each) { return matches(each.pattern, message); });
+    EXPECT_EQ(matched, oldest != posted.end());
     if (oldest == posted.end()) {
       queued.push_back(message);
     } else {
@@ -104,6 +105,31 @@ TEST_P(RandomMatcherTest, FollowsTheRules) {
       EXPECT_EQ(post(pattern), probed);
     } else {
       EXPECT_TRUE(is_allowed(pattern, probed));
+    }
+  }
+}
+
+// The queues keep running empty here, which is when a receive does without a channel.
+TEST_P(RandomMatcherTest, FollowsThemWithFewQueuedAndSomeTakenBack) {
+  std::mt19937 random(GetParam());
+  const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
+  for (int step = 0; step < 20000 && !HasFailure(); ++step) {
+    const int choice = below(8);
+    if (choice < 2) {
+      arrive(envelopes.make(random() % 2, below(2), below(2)));
+    } else if (choice < 4) {
+      post({random() % 2, below(3) == 0 ? MPI_ANY_SOURCE : below(2), below(3) == 0 ? MPI_ANY_TAG : below(2)});
+    } else if (choice < 6 && !posted.empty()) {
+      const auto receive = std::next(posted.begin(), below(posted.size()));
+      matcher.withdraw(*receive);
+      posted.erase(receive);
+    } else if (choice >= 6 && !queued.empty()) {
+      const Ref message = *std::next(queued.begin(), below(queued.size()));
+      const MessageHeader header = envelopes(message).header;
+      const auto wanted = [&](Ref each) { return each == message; };
+      EXPECT_EQ(matcher.take_if({header.context, header.source}, wanted), message);
+      EXPECT_EQ(matcher.take_if({header.context, header.source}, wanted), Ref{});
+      queued.remove(message);
     }
   }
 }

@@ -21,12 +21,19 @@ auto fields(const MessageHeader& header) {
                     header.urgent);
 }
 
+// The transit area is small, so that messages go from it or the spill file to either.
+NodeConfig node_config(const Link& link) {
+  NodeConfig config = store_config({link.nodes(), link.nodes()}, 64 * kKiB, link.node());
+  config.transit_memory = kMiB + kMiB / 2;
+  return config;
+}
+
 // One rank a node. It remembers what was sent, and checks what arrives against that.
 class Cluster {
  public:
   struct Node {
     Node(Link& link, uint64_t chunk)
-        : segment(store_config({link.nodes(), link.nodes()}, 64 * kKiB, link.node())),
+        : segment(node_config(link)),
           router(link, segment, master, chunk,
                  [this](int from, std::string_view note) { notes[from].emplace_back(note); }) {}
 
@@ -67,15 +74,18 @@ class Cluster {
     }
   }
 
-  // Runs until no frame is sent any more. Frames for `stalled` stay under way, and it does not run.
+  // Runs until nothing moves any more. Frames for `stalled` stay under way, and it does not run.
   void settle(int stalled = -1) {
-    for (size_t before = SIZE_MAX; std::exchange(before, network.frames_sent()) != network.frames_sent();) {
+    const auto events = [&] { return network.frames_sent() + network.bodies_moved(); };
+    for (int quiet = 0; quiet < 2;) {
+      const size_t before = events();
       for (int to = 0; to < size_; ++to) {
         if (to == stalled) continue;
         for (int from = 0; from < size_; ++from) network.deliver(from, to);
         while (network.has_arrivals(to)) step(to);
         step(to);
       }
+      quiet = events() == before ? quiet + 1 : 0;
     }
   }
 
@@ -85,8 +95,16 @@ class Cluster {
     return count;
   }
 
+  void expect_empty(int index) {
+    Node& node = nodes_[index];
+    EXPECT_TRUE(node.router.flushed());
+    EXPECT_EQ(node.segment.node().outbound_bytes, 0U);
+    EXPECT_EQ(node.segment.node().store.spill_live_bytes, 0U);
+    for (const auto& word : node.segment.node().store.transit_used) EXPECT_EQ(word, 0U);
+  }
+
   uint64_t data_under_way(int from, int to) {
-    uint64_t bytes = 0;
+    uint64_t bytes = network.body_bytes_under_way(from, to);
     for (const Frame& frame : network.wire(from, to)) {
       if (FrameDecoder(frame.bytes).header().kind == FrameKind::kData) bytes += frame.bytes.size();
     }
@@ -134,11 +152,11 @@ TEST(Router, KeepsOrderAndBoundsUnderRandomDelays) {
     }
     cluster.settle();
     EXPECT_LE(cluster.network.longest_frame(), chunk);
+    EXPECT_EQ(cluster.network.bodies_moved() > 0, chunk >= 32 * kKiB);
     for (int node = 0; node < nodes; ++node) {
       EXPECT_EQ(cluster.missing(node), 0U);
       EXPECT_TRUE(cluster[node].notes == notes[node]);
-      EXPECT_TRUE(cluster[node].router.flushed());
-      EXPECT_EQ(cluster[node].segment.node().store.spill_live_bytes, 0U);
+      cluster.expect_empty(node);
     }
   }
 }
@@ -203,9 +221,24 @@ TEST(Router, AfterAbandonDropsMessagesButLetsPeersFlush) {
   EXPECT_THAT(cluster[0].notes[1], ElementsAre("why"));
   EXPECT_EQ(cluster.missing(0) + cluster.missing(1), 3U);
   cluster[1].router.abandon();
-  for (int node = 0; node < 2; ++node) {
-    EXPECT_TRUE(cluster[node].router.flushed());
-    EXPECT_EQ(cluster[node].segment.node().store.spill_live_bytes, 0U);
+  for (int node = 0; node < 2; ++node) cluster.expect_empty(node);
+}
+
+TEST(Router, AbandonWaitsForBodiesUnderWay) {
+  for (int steps = 0; steps < 8; ++steps) {
+    Cluster cluster(2, 64 * kKiB);
+    for (int node = 0; node < 2; ++node) {
+      for (const uint64_t bytes : {100 * kKiB, kKiB, kMiB}) cluster.send(node, 1 - node, bytes);
+    }
+    for (int step = 0; step < steps; ++step) {
+      cluster.step(step % 2);
+      cluster.network.deliver(step % 2, 1 - step % 2);
+    }
+    cluster[0].router.abandon();
+    cluster.settle();
+    cluster[1].router.abandon();
+    cluster.settle();
+    for (int node = 0; node < 2; ++node) cluster.expect_empty(node);
   }
 }
 
@@ -224,6 +257,12 @@ Bytes data_frame(std::optional<MessageHeader> opens, uint32_t bytes, CreditUpdat
   FrameWriter writer;
   writer.add_piece(opens ? &*opens : nullptr, bytes);
   return std::move(writer).finish({FrameKind::kData, false, credit});
+}
+
+Bytes bulk_frame(std::optional<MessageHeader> opens, uint32_t bytes) {
+  FrameWriter writer;
+  writer.announce_piece(opens ? &*opens : nullptr, bytes);
+  return std::move(writer).finish({FrameKind::kBulk, false, {}});
 }
 
 MessageHeader to_rank(int rank, uint64_t bytes) { return {0, bytes, rank, 0, 0, 0, false}; }
@@ -252,6 +291,10 @@ TEST(Router, NamesTheNodeAndTheFaultOfAMalformedFrame) {
       {{with_byte(good, 3, 1)}, "its reserved bytes"},
       {{data_frame(to_rank(1, 3), 4)}, "a piece is longer"},
       {{begun, data_frame({}, 7)}, "a piece is longer"},
+      {{begun, bulk_frame({}, 7)}, "a piece is longer"},
+      {{with_byte(good, 0, 4)}, "a bulk frame does not announce one body"},
+      {{bulk_frame(to_rank(1, 0), 0)}, "a bulk frame does not announce one body"},
+      {{bulk_frame(to_rank(1, 20000), 20000)}, "it exceeds its credit"},
       {{begun, good}, "a message begins inside"},
       {{data_frame({}, 1)}, "a piece continues nothing"},
       {{data_frame(to_rank(0, 0), 0)}, "rank 0 is not on this node"},
