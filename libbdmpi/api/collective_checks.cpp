@@ -63,15 +63,21 @@ Blocks typed(Call& call, int number, Pointer buffer, Array counts, Array displac
   return blocks;
 }
 
-// `before` and `total` count elements, and `own` is this rank's share of them.
-Scattered scattered(Call& call, Pointer send, Pointer recv, Count own, int64_t before, int64_t total,
+template <class CountOf>
+Scattered scattered(Call& call, Pointer send, Pointer recv, const char* name, CountOf count_of,
                     Handle datatype) {
-  const Buffer result = data(call, recv, own, datatype);
-  const Buffer operand = data(call, in_place(call, send) ? recv : send, {total, own.name}, datatype);
-  if (send.value == recv.value && send.value != MPI_BOTTOM && own.value != 0) {
+  const mpi::Group& group = *call.comm->group;
+  const Buffer result = data(call, recv, {count_of(group.rank()), name}, datatype);
+  std::vector<uint64_t> starts(static_cast<size_t>(group.size()));
+  int64_t total = 0;
+  for (int rank = 0; uint64_t & start : starts) {
+    start = static_cast<uint64_t>(total) * result.type->size;
+    if (__builtin_add_overflow(total, count_of(rank++), &total)) fail(MPI_ERR_COUNT, name, " is too large");
+  }
+  if (send.value == recv.value && send.value != MPI_BOTTOM && result.count != 0) {
     fail(MPI_ERR_BUFFER, "sendbuf and recvbuf are the same; pass MPI_IN_PLACE as sendbuf");
   }
-  return {operand, result, static_cast<uint64_t>(before) * operand.type->size};
+  return {data(call, in_place(call, send) ? recv : send, {total, name}, datatype), result, std::move(starts)};
 }
 
 }  // namespace
@@ -110,25 +116,13 @@ Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, P
 
 Scattered scattered_or_in_place(Call& call, Pointer send, Pointer recv, Array counts, Handle datatype) {
   present(counts);
-  const mpi::Group& group = *call.comm->group;
-  int64_t before = 0;
-  int64_t total = 0;
-  for (int rank = 0; rank < group.size(); ++rank) {
-    if (rank == group.rank()) before = total;
-    if (__builtin_add_overflow(total, count_at(counts, rank), &total)) {
-      fail(MPI_ERR_COUNT, "the sum of ", counts.name, " is too large");
-    }
-  }
-  return scattered(call, send, recv, {counts.value[group.rank()], counts.name}, before, total, datatype);
+  return scattered(
+      call, send, recv, counts.name, [&](int rank) { return count_at(counts, rank); }, datatype);
 }
 
 Scattered even_scattered_or_in_place(Call& call, Pointer send, Pointer recv, Count count, Handle datatype) {
-  const mpi::Group& group = *call.comm->group;
-  int64_t total = 0;
-  if (__builtin_mul_overflow(count.value, group.size(), &total)) {
-    fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is too large");
-  }
-  return scattered(call, send, recv, count, count.value * group.rank(), total, datatype);
+  return scattered(
+      call, send, recv, count.name, [&](int /*rank*/) { return count.value; }, datatype);
 }
 
 Blocks blocks(Call& call, Pointer buffer, Count count, Handle datatype) {

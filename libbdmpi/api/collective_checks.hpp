@@ -3,18 +3,12 @@
 #pragma once
 
 #include "libbdmpi/api/topologies.hpp"
-#include "libbdmpi/mpi/collective/blocks.hpp"
+#include "libbdmpi/mpi/collective/algorithms.hpp"
 
 namespace bdmpi::api {
 
 using mpi::Blocks;
-
-// Reduce_scatter's buffers. This rank's block of the result begins at byte `offset` of its packed form.
-struct Scattered {
-  Buffer operand;
-  Buffer result;
-  uint64_t offset;
-};
+using mpi::Scattered;
 
 namespace check {
 

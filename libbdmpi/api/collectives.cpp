@@ -57,8 +57,7 @@ Started allreduce(Call& call, Comm& comm, const Buffer& send, const Buffer& recv
 }
 
 Started reduce_scatter(Call& call, Comm& comm, const Scattered& data, const Reduction& reduction) {
-  return mpi::start_allreduce(call.runtime(), comm, data.operand, data.result, reduction,
-                              CollectiveKind::kReduceScatter, data.offset);
+  return mpi::start_reduce_scatter(call.runtime(), comm, data, reduction);
 }
 
 Started scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "libbdmpi/api/attributes.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 #include "libbdmpi/mpi/founding.hpp"
@@ -17,6 +18,9 @@ using mpi::bytes_of;
 using mpi::CollectiveKind;
 using mpi::fail;
 using mpi::Founding;
+
+constexpr std::array kAssertions{"mpi_assert_no_any_tag", "mpi_assert_no_any_source",
+                                 "mpi_assert_exact_length", "mpi_assert_allow_overtaking"};
 
 void run(Call& call, mpi::Request& request) { mpi::run_collective(call.runtime(), call.site, request); }
 
@@ -68,10 +72,18 @@ class Duplication final : public mpi::Request {
 };
 
 // Gives a duplicate its handle and all that it inherits. If an attribute cannot be copied there is no handle.
-void inherit(Call& call, const std::shared_ptr<Comm>& copy, Comm& parent, MPI_Comm* created) {
+void inherit(Call& call, const std::shared_ptr<Comm>& copy, Comm& parent, const mpi::Info& hints,
+             MPI_Comm* created) {
   *created = MPI_COMM_NULL;
   copy->topology = parent.topology;
+  core::comm_set_info(call, *copy, hints);
   const MPI_Comm handle = hand_out_comm(call, copy, parent);
+  try {
+    copy_attributes(call, parent.handle, handle);
+  } catch (const mpi::Error&) {
+    call.runtime().communicators.remove(*copy);
+    throw;
+  }
   *created = handle;
 }
 
@@ -83,11 +95,15 @@ void check_subset(const mpi::Group& group, const Comm& comm) {
   }
 }
 
-int color_of_type(Call& call, const Comm& comm, int type) {
+int color_of_type(Call& call, const Comm& comm, int type, const mpi::Info& hints) {
   const int node = call.runtime().client.config().shape.node_of(call.runtime().client.rank());
   switch (type) {
     case MPI_COMM_TYPE_SHARED:
       return node;
+    case MPI_COMM_TYPE_HW_GUIDED: {
+      const std::string* level = hints.find("mpi_hw_resource_type");
+      return level != nullptr && *level == "mpi_shared_memory" ? node : MPI_UNDEFINED;
+    }
     case MPI_COMM_TYPE_HW_UNGUIDED:  // Each part must be smaller than the whole.
       return comm.group->nodes() > 1 ? node : MPI_UNDEFINED;
     case MPIX_COMM_TYPE_NEIGHBORHOOD:
@@ -154,14 +170,38 @@ void comm_compare(Call& /*call*/, Comm& first, Comm& second, int* result) {
                                           mpi::compare(first.peers(), second.peers())});
 }
 
-void comm_dup(Call& call, Comm& comm, MPI_Comm* created) {
-  inherit(call, private_duplicate(call, comm), comm, created);
+void comm_set_info(Call& /*call*/, Comm& comm, const mpi::Info& hints) {
+  for (size_t bit = 0; bit < kAssertions.size(); ++bit) {
+    const std::string* value = hints.find(kAssertions[bit]);
+    if (value == nullptr) continue;
+    if (*value == "true") comm.assertions |= static_cast<uint8_t>(1U << bit);
+    if (*value == "false") comm.assertions &= static_cast<uint8_t>(~(1U << bit));
+  }
+}
+
+void comm_get_info(Call& /*call*/, Comm& comm, MPI_Info* hints) {
+  mpi::Info used;
+  for (size_t bit = 0; bit < kAssertions.size(); ++bit) {
+    used.set(kAssertions[bit], (comm.assertions >> bit & 1) != 0 ? "true" : "false");
+  }
+  *hints = hand_out(std::move(used));
+}
+
+void comm_dup(Call& call, Comm& comm, MPI_Comm* created) { comm_dup_with_info(call, comm, {}, created); }
+
+void comm_dup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created) {
+  inherit(call, private_duplicate(call, comm), comm, hints, created);
 }
 
 void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request) {
+  comm_idup_with_info(call, comm, {}, created, request);
+}
+
+void comm_idup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created,
+                         MPI_Request* request) {
   auto duplication = std::make_unique<Duplication>(call.runtime(), comm);
   try {
-    inherit(call, duplication->copy, comm, created);
+    inherit(call, duplication->copy, comm, hints, created);
   } catch (const mpi::Error&) {
     call.runtime().adopt(std::move(duplication));  // The other members rely on this one's part.
     throw;
@@ -173,8 +213,8 @@ void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created) {
   *created = hand_out_comm(call, private_split(call, comm, CollectiveKind::kCommSplit, color, key), comm);
 }
 
-void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Comm* created) {
-  comm_split(call, comm, color_of_type(call, comm, type), key, created);
+void comm_split_type(Call& call, Comm& comm, int type, int key, const mpi::Info& hints, MPI_Comm* created) {
+  comm_split(call, comm, color_of_type(call, comm, type, hints), key, created);
 }
 
 // The members of an intracommunicator may pass several disjoint groups, which their first members tell apart.
@@ -271,6 +311,7 @@ void comm_free(Call& call, MPI_Comm* handle) {
   mpi::Communicators& all = call.runtime().communicators;
   Comm& comm = check::comm(call, {*handle, "comm"});
   if (all.is_predefined(comm)) fail(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
+  delete_attributes(call, comm.handle);
   call.comm = nullptr;
   all.remove(comm);
   *handle = MPI_COMM_NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libbdmpi/api/groups.hpp"
+#include "libbdmpi/api/info.hpp"
 
 namespace bdmpi::api {
 
@@ -25,11 +26,16 @@ void comm_rrank(Call& call, Comm& comm, int* rank);
 void comm_test_inter(Call& call, Comm& comm, int* flag);
 void comm_remote_size(Call& call, Comm& comm, int* size);
 void comm_compare(Call& call, Comm& first, Comm& second, int* result);
+void comm_set_info(Call& call, Comm& comm, const mpi::Info& hints);
+void comm_get_info(Call& call, Comm& comm, MPI_Info* hints);
 
 void comm_dup(Call& call, Comm& comm, MPI_Comm* created);
+void comm_dup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created);
 void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request);
+void comm_idup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created,
+                         MPI_Request* request);
 void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created);
-void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Comm* created);
+void comm_split_type(Call& call, Comm& comm, int type, int key, const mpi::Info& hints, MPI_Comm* created);
 void comm_create(Call& call, Comm& comm, const GroupRef& group, MPI_Comm* created);
 void comm_create_group(Call& call, Comm& comm, const GroupRef& group, int tag, MPI_Comm* created);
 void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, int remote_leader, int tag,

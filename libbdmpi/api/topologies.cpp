@@ -140,9 +140,10 @@ void write_weights(Ints weights, int* to, const char* name, size_t capacity) {
   copy_what_fits(weights, {to, capacity});
 }
 
-MPI_Comm create(Call& call, Comm& comm, Topology topology) {
+MPI_Comm create(Call& call, Comm& comm, Topology topology, const mpi::Info& hints) {
   std::shared_ptr<Comm> made = split(call, comm, 0);
   made->topology = std::make_shared<Topology>(std::move(topology));
+  comm_set_info(call, *made, hints);
   return hand_out_comm(call, std::move(made), comm);
 }
 
@@ -297,7 +298,8 @@ void graph_neighbors(Call& /*call*/, Comm& comm, int rank, std::span<int> neighb
 }
 
 void dist_graph_create_adjacent(Call& call, Comm& comm, Ints sources, const int* source_weights,
-                                Ints destinations, const int* destination_weights, MPI_Comm* created) {
+                                Ints destinations, const int* destination_weights, const mpi::Info& hints,
+                                MPI_Comm* created) {
   check::all_ranks(sources, "sources", comm.group->size());
   check::all_ranks(destinations, "destinations", comm.group->size());
   const bool weighted = source_weights != MPI_UNWEIGHTED;
@@ -310,11 +312,12 @@ void dist_graph_create_adjacent(Call& call, Comm& comm, Ints sources, const int*
               .destinations = {destinations.begin(), destinations.end()},
               .weighted = weighted,
               .source_weights = read_weights(source_weights, "sourceweights", sources.size()),
-              .destination_weights = read_weights(destination_weights, "destweights", destinations.size())});
+              .destination_weights = read_weights(destination_weights, "destweights", destinations.size())},
+             hints);
 }
 
 void dist_graph_create(Call& call, Comm& comm, Ints sources, Ints degrees, const int* destinations,
-                       const int* weights, MPI_Comm* created) {
+                       const int* weights, const mpi::Info& hints, MPI_Comm* created) {
   size_t edges = 0;
   for (size_t i = 0; i < degrees.size(); ++i) {
     if (degrees[i] < 0) fail(MPI_ERR_ARG, "degrees[", i, "] is ", degrees[i], ", which is negative");
@@ -342,7 +345,7 @@ void dist_graph_create(Call& call, Comm& comm, Ints sources, Ints degrees, const
       (outgoing != 0 ? topology.destination_weights : topology.source_weights).push_back(weight);
     }
   }
-  *created = create(call, comm, std::move(topology));
+  *created = create(call, comm, std::move(topology), hints);
 }
 
 void dist_graph_neighbors_count(Call& /*call*/, Comm& comm, int* sources, int* destinations, int* weighted) {

@@ -44,9 +44,10 @@ void graph_neighbors_count(Call& call, Comm& comm, int rank, int* count);
 void graph_neighbors(Call& call, Comm& comm, int rank, std::span<int> neighbors);
 
 void dist_graph_create_adjacent(Call& call, Comm& comm, Ints sources, const int* source_weights,
-                                Ints destinations, const int* destination_weights, MPI_Comm* created);
+                                Ints destinations, const int* destination_weights, const mpi::Info& hints,
+                                MPI_Comm* created);
 void dist_graph_create(Call& call, Comm& comm, Ints sources, Ints degrees, const int* destinations,
-                       const int* weights, MPI_Comm* created);
+                       const int* weights, const mpi::Info& hints, MPI_Comm* created);
 void dist_graph_neighbors_count(Call& call, Comm& comm, int* sources, int* destinations, int* weighted);
 void dist_graph_neighbors(Call& call, Comm& comm, std::span<int> sources, int* source_weights,
                           std::span<int> destinations, int* destination_weights);

@@ -13,7 +13,7 @@ bool power_exceeds(int64_t base, size_t exponent, int64_t limit) {
   return power > limit;
 }
 
-// Tries descending lists of divisors in lexicographic order, so of two that are equally wide the first wins.
+// Tries the descending lists of divisors that could still be as narrow as the best.
 class FactorSearch {
  public:
   FactorSearch(int product, size_t count) : current_(count, 1), best_(count, 1) {
@@ -32,14 +32,19 @@ class FactorSearch {
  private:
   static int width(const std::vector<int>& factors) { return factors.front() - factors.back(); }
 
+  bool beats_best() const {
+    if (width(current_) != width(best_)) return width(current_) < width(best_);
+    return std::lexicographical_compare(best_.rbegin(), best_.rend(), current_.rbegin(), current_.rend());
+  }
+
   // The factors from `at` on are all 1, and are to multiply to `rest`.
   void extend(size_t at, int rest) {
     if (rest == 1) {
-      if (width(current_) < width(best_)) best_ = current_;
+      if (beats_best()) best_ = current_;
       return;
     }
     const size_t left = current_.size() - at;
-    if (at != 0 && power_exceeds(current_.front() - width(best_) + 1, left, rest)) return;
+    if (at != 0 && power_exceeds(current_.front() - width(best_), left, rest)) return;
     for (const int factor : divisors_) {
       if (factor > (at == 0 ? rest : std::min(rest, current_[at - 1]))) break;
       if (rest % factor != 0 || !power_exceeds(factor, left, rest - 1)) continue;

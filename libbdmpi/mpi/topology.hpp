@@ -54,6 +54,7 @@ struct Topology {
 };
 
 // `count` factors of `product` in descending order, with the least difference between the first and the last.
+// Of several such lists it is the one whose small factors are largest, as in MPICH.
 std::vector<int> balanced_factors(int product, size_t count);
 
 }  // namespace bdmpi::mpi

@@ -46,6 +46,9 @@ TEST(Turns, ACollectiveRunsEachRankOnce) {
   // One turn to start, and at most one after each of the hundred collectives and after MPI_Finalize.
   EXPECT_LE(turns(run({"-stats", "-ns", "12"}, "collectives", 10)), 12 * 102);
   EXPECT_LE(turns(run({"-stats", "-np", "3", "-ns", "4"}, "collectives", 10)), 12 * 102);
+  // The leaders of an intercommunicator's groups take one more to swap their members.
+  EXPECT_LE(turns(run({"-stats", "-ns", "12"}, "more_collectives", 10)), 12 * 105 + 2);
+  EXPECT_LE(turns(run({"-stats", "-np", "3", "-ns", "4"}, "more_collectives", 10)), 12 * 105 + 2);
 }
 
 }  // namespace

@@ -152,6 +152,38 @@ void collectives() {
   }
 }
 
+// Ten collectives a round, after three that make communicators.
+void more_collectives() {
+  std::vector<double> in(static_cast<size_t>(ranks) * 3000, 1);
+  std::vector<double> out(in.size());
+  MPI_Op last = MPI_OP_NULL;
+  MPI_Op_create([](void*, void*, int*, MPI_Datatype*) {}, 0, &last);
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm inter = MPI_COMM_NULL;
+  MPI_Comm ring = MPI_COMM_NULL;
+  const int periodic = 1;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank % 4, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &inter);
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &ranks, &periodic, 0, &ring);
+  for (int round = 0; round < number; ++round) {
+    const int count = round % 2 == 0 ? 1 : 3000;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Reduce_scatter_block(in.data(), out.data(), count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(in.data(), out.data(), count, MPI_DOUBLE, last, MPI_COMM_WORLD);
+    MPI_Allreduce(in.data(), out.data(), count, MPI_DOUBLE, last, half);
+    MPI_Scan(in.data(), out.data(), count, MPI_DOUBLE, last, MPI_COMM_WORLD);
+    MPI_Iscan(in.data(), out.data(), count, MPI_DOUBLE, last, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Neighbor_alltoall(in.data(), count, MPI_DOUBLE, out.data(), count, MPI_DOUBLE, ring);
+    MPI_Allreduce(in.data(), out.data(), count, MPI_DOUBLE, MPI_SUM, inter);
+    MPI_Allgather(in.data(), count, MPI_DOUBLE, out.data(), count, MPI_DOUBLE, inter);
+    MPI_Alltoall(in.data(), count, MPI_DOUBLE, out.data(), count, MPI_DOUBLE, inter);
+    MPI_Comm_dup(inter, &copy);
+    MPI_Comm_free(&copy);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -168,7 +200,8 @@ int main(int argc, char** argv) {
                                                     {"pipe", pipe_between_ranks},
                                                     {"spinning_thread", spinning_thread},
                                                     {"idle", idle},
-                                                    {"collectives", collectives}};
+                                                    {"collectives", collectives},
+                                                    {"more_collectives", more_collectives}};
   scenarios.at(argv[1])();
   MPI_Finalize();
 }

@@ -29,6 +29,13 @@ Started start_allreduce(Runtime& runtime, Comm& comm, const Buffer& send, const 
                         const Reduction& reduction, CollectiveKind kind = CollectiveKind::kAllreduce,
                         uint64_t offset = 0);
 
+struct Scattered {
+  Buffer operand;
+  Buffer result;
+  std::vector<uint64_t> starts;  // Where each rank's block begins in the operand's packed form.
+};
+Started start_reduce_scatter(Runtime& runtime, Comm& comm, const Scattered& data, const Reduction& reduction);
+
 // With an op of the program's, later ranks wait until this one finishes: the caller must wait for it at once.
 Started start_scan(Runtime& runtime, Comm& comm, CollectiveKind kind, const Buffer& send, const Buffer& recv,
                    const Reduction& reduction);

@@ -1,4 +1,4 @@
-// Allreduce and Reduce_scatter: a tree over each node's members, then a fold over the nodes on rank 0.
+// Allreduce: a tree over each node's members, then a fold over the nodes on rank 0.
 // Cost: ranks - 1 combinations; 2 (nodes - 1) messages; the result is stored once a node. Members that come
 // in order, or in reverse, keep about log2(members) partials in the store.
 #include "libbdmpi/mpi/collective/algorithms.hpp"

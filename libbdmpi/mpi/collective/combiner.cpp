@@ -13,21 +13,31 @@ void copy_out(const Partial& partial, uint64_t offset, std::byte* to, uint64_t b
   }
 }
 
+void copy(const Blob& from, uint64_t from_offset, Blob& to, uint64_t to_offset, uint64_t total) {
+  const Chunk chunk(total);
+  for (uint64_t at = 0; at < total; at += chunk.size()) {
+    const uint64_t bytes = std::min(chunk.size(), total - at);
+    from.read(from_offset + at, chunk.data(), bytes);
+    to.write(to_offset + at, chunk.data(), bytes);
+  }
+}
+
 }  // namespace
+
+Blob slice(Store& store, const Blob& whole, uint64_t offset, uint64_t bytes) {
+  Blob result(store, bytes);
+  copy(whole, offset, result, 0, bytes);
+  return result;
+}
 
 Blob concatenate(Store& store, std::vector<Blob> parts) {
   if (parts.size() == 1) return std::move(parts.front());
   uint64_t total = 0;
   for (const Blob& part : parts) total += part.size();
   Blob result(store, total);
-  const Chunk chunk(total);
   uint64_t offset = 0;
   for (Blob& part : parts) {
-    for (uint64_t at = 0; at < part.size(); at += chunk.size()) {
-      const uint64_t bytes = std::min(chunk.size(), part.size() - at);
-      part.read(at, chunk.data(), bytes);
-      result.write(offset + at, chunk.data(), bytes);
-    }
+    copy(part, 0, result, offset, part.size());
     offset += part.size();
     part = {};
   }

@@ -42,6 +42,9 @@ struct Partial {
   Blob stored(Store& store) && { return buffer != nullptr ? Blob(store, *buffer) : std::move(blob); }
 };
 
+// A copy of some of its bytes.
+Blob slice(Store& store, const Blob& whole, uint64_t offset, uint64_t bytes);
+
 // Puts the parts end to end.
 Blob concatenate(Store& store, std::vector<Blob> parts);
 

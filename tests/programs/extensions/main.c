@@ -50,6 +50,7 @@ int main(int argc, char** argv) {
     split_reduce();
     merge();
     known_answers();
+    constructors();
     polls_among_stale_calls();
     request_passed_twice();
     memory();
@@ -61,6 +62,7 @@ int main(int argc, char** argv) {
     same_bits();
   } else if (strcmp(argv[1], "churn") == 0) {
     churn();
+    churn_constructors();
   } else if (strcmp(argv[1], "mismatch") == 0) {
     mismatch(argv[2]);
   } else if (rank == size - 1) {

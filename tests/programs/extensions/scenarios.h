@@ -17,6 +17,8 @@ void placement(void);
 void split_reduce(void);
 void merge(void);
 void known_answers(void);
+void constructors(void);
+void churn_constructors(void);
 void polls_among_stale_calls(void);
 void request_passed_twice(void);
 void memory(void);

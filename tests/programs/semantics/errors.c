@@ -68,10 +68,46 @@ static void in_collectives(void) {
   TRY(MPI_Comm_set_errhandler, errhandler, WORLD, MPI_ERRHANDLER_NULL);
 }
 
+static void in_groups_and_topologies(void) {
+  int x[16] = {0};
+  int y[16] = {0};
+  const int negative[16] = {-1};
+  const int many[2] = {size, 2};
+  MPI_Group world;
+  MPI_Group group;
+  MPI_Comm comm;
+  MPI_Comm line;
+  MPI_Comm_group(WORLD, &world);
+  MPI_Cart_create(WORLD, 1, &size, x, 0, &line);
+  TRY(MPI_Group_size, group, MPI_GROUP_NULL, x);
+  TRY(MPI_Group_incl, ranks, world, 1, &size, &group);
+  TRY(MPI_Group_excl, n, world, -1, x, &group);
+  TRY(MPI_Group_range_incl, ranges, world, 1, (int[][3]){{0, 0, 0}}, &group);
+  TRY(MPI_Group_range_excl, ranges, world, 1, (int[][3]){{0, size, 1}}, &group);
+  TRY(MPI_Group_translate_ranks, ranks1, world, 1, &size, world, y);
+  TRY(MPI_Comm_create, group, WORLD, MPI_GROUP_NULL, &comm);
+  TRY(MPI_Comm_create_group, tag, WORLD, world, -1, &comm);
+  TRY(MPI_Intercomm_create, local_leader, WORLD, size, WORLD, 0, 0, &comm);
+  TRY(MPI_Dims_create, dims, 7, 2, (int[]){2, 0});
+  TRY(MPI_Cart_create, dims, WORLD, 2, many, x, 0, &comm);
+  TRY(MPI_Cart_coords, comm, WORLD, 0, 1, x);
+  TRY(MPI_Cart_coords, rank, line, size, 1, x);
+  TRY(MPI_Cart_rank, coords, line, &size, x);
+  TRY(MPI_Cart_shift, direction, line, 1, 1, x, y);
+  TRY(MPI_Graph_create, nnodes, WORLD, size + 1, x, y, 0, &comm);
+  TRY(MPI_Graph_neighbors_count, comm, line, 0, x);
+  TRY(MPI_Reduce_scatter, recvcounts, x, y, negative, MPI_INT, MPI_SUM, WORLD);
+  TRY(MPI_Ibcast, root, x, 1, MPI_INT, MPI_ROOT, WORLD, y);
+  TRY(MPI_Ibarrier, request, WORLD, NULL);
+  MPI_Comm_free(&line);
+  MPI_Group_free(&world);
+}
+
 void invalid_arguments(void) {
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
   in_point_to_point();
   in_collectives();
+  in_groups_and_topologies();
   int sum = 0;
   MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, WORLD);
   say("still works: %d", sum);

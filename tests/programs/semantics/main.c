@@ -48,7 +48,8 @@ int main(int argc, char** argv) {
                    {"truncation", truncation},         {"threads", threads},
                    {"collectives", collectives},       {"communicators", communicators},
                    {"reductions", reductions},         {"invalid_arguments", invalid_arguments},
-                   {"error_handlers", error_handlers}};
+                   {"error_handlers", error_handlers}, {"groups", groups},
+                   {"topologies", topologies}};
   for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; ++i) {
     if (strcmp(argv[1], scenarios[i].name) != 0) continue;
     int provided = -1;

@@ -22,6 +22,8 @@ void truncation(void);
 void threads(void);
 void collectives(void);
 void communicators(void);
+void groups(void);
+void topologies(void);
 void reductions(void);
 void invalid_arguments(void);
 void error_handlers(void);

@@ -11,12 +11,17 @@ ROWS = [
         "make a communicator with the same members"),
     Row("Comm_split", "comm(comm) color key pointer(newcomm)",
         "make a communicator for each color, ordered by key"),
+    Row("Comm_dup_with_info", "comm(comm) hints(info) pointer(newcomm)",
+        "duplicate a communicator, with new hints"),
     Row("Comm_idup", "comm(comm) pointer(newcomm) pointer(request)",
         "start to duplicate a communicator",
         notes="newcomm is set at once, and is valid when the request "
         "has completed."),
+    Row("Comm_idup_with_info",
+        "comm(comm) hints(info) pointer(newcomm) pointer(request)",
+        "start to duplicate a communicator, with new hints"),
     Row("Comm_split_type",
-        "comm(comm) split_type key pointer(newcomm)",
+        "comm(comm) split_type key hints(info) pointer(newcomm)",
         "make a communicator for each node",
         notes="A node is the ranks of one master. No other level of the "
         "hardware is known, since ranks take turns on the cores: asking "
@@ -35,6 +40,10 @@ ROWS = [
         "tell whether it is an intercommunicator"),
     Row("Comm_remote_size", "intercomm(comm) pointer(size)",
         "count the members of the remote group"),
+    Row("Comm_set_info", "comm(comm) hints(info)", "change the hints",
+        notes="The four mpi_assert_ hints are kept, and change nothing. "
+        "Others are ignored."),
+    Row("Comm_get_info", "comm(comm) pointer(info_used)", "get the hints"),
     Row("Comm_free", "pointer(comm)", "release a communicator"),
     Row("Comm_lsize", "comm(comm) pointer(lsize)",
         "count the members on this node",

@@ -50,13 +50,13 @@ ROWS = [
         "get a rank's neighbours"),
     Row("Dist_graph_create_adjacent",
         "intracomm(comm_old) ints(sources,indegree) sourceweights "
-        "ints(destinations,outdegree) destweights "
+        "ints(destinations,outdegree) destweights hints(info) "
         "pointer(comm_dist_graph)",
         "make a distributed graph from each member's own edges",
         notes=SAME_RANKS),
     Row("Dist_graph_create",
         "intracomm(comm_old) ints(sources,n) ints(degrees,n) destinations "
-        "weights pointer(comm_dist_graph)",
+        "weights hints(info) pointer(comm_dist_graph)",
         "make a distributed graph from edges that any member names",
         notes=f"{SAME_RANKS} Neighbours are in the order of the ranks that "
         "named them. A member blocks up to three times."),
