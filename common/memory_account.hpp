@@ -1,35 +1,12 @@
 // What a rank's paged heap and its master tell each other.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdint>
-#include <span>
 
-#include "common/units.hpp"
+#include "common/turn_plan.hpp"
 
 namespace bdmpi {
-
-// The unit in which the heap is claimed, converted and read ahead: one huge page.
-inline constexpr uint64_t kExtentBytes = 2 * kMiB;
-
-// The parts of its scratch file that a rank expects to touch in its next turn, in extents, ascending.
-struct TurnPlan {
-  struct Run {
-    uint32_t first;
-    uint32_t count;
-  };
-  uint32_t size;
-  std::array<Run, 63> runs;
-
-  std::span<const Run> used() const { return std::span(runs).first(std::min<size_t>(size, runs.size())); }
-  uint64_t extents() const {
-    uint64_t total = 0;
-    for (const Run& run : used()) total += run.count;
-    return total;
-  }
-};
 
 // Requests and answers pair up by number: whoever raises a counter has written the fields above it first.
 struct MemoryAccount {

@@ -131,6 +131,7 @@ void Residency::observe(Rank& rank, bool tick) {
   const bool ran =
       rank.turns != before.turns || before.state == Rank::kRunning || rank.state == Rank::kRunning;
   if (ran) {
+    rank.last_ran = now_;
     rank.stale = true;
     rank.spent = rank.stuck = rank.shrunk = false;
     rank.load_ticket = 0;

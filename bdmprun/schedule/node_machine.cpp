@@ -87,8 +87,12 @@ RankMemory NodeMachine::measure(int rank) {
   RankMemory memory{.anonymous = proc::memory_of(process).anonymous};
   if (const auto& file = scratch(rank)) {
     memory.cached = file->cached();
-    if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0)
-      memory.missing = file->missing(account(rank).plan);
+    if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0) {
+      const TurnPlan& plan = account(rank).plan;
+      memory.missing = file->missing(plan);
+      memory.unplanned = excess(memory.cached + memory.missing, plan.bytes());
+      memory.moving = plan.moving;
+    }
   }
   return memory;
 }
@@ -124,11 +128,11 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
   for (const ScratchCache::Gap gap :
        owner.scratch->gaps(account(rank).plan, owner.loads > 0 ? owner.loaded_up_to : 0, bytes)) {
     ++owner.loads;
-    owner.loaded_up_to = gap.offset + kExtentBytes;
+    owner.loaded_up_to = gap.range.end();
     started += gap.missing;
     readers_.submit(
         [file = std::weak_ptr(owner.scratch), gap] {
-          if (const auto cache = file.lock()) cache->read_in({gap.offset, kExtentBytes});
+          if (const auto cache = file.lock()) cache->read_in(gap.range);
         },
         [this, rank, gap] {
           --slave(rank).loads;

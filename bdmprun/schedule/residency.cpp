@@ -1,6 +1,5 @@
 // Residency's decisions. While the job fits, every rank is admitted and the master has nothing to do. When
-// it does not, the ranks whose memory is in run first, the next ones are read in meanwhile, and the ranks
-// that have been blocked longest make the room. A sweep so begins with the ranks that ended the last one.
+// it does not, the ranks whose memory is in run first, and the next ones are read in meanwhile.
 #include "bdmprun/schedule/residency.hpp"
 
 #include <algorithm>
@@ -24,7 +23,6 @@ constexpr Duration kLongestWait = 200ms;
 constexpr uint64_t kMostCostAhead = 16 * kMiB;
 
 constexpr uint64_t kMostSlack = 32 * kMiB;
-constexpr uint64_t kLeastEviction = 256 * kKiB;
 
 }  // namespace
 
@@ -152,13 +150,18 @@ void Residency::serve_queue() {
 
   const uint64_t kept_free =
       reserve(*queue_[next]) + (taken < settings_.slots ? admission_cost(*queue_[next]) : 0);
-  for (; next < queue_.size(); ++next) {
+  uint64_t ahead = 0;
+  for (const size_t first = next; next < queue_.size(); ++next) {
     Rank& rank = *queue_[next];
-    if (rank.evicting) break;
-    if (rank.missing == 0 && next + 1 < queue_.size()) continue;
-    make_room(kept_free + rank.missing, rank.polling ? Reach::kBlocked : Reach::kPollers, &rank);
-    read_ahead(rank, excess(room(), kept_free));
-    if (rank.missing > 0) break;
+    // Reading far ahead for such ranks would push out what their next pass could have kept.
+    if (rank.evicting || (rank.moving && ahead > settings_.budget / 16)) break;
+    if (rank.missing > 0 || next + 1 == queue_.size()) {
+      const Reach reach = next != first ? Reach::kSpare : rank.polling ? Reach::kBlocked : Reach::kPollers;
+      make_room(kept_free + rank.missing, reach, &rank);
+      if (!rank.evicting) read_ahead(rank, excess(room(), kept_free));
+      if (rank.missing > 0) break;
+    }
+    ahead += rank.read_ahead;
   }
 }
 
@@ -222,85 +225,6 @@ void Residency::revoke(Rank& rank) {
     observe(rank, false);
   });
   if (rank.state == Rank::kReady) queue_is_behind_ = true;
-}
-
-// Sets about making `bytes` free. Returns whether waiting will bring more room.
-bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
-  if (bytes <= room() && charged_ <= settings_.budget) return false;
-
-  std::vector<Rank*> victims;
-  for (Rank& rank : ranks_) {
-    if (rank.state == Rank::kBlocked) victims.push_back(&rank);
-  }
-  std::ranges::sort(victims, {}, &Rank::since);
-  for (auto rank = queue_.rbegin(); rank != queue_.rend() && *rank != keep; ++rank) {
-    const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && (*rank)->polling);
-    if (within_reach && !(*rank)->admitted) victims.push_back(*rank);
-  }
-  for (Rank& rank : ranks_) {
-    if (reach == Reach::kReady && rank.state == Rank::kReady && rank.admitted) victims.push_back(&rank);
-  }
-
-  // Taking back an admission costs no I/O, and often shows that there is room after all.
-  for (Rank* rank : victims) {
-    if (shortfall(bytes) > 0) revoke(*rank);
-  }
-  bool loads_in_the_way = false;
-  for (Rank* rank : victims) {
-    const uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
-    if (needed == 0) break;
-    if (rank->admitted || rank->evicting || !rank->claimed || rank->wanted != 0 || rank == keep) continue;
-    loads_in_the_way = loads_in_the_way || rank->loading > 0;
-    const uint64_t cached = rank->stuck ? 0 : std::min(needed, rank->cached);
-    const uint64_t anonymous = std::min(needed - cached, convertible(*rank));
-    if (rank->loading == 0 && cached + anonymous >= kLeastEviction) evict(*rank, {cached, anonymous});
-  }
-
-  const bool evicting = std::ranges::any_of(ranks_, [](const Rank& rank) { return rank.evicting; });
-  if (loads_in_the_way || evicting) return true;
-  if (shortfall(bytes) > 0 && reach == Reach::kReady && node_.spill_cached > kExtentBytes) {
-    trimming_spill_ = machine_.limit_spill_cache(excess(node_.spill_cached, shortfall(bytes)));
-  }
-  return trimming_spill_;
-}
-
-void Residency::evict(Rank& rank, const Eviction& eviction) {
-  begin_paging();
-  rank.evicting = true;
-  rank.cached_asked = eviction.cached;
-  rank.anonymous_asked = eviction.anonymous;
-  rank.freeing = eviction.cached + eviction.anonymous;
-  freeing_ += rank.freeing;
-  machine_.evict(rank.index, eviction);
-}
-
-// A running rank can touch more of its file than was foreseen, or more than the whole budget.
-void Residency::keep_to_budget() {
-  if (charged_ <= settings_.budget || make_room(0, Reach::kReady, nullptr)) return;
-  for (Rank& rank : ranks_) {
-    if (shortfall(0) == 0) return;
-    if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
-      continue;
-    rank.evicting = true;
-    rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
-    freeing_ += rank.freeing;
-    machine_.trim(rank.index, rank.freeing);
-  }
-}
-
-// A spilled byte that reaches the disk is written and read, a rank's clean page only read, so the spill file
-// may displace the ranks that wait. While the job fits, it gets just what is free.
-void Residency::limit_spill_cache() {
-  uint64_t limit = node_.spill_cached + (stalled_ ? 0 : room());
-  if (paging_) {
-    uint64_t needed = node_.fixed + unevictable_;
-    for (const Rank& rank : ranks_)
-      needed +=
-          rank.state == Rank::kRunning ? charge(rank) + rank.wanted - std::min(rank.wanted, rank.allowed) : 0;
-    limit = std::min(settings_.budget / 2, excess(settings_.budget, needed));
-  }
-  if (trimming_spill_ && stalled_) limit = std::min(limit, node_.spill_cached);
-  trimming_spill_ = machine_.limit_spill_cache(limit);
 }
 
 void Residency::begin_paging() {

@@ -30,6 +30,8 @@ struct RankMemory {
   uint64_t anonymous = 0;  // Touched, in the whole process.
   uint64_t cached = 0;     // Its scratch file's part of the page cache.
   uint64_t missing = 0;    // Expected to be touched in its next turn, and not cached.
+  uint64_t unplanned = 0;  // Cached, and not expected to be.
+  bool moving = false;     // It works through an array a piece a turn.
 };
 
 struct NodeMemory {
@@ -111,6 +113,8 @@ class Residency {
     bool restless = false;  // One of its threads has asked for memory since it gave up its admission.
     uint64_t anonymous_asked = 0;
     uint64_t cached_asked = 0;
+    Eviction to_give;  // While room is being made.
+    Instant last_ran;
     Instant since;  // When it became blocked or ready.
     uint64_t ready_at_turn = 0;
     uint64_t read_ahead = 0;   // For its next or current turn.
@@ -129,8 +133,11 @@ class Residency {
     uint64_t unforeseen = 0;  // File pages that were not read ahead.
   };
 
-  // Whose memory may be taken, beyond that of blocked ranks.
-  enum class Reach { kBlocked, kPollers, kReady };
+  // Whose memory may be taken: what blocked ranks hold beyond their share, all that they hold, and more.
+  enum class Reach { kSpare, kBlocked, kPollers, kReady };
+
+  // The kinds of memory that make room, from the cheapest to lose to the dearest.
+  enum class Tier { kAbandoned, kConsumed, kUnplanned, kBeyondShare, kAny };
 
   // ledger.cpp: what each rank is charged.
   static uint64_t held_by(const Rank& rank);
@@ -165,11 +172,15 @@ class Residency {
   void allow(Rank& rank, uint64_t allowance);
   void read_ahead(Rank& rank, uint64_t bytes);
   void revoke(Rank& rank);
+  void begin_paging();
+
+  // room.cpp: whose memory goes.
   bool make_room(uint64_t bytes, Reach reach, const Rank* keep);
+  std::vector<Rank*> possible_victims(Reach reach, const Rank* keep);
+  Eviction can_give(const Rank& rank, Tier tier, Reach reach) const;
   void evict(Rank& rank, const Eviction& eviction);
   void keep_to_budget();
   void limit_spill_cache();
-  void begin_paging();
 
   Settings settings_;
   Machine& machine_;

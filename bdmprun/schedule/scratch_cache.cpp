@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <optional>
+#include <utility>
 
 namespace bdmpi {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr long kCachestat = 451;  // The same on every architecture; older headers lack the name.
 constexpr uint64_t kDropStep = 8 * kExtentBytes;
 
-FileRange range_of(const TurnPlan::Run& run) { return {run.first * kExtentBytes, run.count * kExtentBytes}; }
+FileRange range_of(const TurnPlan::Run& run) { return {run.offset(), run.bytes()}; }
 
 // In pages. A range of no bytes means the whole file.
 struct CacheCounts {
@@ -67,11 +68,12 @@ std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t
   std::vector<Gap> found;
   for (const TurnPlan::Run& run : plan.used()) {
     const FileRange range = range_of(run);
-    for (uint64_t at = std::max(offset, range.offset); at < range.offset + range.bytes && bytes > 0;
-         at += kExtentBytes) {
-      const uint64_t absent = excess(kExtentBytes, cached_bytes(file_.get(), {at, kExtentBytes}));
-      if (absent > 0) found.push_back({at, absent});
+    for (uint64_t at = std::max(offset, range.offset); at < range.end() && bytes > 0;) {
+      const FileRange piece{at, std::min(range.end(), round_down(at, kExtentBytes) + kExtentBytes) - at};
+      const uint64_t absent = excess(piece.bytes, cached_bytes(file_.get(), piece));
+      if (absent > 0) found.push_back({piece, absent});
       bytes = excess(bytes, absent);
+      at = piece.end();
     }
   }
   return found;
@@ -81,15 +83,13 @@ std::vector<ScratchCache::Gap> ScratchCache::gaps(const TurnPlan& plan, uint64_t
 // makes the kernel read whole extents into huge folios, and MADV_RANDOM stops it from reading past them.
 void ScratchCache::read_in(FileRange range) const {
   const sys::Mapping view(file_.get(), range.offset, range.bytes);
-  const bool huge = sys::raw_madvise(view.data(), view.size(), MADV_HUGEPAGE) == 0;
-  if (huge) sys::raw_madvise(view.data(), view.size(), MADV_RANDOM);
-  sys::raw_madvise(view.data(), kPageBytes, MADV_POPULATE_READ);
+  sys::raw_madvise(view.data(), view.size(), MADV_RANDOM);
+  if (range.bytes == kExtentBytes && sys::raw_madvise(view.data(), view.size(), MADV_HUGEPAGE) == 0)
+    sys::raw_madvise(view.data(), kPageBytes, MADV_POPULATE_READ);
   // Where the file system has no huge folios, that read one page. Ask for the rest in large requests.
   if (cached_bytes(file_.get(), range) < range.bytes) {
-    constexpr uint64_t kLeastReadAhead = 128 * kKiB;
-    for (uint64_t at = 0; at < range.bytes; at += kLeastReadAhead) {
-      posix_fadvise(file_.get(), static_cast<off_t>(range.offset + at), kLeastReadAhead, POSIX_FADV_WILLNEED);
-    }
+    for (uint64_t at = range.offset; at < range.end(); at += kGranuleBytes)
+      posix_fadvise(file_.get(), static_cast<off_t>(at), kGranuleBytes, POSIX_FADV_WILLNEED);
   }
   // A failure is left to the rank, which reads the page itself if it needs it.
   sys::raw_madvise(view.data(), view.size(), MADV_POPULATE_READ);
@@ -108,25 +108,36 @@ void ScratchCache::drop_all(const std::vector<FileRange>& ranges) const {
 
 void ScratchCache::drop(const TurnPlan& plan, uint64_t bytes) const {
   std::vector<FileRange> chosen;
-  const auto choose = [&](uint64_t first, uint64_t end) {
+  std::vector<FileRange> dirty;
+  const auto choose = [&](FileRange piece) {
+    const uint64_t cached = bytes == 0 ? 0 : cached_bytes(file_.get(), piece);
+    if (cached == 0) return;
+    bytes = excess(bytes, cached);
+    if (chosen.empty() || chosen.back().offset != piece.end() || chosen.back().bytes >= kDropStep) {
+      chosen.push_back(piece);
+    } else {
+      chosen.back() = {piece.offset, piece.bytes + chosen.back().bytes};
+    }
+  };
+  const auto choose_within = [&](uint64_t first, uint64_t end, bool spare_dirty) {
     while (end > first && bytes > 0) {
-      const uint64_t step = std::min({kDropStep, round_up(bytes, kExtentBytes), end - first});
-      end -= step;
-      const uint64_t cached = cached_bytes(file_.get(), {end, step});
-      if (cached > 0) chosen.push_back({end, step});
-      bytes = excess(bytes, cached);
+      const uint64_t start = std::max(first, round_down(end - 1, kExtentBytes));
+      const FileRange piece{start, std::exchange(end, start) - start};
+      if (spare_dirty && cachestat(file_.get(), piece).value_or(CacheCounts{}).dirty != 0) {
+        dirty.push_back(piece);
+      } else {
+        choose(piece);
+      }
     }
   };
   const auto runs = plan.used();
   uint64_t end = size();
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    choose(range_of(*run).offset + range_of(*run).bytes, end);
-    end = range_of(*run).offset;
-  }
-  choose(0, end);
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    choose(range_of(*run).offset, range_of(*run).offset + range_of(*run).bytes);
-  }
+  for (auto run = runs.rbegin(); run != runs.rend(); end = run++->offset())
+    choose_within(range_of(*run).end(), end, false);
+  choose_within(0, end, false);
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run)
+    choose_within(run->offset(), range_of(*run).end(), true);
+  std::ranges::for_each(dirty, choose);
   drop_all(chosen);
 }
 

@@ -12,6 +12,8 @@ namespace bdmpi {
 struct FileRange {
   uint64_t offset = 0;
   uint64_t bytes = 0;
+
+  uint64_t end() const { return offset + bytes; }
 };
 
 // How much of a range is in the page cache. The second is what the first falls back on before Linux 6.5.
@@ -32,18 +34,18 @@ class ScratchCache {
   // The bytes of the plan that are not cached.
   uint64_t missing(const TurnPlan& plan) const;
 
-  // The first extents of the plan that are not wholly cached, from `offset` on, until `bytes` are missing in
-  // them.
+  // The first pieces of the plan that are not wholly cached, from `offset` on, until `bytes` are missing in
+  // them. Each lies within an extent.
   struct Gap {
-    uint64_t offset;
+    FileRange range;
     uint64_t missing;
   };
   std::vector<Gap> gaps(const TurnPlan& plan, uint64_t offset, uint64_t bytes) const;
 
   void read_in(FileRange range) const;
 
-  // Writes back and drops about `bytes`: what the plan leaves out first, and from the end of the file, since
-  // a turn tends to begin at its start.
+  // Writes back and drops about `bytes`: what the plan leaves out first, then what is clean. It goes from the
+  // end of the file, since a turn tends to begin at its start.
   void drop(const TurnPlan& plan, uint64_t bytes) const;
 
   // The same for a rank that is running. Goes round the file from `offset`, and returns where it stopped.

@@ -123,18 +123,22 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
     return std::max(excess(goal.release, released),
                     excess(space.master.account().anonymous_mapped, goal.mapped_limit));
   };
-  // Small allocations go last: stdio's buffers and malloc's own tables, which every turn touches, are there.
-  for (const bool huge : {true, false}) {
-    if (released > 0 && missing() < kExtentBytes) break;
-    space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages run, Traits traits) {
-      if (traits.pinned || traits.huge != huge) return;
-      while (!run.empty() && missing() > 0) {
-        const uint64_t extents = std::min(kBatchExtents, (missing() - 1) / kExtentBytes + 1);
-        const Pages batch{run.first, std::min(run.end, run.first + extents * kExtentPages)};
-        released += convert_batch(space, page_map, batch, traits);
-        run.first = batch.end;
-      }
+  // The longest run goes first, since large arrays tend to be only read. Small allocations go last: stdio's
+  // buffers and malloc's own tables, which every turn touches, are there.
+  while (missing() > 0) {
+    Pages run;
+    Traits traits{};
+    space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages other, Traits its) {
+      const bool better = its.huge ? !traits.huge || other.count() > run.count() : !traits.huge;
+      if (!its.pinned && better) run = other, traits = its;
     });
+    if (run.empty() || (!traits.huge && released > 0 && missing() < kExtentBytes)) return;
+    while (!run.empty() && missing() > 0) {
+      const uint64_t extents = std::min(kBatchExtents, (missing() - 1) / kExtentBytes + 1);
+      const uint64_t count = std::min(run.count(), extents * kExtentPages);
+      run.end -= count;
+      released += convert_batch(space, page_map, {run.end, run.end + count}, traits);
+    }
   }
 }
 

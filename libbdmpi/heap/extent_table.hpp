@@ -36,10 +36,10 @@ struct Extent {
   std::array<uint64_t, kExtentPages / 64> used;
   uint16_t used_pages;
   Traits traits;
-  bool shared;   // Holds mappings smaller than an extent.
-  bool foreign;  // Holds a mapping that the program put there, or asked something special for.
-  bool touched;  // Seen mapped during this phase of the program.
-  bool locked;   // To be read in before every turn.
+  bool shared;       // Holds mappings smaller than an extent.
+  bool foreign;      // Holds a mapping that the program put there, or asked something special for.
+  bool locked;       // To be read in before every turn.
+  uint16_t touched;  // A bit for each granule seen mapped during this phase of the program.
 };
 
 // Half-open ranges, of pages and of extents, counted from the start of the table.

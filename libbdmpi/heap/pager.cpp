@@ -1,8 +1,11 @@
 #include "libbdmpi/heap/pager.hpp"
 
 #include <jemalloc/jemalloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include <bit>
 
 #include "common/proc.hpp"
 #include "libbdmpi/heap/conversion.hpp"
@@ -22,7 +25,18 @@ Instant phase_began;
 Duration cost_of_look;
 long faults_at_last_look;
 
-// Which extents were touched since the last look. Unmapping them is what makes the next look possible.
+TurnPlan::Run granules_of(Pages pages) {
+  return {static_cast<uint32_t>(pages.offset() / kGranuleBytes),
+          static_cast<uint32_t>((pages.offset() + pages.bytes()) / kGranuleBytes)};
+}
+
+Pages pages_of(TurnPlan::Run run) {
+  return {run.offset() / kPageBytes, (run.offset() + run.bytes()) / kPageBytes};
+}
+
+Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look, 5ms)); }
+
+// What was touched since the last look. Unmapping it is what makes the next look possible.
 TurnPlan look(Space& space, Instant now) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -32,30 +46,46 @@ TurnPlan look(Space& space, Instant now) {
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
     Extent& extent = space.table[index];
-    if (std::exchange(extent.touched, false) && extent.traits.backing == Backing::kFile)
-      add_to_plan(touched, index);
+    uint16_t granules = std::exchange(extent.touched, 0);
+    for (uint32_t at = index * kExtentGranules; granules != 0 && extent.traits.backing == Backing::kFile;) {
+      const auto gap = static_cast<uint32_t>(std::countr_zero(granules));
+      const auto count = static_cast<uint32_t>(std::countr_one(static_cast<uint16_t>(granules >> gap)));
+      add_to_plan(touched, {at + gap, at + gap + count});
+      granules = static_cast<uint16_t>(granules >> (gap + count));
+      at += gap + count;
+    }
   }
   cost_of_look = Clock::now() - now;
   return touched;
 }
 
+// The first touch of an extent that was read ahead makes the kernel read the next one too, unless its
+// mapping is advised otherwise. That is wasted at the end of each run of a plan.
+void advise_on_last_extents(Space& space, const TurnPlan& plan, int advice) {
+  for (const TurnPlan::Run& run : plan.used()) {
+    const Pages last = Pages::of_extent((run.end - 1) / kExtentGranules);
+    const Traits traits = space.table[last.first_extent()].traits;
+    if (traits.backing == Backing::kFile && traits.huge)
+      sys::raw_madvise(space.address_of(last.first), last.bytes(), advice);
+  }
+}
+
 void publish(Space& space, const TurnPlan& expected) {
   TurnPlan& plan = space.master.account().plan;
+  advise_on_last_extents(space, plan, MADV_NORMAL);
   plan.size = 0;
-  const auto add_if_in_file = [&](uint32_t index) {
-    if (space.table[index].traits.backing == Backing::kFile) add_to_plan(plan, index);
+  plan.moving = expected.moving;
+  const auto add_if_in_file = [&](Pages pages) {
+    pages.end = std::min(pages.end, space.table.all().end);
+    space.for_each_backed(pages, Backing::kFile, [&](Pages part, Traits traits) {
+      add_to_plan(plan, granules_of(traits.huge ? part.extents_around() : part));
+    });
   };
-  uint32_t index = 0;
-  const auto add_locked_below = [&](uint64_t end) {
-    for (; space.any_locked && index < end; ++index) {
-      if (space.table[index].locked) add_if_in_file(index);
-    }
-  };
-  for (const TurnPlan::Run& run : expected.used()) {
-    add_locked_below(run.first);
-    for (index = run.first; index < run.first + run.count; ++index) add_if_in_file(index);
+  for (const TurnPlan::Run& run : expected.used()) add_if_in_file(pages_of(run));
+  for (uint64_t index = 0; space.any_locked && index < space.table.all().end_extent(); ++index) {
+    if (space.table[index].locked) add_if_in_file(Pages::of_extent(index));
   }
-  add_locked_below(space.table.all().end_extent());
+  advise_on_last_extents(space, plan, MADV_RANDOM);
 }
 
 }  // namespace
@@ -77,12 +107,20 @@ Outlook end_phase(uint64_t site) {
   if (site_without_file != 0) history.begin(std::exchange(site_without_file, 0));
   const Instant now = Clock::now();
   const Duration length = phase_began == Instant{} ? kBriefPhase : now - phase_began;
-  const bool brief = length < std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look, 5ms));
-  const TurnPlan touched = brief ? TurnPlan{} : look(space, now);
-  history.record(brief ? nullptr : &touched);
+  const bool brief = length < shortest_long_phase();
+  const bool looks = !brief || history.wants_look();
+  const TurnPlan touched = looks ? look(space, now) : TurnPlan{};
+  history.record(looks ? &touched : nullptr, brief);
   publish(space, history.begin(site));
   phase_began = now;
-  return {.has_plan = space.master.account().plan.size != 0, .changed = !brief};
+  const TurnPlan& plan = space.master.account().plan;
+  return {
+      .has_plan = plan.size != 0, .moves_on = bytes_beyond(plan, touched) >= kExtentBytes, .changed = !brief};
+}
+
+bool should_end_phase(uint64_t site) {
+  return Space::get().has_file() && Clock::now() - phase_began >= shortest_long_phase() &&
+         history.knows(site);
 }
 
 void resume() {

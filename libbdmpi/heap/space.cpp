@@ -150,12 +150,9 @@ void Space::unmap_file_pages(Pages pages, bool note_touched) {
   std::optional<PageMap> page_map;
   if (note_touched) page_map.emplace();
   for_each_backed(pages, Backing::kFile, [&](Pages run, Traits traits) {
-    // Reading ahead takes a whole extent, which is too much for a few small pages.
-    const size_t enough = traits.huge ? 1 : kExtentPages / 2;
     for (uint64_t index = run.first_extent(); note_touched && index < run.end_extent(); ++index) {
-      Extent& extent = table[index];
-      extent.touched =
-          extent.touched || page_map->present(address_of(index * kExtentPages)).count() >= enough;
+      const uint16_t granules = page_map->granules_present(address_of(index * kExtentPages));
+      table[index].touched |= traits.huge && granules != 0 ? UINT16_MAX : granules;
     }
     sys::raw_madvise(address_of(run.first), run.bytes(), MADV_DONTNEED);
   });

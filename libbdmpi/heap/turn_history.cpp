@@ -1,53 +1,151 @@
 #include "libbdmpi/heap/turn_history.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace bdmpi::heap {
 namespace {
 
-constexpr uint64_t kMostExtentsWhenLight = 2;
+using Run = TurnPlan::Run;
+
+constexpr uint64_t kMostBytesWhenLight = 2 * kExtentBytes;
 constexpr uint8_t kLongestPattern = 12;
+
+// Huge pages round the ends of a piece to this.
+constexpr uint32_t kBlur = kExtentGranules;
+
+bool continues(Run run, Run earlier) {
+  return run.first > earlier.first && run.end > earlier.end && run.first <= earlier.end + kBlur &&
+         run.first + 2 * kBlur > earlier.end && run.count() >= kBlur;
+}
 
 }  // namespace
 
-void add_to_plan(TurnPlan& plan, uint32_t extent) {
-  const auto gap_before = [&](uint32_t index) {
-    const uint32_t next = index == plan.size ? extent : plan.runs[index].first;
-    return next - plan.runs[index - 1].first - plan.runs[index - 1].count;
-  };
-  if (plan.size > 0 && (gap_before(plan.size) == 0 || plan.size == plan.runs.size())) {
-    uint32_t closest = plan.size;
-    for (uint32_t index = 1; index < plan.size && gap_before(closest) > 0; ++index) {
-      if (gap_before(index) < gap_before(closest)) closest = index;
+void add_to_plan(TurnPlan& plan, Run run) {
+  if (run.end <= run.first) return;
+  Run* const begin = plan.runs.data();
+  Run* end = begin + plan.size;
+  if (plan.size == plan.runs.size() &&
+      std::none_of(begin, end, [&](Run other) { return other.first <= run.end && run.first <= other.end; })) {
+    Run* closest = begin;
+    for (Run* at = begin; at + 1 < end; ++at) {
+      if (at[1].first - at->end < closest[1].first - closest->end) closest = at;
     }
-    if (closest == plan.size) {
-      plan.runs[closest - 1].count += gap_before(closest) + 1;
-      return;
-    }
-    plan.runs[closest - 1].count += gap_before(closest) + plan.runs[closest].count;
-    std::shift_left(plan.runs.begin() + closest, plan.runs.end(), 1);
-    --plan.size;
+    closest->end = closest[1].end;
+    end = std::copy(closest + 2, end, closest + 1);
   }
-  plan.runs[plan.size++] = {extent, 1};
+  Run* const from = std::partition_point(begin, end, [&](Run other) { return other.end < run.first; });
+  Run* const to = std::partition_point(from, end, [&](Run other) { return other.first <= run.end; });
+  if (from == to) {
+    std::copy_backward(from, end, end + 1);
+    ++end;
+  } else {
+    run = {std::min(run.first, from->first), std::max(run.end, to[-1].end)};
+    if (to != from + 1) end = std::copy(to, end, from + 1);
+  }
+  *from = run;
+  plan.size = static_cast<uint16_t>(end - begin);
 }
 
-void TurnHistory::record(const TurnPlan* touched) {
-  if (current_ == nullptr) return;
-  if (touched != nullptr) {
-    current_->touched = *touched;
-    current_->brief_in_a_row = 0;
-  } else if (++current_->brief_in_a_row >= 2) {
-    current_->touched.size = 0;
+uint64_t bytes_beyond(const TurnPlan& plan, const TurnPlan& other) {
+  uint64_t common = 0;
+  for (const Run ours : plan.used()) {
+    for (const Run theirs : other.used())
+      common += excess(std::min(ours.end, theirs.end), std::max(ours.first, theirs.first));
   }
-  const bool light = touched == nullptr || touched->extents() <= kMostExtentsWhenLight;
-  if (!light) {
+  return plan.bytes() - common * kGranuleBytes;
+}
+
+bool TurnHistory::Stream::takes(Run run) const {
+  return seen.count() != 0 && run.first <= seen.end + kBlur && run.end + step + kBlur >= seen.first &&
+         run.count() <= 2 * (step + kBlur) && 2 * run.count() >= step;
+}
+
+void TurnHistory::Stream::advance_to(Run run) {
+  if (continues(run, latest)) step = std::max(step, run.end - latest.end);
+  wrapped = run.end <= seen.end && (wrapped || run.first < latest.first);
+  seen = {std::min(seen.first, run.first), std::max(seen.end, run.end)};
+  latest = run;
+}
+
+// The piece may begin in the extent where the last one ended.
+Run TurnHistory::Stream::after(Run run) const {
+  if (wrapped && run.end >= seen.end && run.count() > kBlur) return {};
+  return {run.end - std::min(kBlur, run.count()), std::min(run.end + step, wrapped ? seen.end : UINT32_MAX)};
+}
+
+void TurnHistory::Phase::learn(const TurnPlan& touched) {
+  const TurnPlan before = std::exchange(steady, {});
+  std::array<Stream, 4> alive{};
+  auto* next = alive.begin();
+  for (const Run run : touched.used()) {
+    // A large piece that is touched twice in a row has stopped.
+    auto* known = std::ranges::find_if(streams, [&](const Stream& stream) {
+      return stream.takes(run) && (run != stream.latest || run.count() <= 2 * kBlur);
+    });
+    const auto earlier = std::ranges::find_if(before.used(), [&](Run old) { return continues(run, old); });
+    if (next == alive.end() || (known == streams.end() && earlier == before.used().end())) {
+      add_to_plan(steady, run);
+      continue;
+    }
+    *next = known != streams.end() ? std::exchange(*known, {}) : Stream{*earlier, *earlier, 0, false};
+    next++->advance_to(run);
+  }
+  streams = alive;
+}
+
+// Another phase may have moved a stream on, as the one that starts each pass over the array does.
+TurnPlan TurnHistory::expect(const Phase& phase) const {
+  TurnPlan plan = phase.steady;
+  for (const Stream& stream : phase.streams) {
+    if (stream.seen.count() == 0) continue;
+    Run latest = stream.latest;
+    for (const Run run : last_long_.used()) {
+      const bool is_steady = std::ranges::find(phase.steady.used(), run) != phase.steady.used().end();
+      if (stream.takes(run) && !is_steady && latest == stream.latest) latest = run;
+      if (run == stream.latest) {
+        latest = run;
+        break;
+      }
+    }
+    add_to_plan(plan, stream.after(latest));
+    plan.moving = true;
+  }
+  return plan;
+}
+
+bool TurnHistory::knows(uint64_t site) const {
+  return std::ranges::any_of(phases_, [=](const Phase& phase) { return phase.site == site; });
+}
+
+bool TurnHistory::wants_look() const {
+  return current_ != nullptr && current_->steady.size != 0 && current_->long_phases_before != long_phases_;
+}
+
+void TurnHistory::record(const TurnPlan* touched, bool brief) {
+  if (current_ == nullptr) return;
+  const bool moving = current_->streams[0].seen.count() != 0;
+  if (brief && current_->long_phases_before == long_phases_) {
+    // Nothing long has come between, so its pages are still in, and a plan would only slow its turns.
+    current_->steady.size = 0;
+    current_->streams = {};
+  } else if (touched != nullptr && !(brief && moving)) {
+    current_->learn(*touched);
+  }
+  if (!brief) {
+    last_long_ = *touched;
+    ++long_phases_;
+  }
+  current_->long_phases_before = long_phases_;
+
+  if (!brief && (moving || touched->bytes() > kMostBytesWhenLight)) {
     light_in_a_row_ = 0;
   } else if (light_in_a_row_ < kLongestPattern) {
     ++light_in_a_row_;
   }
 }
 
-const TurnPlan& TurnHistory::begin(uint64_t site) {
+TurnPlan TurnHistory::begin(uint64_t site) {
   Phase* oldest = phases_.data();
   const Phase* same_site = nullptr;
   for (Phase& phase : phases_) {
@@ -55,7 +153,7 @@ const TurnPlan& TurnHistory::begin(uint64_t site) {
       if (phase.light_before == light_in_a_row_) {
         phase.last_seen = ++clock_;
         current_ = &phase;
-        return phase.touched;
+        return expect(phase);
       }
       if (same_site == nullptr || phase.last_seen > same_site->last_seen) same_site = &phase;
     }
@@ -63,9 +161,13 @@ const TurnPlan& TurnHistory::begin(uint64_t site) {
   }
   // A site that has only just begun a heavy phase is no guide to the light one that may follow it.
   const bool borrow = same_site != nullptr && same_site != current_;
-  *oldest = {site, ++clock_, light_in_a_row_, 0, borrow ? same_site->touched : TurnPlan{}};
+  *oldest = borrow ? *same_site : Phase{};
+  oldest->site = site;
+  oldest->last_seen = ++clock_;
+  oldest->long_phases_before = UINT64_MAX;
+  oldest->light_before = light_in_a_row_;
   current_ = oldest;
-  return current_->touched;
+  return expect(*oldest);
 }
 
 }  // namespace bdmpi::heap

@@ -4,36 +4,66 @@
 #include <array>
 #include <cstdint>
 
-#include "common/memory_account.hpp"
+#include "common/turn_plan.hpp"
 
 namespace bdmpi::heap {
 
-// Adds an extent above those already in the plan. A full plan joins its two closest runs to make room.
-void add_to_plan(TurnPlan& plan, uint32_t extent);
+// A full plan joins its two closest runs to make room.
+void add_to_plan(TurnPlan& plan, TurnPlan::Run run);
+
+// The bytes of `plan` that are not in `other`.
+uint64_t bytes_beyond(const TurnPlan& plan, const TurnPlan& other);
 
 // A phase runs from one call that blocks, or one collective, to the next. Programs that reach MPI through a
 // wrapper have one call site for heavy and light phases alike, so a phase is also known by how many light
 // ones came just before it.
 class TurnHistory {
  public:
-  // Ends the current phase. A brief one is not worth looking at: pass null.
-  void record(const TurnPlan* touched);
+  bool knows(uint64_t site) const;
+
+  // Whether the current phase should be looked at even if it is brief: what it touched last time may have
+  // been paged out since.
+  bool wants_look() const;
+
+  // Ends the current phase. Pass null if it was not looked at.
+  void record(const TurnPlan* touched, bool brief);
 
   // Begins the phase that follows `site`, and returns what it is expected to touch.
-  const TurnPlan& begin(uint64_t site);
+  TurnPlan begin(uint64_t site);
 
  private:
+  using Run = TurnPlan::Run;
+
+  // An array of which a phase touches the next piece upwards each time.
+  struct Stream {
+    Run seen;       // All that it has covered. Empty in an unused entry.
+    Run latest;     // The last piece.
+    uint32_t step;  // The furthest that it has advanced at once.
+    bool wrapped;   // It has started over, so `seen` ends where the array does.
+
+    bool takes(Run run) const;
+    void advance_to(Run run);
+    Run after(Run run) const;
+  };
+
   struct Phase {
     uint64_t site;
     uint64_t last_seen;  // Zero in an unused entry.
+    uint64_t long_phases_before;
     uint8_t light_before;
-    uint8_t brief_in_a_row;
-    TurnPlan touched;
+    TurnPlan steady;  // What it touched, less the streams' pieces.
+    std::array<Stream, 4> streams;
+
+    void learn(const TurnPlan& touched);
   };
+
+  TurnPlan expect(const Phase& phase) const;
 
   std::array<Phase, 48> phases_{};
   Phase* current_ = nullptr;
+  TurnPlan last_long_{};  // What the last phase that was not brief touched.
   uint64_t clock_ = 0;
+  uint64_t long_phases_ = 0;
   uint8_t light_in_a_row_ = UINT8_MAX;  // Not known before the first phase.
 };
 

@@ -50,8 +50,10 @@ void relax_cpu() {
 void Client::wait(Wait& wait, CallSite site, bool collective) {
   polls_in_a_row_.count = 0;
   if (!running() || (wait.advance() != 0 && !spin(wait))) return sleep_until_over(wait, site);
-  // The last rank to arrive would otherwise run on at once, even if it is the one that is on disk.
-  if (collective && heap::end_phase(static_cast<uint64_t>(site)).has_plan && launched_ && !threaded_) {
+  if (!collective && !heap::should_end_phase(static_cast<uint64_t>(site))) return;
+  // The last rank to arrive would otherwise run on at once, even if what it needs next is on disk.
+  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  if ((collective ? outlook.has_plan : outlook.moves_on) && launched_ && !threaded_) {
     wait.before_blocking();
     requeue(wait, Slots::kReady, false);
   }

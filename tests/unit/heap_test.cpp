@@ -46,35 +46,90 @@ TEST(ExtentTable, RandomMappingsNeverOverlapAndReuseTheirRoom) {
   }
 }
 
-TEST(TurnPlan, CoversEveryExtentAndJoinsTheClosestRuns) {
+TEST(TurnPlan, CoversEveryRunAndJoinsTheClosest) {
   for (unsigned seed = 0; seed < 50; ++seed) {
     std::mt19937 random(seed);
-    std::set<uint32_t> extents;
-    for (unsigned count = random() % 300; count > 0; --count)
-      extents.insert(random() % 400 + (count % 2) * 100000);
+    std::set<uint32_t> granules;
     TurnPlan plan{};
-    for (const uint32_t extent : extents) add_to_plan(plan, extent);
-    for (const uint32_t extent : extents) {
-      EXPECT_EQ(std::ranges::count_if(plan.used(), [=](auto run) { return extent - run.first < run.count; }),
+    bool was_full = false;
+    for (unsigned count = random() % 300; count > 0; --count) {
+      const uint32_t first = random() % 800 + (count % 2) * 100000;
+      const uint32_t end = first + random() % 5;
+      for (uint32_t at = first; at < end; ++at) granules.insert(at);
+      add_to_plan(plan, {first, end});
+      was_full = was_full || plan.size == plan.runs.size();
+    }
+    for (const uint32_t at : granules) {
+      EXPECT_EQ(std::ranges::count_if(plan.used(), [=](auto run) { return at - run.first < run.count(); }),
                 1);
     }
-    EXPECT_LE(plan.extents(), plan.size < plan.runs.size() ? extents.size() : 800) << "seed " << seed;
+    for (size_t i = 1; i < plan.size; ++i) EXPECT_LT(plan.runs[i - 1].end, plan.runs[i].first);
+    EXPECT_LE(plan.bytes() / kGranuleBytes, was_full ? 1610 : granules.size()) << "seed " << seed;
   }
 }
 
+TurnPlan plan_of(std::initializer_list<TurnPlan::Run> runs) {
+  TurnPlan plan{};
+  for (const TurnPlan::Run run : runs) add_to_plan(plan, run);
+  return plan;
+}
+
 TEST(TurnHistory, TellsHeavyPhasesFromLightOnesAtOneCallSite) {
-  TurnPlan heavy{};
-  for (uint32_t extent = 10; extent < 30; ++extent) add_to_plan(heavy, extent);
+  const TurnPlan heavy = plan_of({{160, 480}});
   for (int period = 1; period <= 12; ++period) {
     TurnHistory history;
     for (int phase = 0; phase < 6 * period; ++phase) {
-      const uint64_t expected = history.begin(7).extents();
+      const uint64_t expected = history.begin(7).bytes();
       const bool is_heavy = phase % period == 0;
       if (phase > 2 * period || !is_heavy) {
-        EXPECT_EQ(expected, is_heavy ? 20 : 0) << "period " << period << ", phase " << phase;
+        EXPECT_EQ(expected, is_heavy ? heavy.bytes() : 0) << "period " << period << ", phase " << phase;
       }
-      history.record(is_heavy ? &heavy : nullptr);
+      history.record(is_heavy ? &heavy : nullptr, !is_heavy);
     }
+  }
+}
+
+TEST(TurnHistory, KeepsTheLittleThatBriefPhasesTouchOnlyBetweenLongOnes) {
+  const TurnPlan heavy = plan_of({{160, 480}});
+  const TurnPlan little = plan_of({{3, 5}});
+  TurnHistory history;
+  for (int round = 0; round < 6; ++round) {
+    history.begin(1);
+    history.record(&heavy, false);
+    EXPECT_EQ(history.begin(2).bytes(), round == 0 ? 0 : little.bytes());
+    // It takes long the first time, when its pages come from the disk.
+    history.record(round == 0 || history.wants_look() ? &little : nullptr, round != 0);
+  }
+  for (int round = 0; round < 20; ++round) {
+    history.begin(2);
+    history.record(history.wants_look() ? &little : nullptr, true);
+  }
+  EXPECT_EQ(history.begin(2).bytes(), 0);
+}
+
+// Each pass begins at one call site and goes on at another, through two arrays of different sizes.
+TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
+  const auto piece = [](uint32_t base, uint32_t length, uint32_t step) {
+    return TurnPlan::Run{base + step * length / 16 * 16, base + ((step + 1) * length + 15) / 16 * 16};
+  };
+  for (uint32_t length = 14; length < 400; length += 7) {
+    TurnHistory history;
+    uint64_t needed = 0;
+    uint64_t unforeseen = 0;
+    uint64_t in_vain = 0;
+    for (uint32_t phase = 0; phase < 5 * 12; ++phase) {
+      const uint32_t step = phase % 12;
+      const TurnPlan touched = plan_of({{5, 9}, piece(160, length, step), piece(16000, 2 * length, step)});
+      const TurnPlan expected = history.begin(step == 0 ? 1 : 2);
+      history.record(&touched, false);
+      if (phase < 24) continue;
+      needed += touched.bytes();
+      unforeseen += bytes_beyond(touched, expected);
+      in_vain += bytes_beyond(expected, touched);
+      EXPECT_EQ(expected.moving, step != 0) << "length " << length;
+    }
+    EXPECT_LE(unforeseen, needed / 50) << "length " << length;
+    EXPECT_LE(in_vain, 36 * 4 * kExtentBytes) << "length " << length;
   }
 }
 

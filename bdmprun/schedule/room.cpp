@@ -1,0 +1,158 @@
+// How Residency makes room. It takes the kinds of memory in the order of `Tier`, and within a kind from the
+// ranks that have been blocked longest. A sweep so begins with the ranks that ended the last one, and the
+// little that every turn touches stays in.
+#include <algorithm>
+
+#include "bdmprun/schedule/residency.hpp"
+#include "common/turn_plan.hpp"
+
+namespace bdmpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr uint64_t kLeastEviction = 256 * kKiB;
+
+// A blocked rank is abandoned once it has been passed over for this long, and for ranks x ranks turns.
+constexpr Duration kLongestRest = 1s;
+
+}  // namespace
+
+// The blocked ranks, and then the ready ones from the last to run.
+std::vector<Residency::Rank*> Residency::possible_victims(Reach reach, const Rank* keep) {
+  std::vector<Rank*> victims;
+  for (Rank& rank : ranks_) {
+    if (rank.state == Rank::kBlocked) victims.push_back(&rank);
+  }
+  std::ranges::sort(victims, {}, &Rank::since);
+  bool behind = true;
+  for (auto place = queue_.rbegin(); place != queue_.rend(); ++place) {
+    Rank* rank = *place;
+    behind = behind && rank != keep;
+    const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && rank->polling);
+    if (!rank->admitted && ((behind && within_reach) || rank->moving)) victims.push_back(rank);
+  }
+  for (Rank& rank : ranks_) {
+    if (reach == Reach::kReady && rank.state == Rank::kReady && rank.admitted) victims.push_back(&rank);
+  }
+  return victims;
+}
+
+// All that the rank holds in this tier and the cheaper ones.
+Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach) const {
+  const uint64_t cached = rank.stuck ? 0 : rank.cached;
+  const Eviction unplanned{.cached = std::min(cached, rank.unplanned)};
+  const Eviction all{cached, convertible(rank)};
+  const bool blocked = rank.state == Rank::kBlocked;
+  switch (tier) {
+    case Tier::kAbandoned:
+      return blocked && turns_ - rank.ready_at_turn > (ranks_.size() + 4) * ranks_.size() &&
+                     now_ - rank.since > kLongestRest
+                 ? all
+                 : Eviction{};
+    case Tier::kConsumed:
+      return rank.moving ? unplanned : Eviction{};
+    case Tier::kUnplanned:
+      return blocked ? unplanned : Eviction{};
+    case Tier::kBeyondShare: {
+      if (!blocked) return {};
+      const uint64_t share = settings_.budget / 3 / ranks_.size();
+      const uint64_t anonymous = std::min(all.anonymous, excess(rank.anonymous, share));
+      return {excess(cached, excess(share, rank.anonymous)), anonymous >= kExtentBytes ? anonymous : 0};
+    }
+    case Tier::kAny:
+      break;
+  }
+  const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && rank.polling);
+  return reach != Reach::kSpare && (blocked || within_reach) ? all : Eviction{};
+}
+
+// Sets about making `bytes` free. Returns whether waiting will bring more room.
+bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
+  if (bytes <= room() && charged_ <= settings_.budget) return false;
+  std::vector<Rank*> victims = possible_victims(reach, keep);
+
+  // Taking back an admission costs no I/O, and often shows that there is room after all.
+  for (Rank* rank : victims) {
+    if (shortfall(bytes) > 0) revoke(*rank);
+  }
+  std::erase_if(victims,
+                [](const Rank* rank) { return rank->admitted || !rank->claimed || rank->wanted != 0; });
+
+  // A rank that is busy with I/O is counted on for later, so that nothing dearer goes in its place.
+  for (Rank* rank : victims) rank->to_give = {rank->cached_asked, rank->anonymous_asked};
+  uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
+  const auto take = [&](uint64_t& taken, uint64_t available) {
+    const uint64_t more = std::min(needed, excess(available, taken));
+    if (taken + more < kLeastEviction) return;
+    taken += more;
+    needed -= more;
+  };
+  for (const Tier tier :
+       {Tier::kAbandoned, Tier::kConsumed, Tier::kUnplanned, Tier::kBeyondShare, Tier::kAny}) {
+    if (needed == 0) break;
+    std::vector<Rank*> order = victims;
+    // In a pass over an array, the piece that was used last is the last to be needed again.
+    if (tier == Tier::kConsumed) std::ranges::sort(order, std::greater(), &Rank::last_ran);
+    for (Rank* rank : order) {
+      const Eviction available =
+          rank == keep && tier != Tier::kConsumed ? Eviction{} : can_give(*rank, tier, reach);
+      take(rank->to_give.cached, available.cached);
+      take(rank->to_give.anonymous, available.anonymous);
+    }
+  }
+  bool loads_in_the_way = false;
+  for (Rank* rank : victims) {
+    if (rank->evicting || rank->to_give.cached + rank->to_give.anonymous == 0) continue;
+    loads_in_the_way = loads_in_the_way || rank->loading > 0;
+    if (rank->loading == 0) evict(*rank, rank->to_give);
+  }
+
+  const bool evicting = std::ranges::any_of(ranks_, [](const Rank& rank) { return rank.evicting; });
+  if (loads_in_the_way || evicting) return true;
+  if (shortfall(bytes) > 0 && reach == Reach::kReady && node_.spill_cached > kExtentBytes) {
+    trimming_spill_ = machine_.limit_spill_cache(excess(node_.spill_cached, shortfall(bytes)));
+  }
+  return trimming_spill_;
+}
+
+void Residency::evict(Rank& rank, const Eviction& eviction) {
+  begin_paging();
+  rank.evicting = true;
+  rank.cached_asked = eviction.cached;
+  rank.anonymous_asked = eviction.anonymous;
+  rank.freeing = eviction.cached + eviction.anonymous;
+  freeing_ += rank.freeing;
+  machine_.evict(rank.index, eviction);
+}
+
+// A running rank can touch more of its file than was foreseen, or more than the whole budget.
+void Residency::keep_to_budget() {
+  if (charged_ <= settings_.budget || make_room(0, Reach::kReady, nullptr)) return;
+  for (Rank& rank : ranks_) {
+    if (shortfall(0) == 0) return;
+    if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
+      continue;
+    rank.evicting = true;
+    rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
+    freeing_ += rank.freeing;
+    machine_.trim(rank.index, rank.freeing);
+  }
+}
+
+// A spilled byte that reaches the disk is written and read, a rank's clean page only read, so the spill file
+// may displace the ranks that wait. While the job fits, it gets just what is free.
+void Residency::limit_spill_cache() {
+  uint64_t limit = node_.spill_cached + (stalled_ ? 0 : room());
+  if (paging_) {
+    uint64_t needed = node_.fixed + unevictable_;
+    for (const Rank& rank : ranks_)
+      needed +=
+          rank.state == Rank::kRunning ? charge(rank) + rank.wanted - std::min(rank.wanted, rank.allowed) : 0;
+    limit = std::min(settings_.budget / 2, excess(settings_.budget, needed));
+  }
+  if (trimming_spill_ && stalled_) limit = std::min(limit, node_.spill_cached);
+  trimming_spill_ = machine_.limit_spill_cache(limit);
+}
+
+}  // namespace bdmpi

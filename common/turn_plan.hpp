@@ -1,0 +1,43 @@
+// The parts of its scratch file that a rank touched in a turn, or expects to touch in its next.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "common/units.hpp"
+
+namespace bdmpi {
+
+// The unit in which the heap is claimed and converted, and large allocations are read: one huge page.
+inline constexpr uint64_t kExtentBytes = 2 * kMiB;
+
+// The unit of a plan. Small allocations share extents, so reading whole ones would waste the budget.
+inline constexpr uint64_t kGranuleBytes = 128 * kKiB;
+inline constexpr uint32_t kExtentGranules = kExtentBytes / kGranuleBytes;
+
+struct TurnPlan {
+  struct Run {
+    uint32_t first;
+    uint32_t end;
+
+    uint32_t count() const { return end - first; }
+    uint64_t offset() const { return first * kGranuleBytes; }
+    uint64_t bytes() const { return count() * kGranuleBytes; }
+    bool operator==(const Run&) const = default;
+  };
+
+  uint16_t size;
+  bool moving;               // The rank works through an array a piece a turn.
+  std::array<Run, 63> runs;  // Ascending, with gaps between them.
+
+  std::span<const Run> used() const { return std::span(runs).first(std::min<size_t>(size, runs.size())); }
+  uint64_t bytes() const {
+    uint64_t total = 0;
+    for (const Run& run : used()) total += run.bytes();
+    return total;
+  }
+};
+
+}  // namespace bdmpi
