@@ -111,6 +111,19 @@ void NodeMachine::start(int rank, uint64_t allowance) {
   slave(rank).child = start_slave_(rank, allowance);
 }
 
+void NodeMachine::admit(int rank) {
+  if (spdlog::should_log(spdlog::level::trace) && scratch(rank)) {
+    const RankMemory memory = measure(rank);
+    std::string plan;
+    for (const TurnPlan::Run& run : account(rank).plan.used())
+      plan += fmt::format(" {}+{}", format_bytes(run.offset()), format_bytes(run.bytes()));
+    spdlog::trace("admitting local rank {} with {} anonymous, {} cached and {} missing; its plan:{}", rank,
+                  format_bytes(memory.anonymous), format_bytes(memory.cached), format_bytes(memory.missing),
+                  plan);
+  }
+  segment_.slots().admit(rank);
+}
+
 void NodeMachine::allow(int rank, uint64_t allowance, uint64_t limit) {
   account(rank).anonymous_limit = limit;
   account(rank).anonymous_allowed = allowance;

@@ -33,7 +33,7 @@ class NodeMachine final : public Machine {
   RankMemory measure(int rank) override;
   NodeMemory measure_node() override;
   void start(int rank, uint64_t allowance) override;
-  void admit(int rank) override { segment_.slots().admit(rank); }
+  void admit(int rank) override;
   bool revoke(int rank) override { return segment_.slots().revoke(rank); }
   void allow(int rank, uint64_t allowance, uint64_t limit) override;
   void answer_growth(int rank) override;
