@@ -27,9 +27,14 @@ add_custom_target(update-mpi-support
 bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp node/*.cpp heap/*.cpp)
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC ${headers})
+# heap/hooks.cpp overrides one of jemalloc's settings.
+set(jemalloc ${CMAKE_CURRENT_BINARY_DIR}/libjemalloc_pic.a)
+add_custom_command(OUTPUT ${jemalloc} DEPENDS ${BDMPI_JEMALLOC_ARCHIVE}
+  COMMAND ${CMAKE_OBJCOPY} --weaken-symbol=je_opt_cache_oblivious ${BDMPI_JEMALLOC_ARCHIVE} ${jemalloc})
+target_sources(bdmpi PRIVATE ${jemalloc})
 target_link_libraries(bdmpi
   PUBLIC mpich_headers
-  PRIVATE bdmpi_common ${BDMPI_AIO_LIBRARY} ${BDMPI_JEMALLOC_ARCHIVE} ${CMAKE_DL_LIBS})
+  PRIVATE bdmpi_common ${BDMPI_AIO_LIBRARY} ${jemalloc} ${CMAKE_DL_LIBS})
 target_link_options(bdmpi PRIVATE
   -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
   LINKER:--gc-sections)

@@ -38,8 +38,22 @@ std::vector<Residency::Rank*> Residency::possible_victims(Reach reach, const Ran
   return victims;
 }
 
+// The most that each blocked rank may keep for its next turn, if together they keep a third of the budget.
+uint64_t Residency::fair_share() const {
+  std::vector<uint64_t> wishes;
+  for (const Rank& rank : ranks_) {
+    if (rank.state == Rank::kBlocked) wishes.push_back(rank.anonymous + excess(rank.cached, rank.unplanned));
+  }
+  std::ranges::sort(wishes);
+  uint64_t left = settings_.budget / 3;
+  for (size_t index = 0; index < wishes.size(); left -= wishes[index++]) {
+    if (wishes[index] > left / (wishes.size() - index)) return left / (wishes.size() - index);
+  }
+  return UINT64_MAX;
+}
+
 // All that the rank holds in this tier and the cheaper ones.
-Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach) const {
+Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t share) const {
   const uint64_t cached = rank.stuck ? 0 : rank.cached;
   const Eviction unplanned{.cached = std::min(cached, rank.unplanned)};
   const Eviction all{cached, convertible(rank)};
@@ -56,7 +70,7 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach) const {
       return blocked ? unplanned : Eviction{};
     case Tier::kBeyondShare: {
       if (!blocked) return {};
-      const uint64_t share = settings_.budget / 3 / ranks_.size();
+
       const uint64_t anonymous = std::min(all.anonymous, excess(rank.anonymous, share));
       return {excess(cached, excess(share, rank.anonymous)), anonymous >= kExtentBytes ? anonymous : 0};
     }
@@ -82,6 +96,7 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
   // A rank that is busy with I/O is counted on for later, so that nothing dearer goes in its place.
   for (Rank* rank : victims) rank->to_give = {rank->cached_asked, rank->anonymous_asked};
   uint64_t needed = round_up(shortfall(bytes), kExtentBytes);
+  const uint64_t share = needed == 0 ? 0 : fair_share();
   const auto take = [&](uint64_t& taken, uint64_t available) {
     const uint64_t more = std::min(needed, excess(available, taken));
     if (taken + more < kLeastEviction) return;
@@ -96,7 +111,7 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
     if (tier == Tier::kConsumed) std::ranges::sort(order, std::greater(), &Rank::last_ran);
     for (Rank* rank : order) {
       const Eviction available =
-          rank == keep && tier != Tier::kConsumed ? Eviction{} : can_give(*rank, tier, reach);
+          rank == keep && tier != Tier::kConsumed ? Eviction{} : can_give(*rank, tier, reach, share);
       take(rank->to_give.cached, available.cached);
       take(rank->to_give.anonymous, available.anonymous);
     }

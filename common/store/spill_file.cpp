@@ -185,6 +185,17 @@ bool SpillFile::any_cached(SpillRange range) const {
   return found != 0;
 }
 
+void SpillFile::cache_as_huge_page(uint64_t extent) const {
+  const SpillRange range{extent, kSpillExtentBytes};
+  if (any_cached(range)) return;
+  check_size_limit(range.end());
+  if (fallocate(fd_, 0, to_off(range.offset), to_off(range.bytes)) != 0) return;
+  const sys::Mapping view(fd_, range.offset, range.bytes);
+  sys::raw_madvise(view.data(), range.bytes, MADV_HUGEPAGE);
+  sys::raw_madvise(view.data(), range.bytes, MADV_RANDOM);
+  if (sys::raw_madvise(view.data(), kPageBytes, MADV_POPULATE_READ) == 0) count_cached(range);
+}
+
 void SpillFile::start_reading(SpillRange range) const {
   posix_fadvise(fd_, to_off(range.offset), to_off(range.bytes), POSIX_FADV_WILLNEED);
 }

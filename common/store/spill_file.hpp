@@ -50,6 +50,10 @@ class SpillFile {
   bool count_cached(SpillRange range) const;
   bool any_cached(SpillRange range) const;
 
+  // Unless some of the extent is cached. A write of less than all of it would make small pages, which are
+  // slower to fill and to map.
+  void cache_as_huge_page(uint64_t extent) const;
+
   void start_reading(SpillRange range) const;
   void start_writing(SpillRange range) const;
 

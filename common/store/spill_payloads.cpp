@@ -32,9 +32,10 @@ void SpillPayloads::free(SpillRange payload) {
   file_.state().spill_live_bytes -= payload.bytes;
 }
 
-void SpillPayloads::write(SpillRange range, const std::byte* data) {
+void SpillPayloads::write(SpillRange range, const std::byte* data, bool huge) {
   for (uint64_t at = range.offset; at < range.end();) {
     const SpillRange piece = piece_at(at, range.end());
+    if (huge && piece.bytes < kSpillExtentBytes) file_.cache_as_huge_page(round_down(at, kSpillExtentBytes));
     file_.write(piece, data + (at - range.offset), range.end() - at);
     if (file_.count_cached(piece)) behind_.passed(piece);
     at = piece.end();

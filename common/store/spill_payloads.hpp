@@ -17,7 +17,8 @@ class SpillPayloads {
   SpillRange allocate(uint64_t bytes);
   void free(SpillRange payload);
 
-  void write(SpillRange range, const std::byte* data);
+  // `huge`: the range's extents belong to one payload, and each should be cached as one huge page.
+  void write(SpillRange range, const std::byte* data, bool huge);
   void read(SpillRange range, std::byte* data);
 
   void close() { open_.close(); }

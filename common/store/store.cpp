@@ -57,7 +57,7 @@ Store::Store(Segment& segment, int owner)
       transit_(segment),
       spill_(std::make_unique<Spill>(segment)),
       inline_limit_(std::min<uint64_t>(segment.config().inline_limit, kMaxRecordBytes / 2)),
-      process_(getpid()) {
+      spill_memory_(segment.config().spill_memory), process_(getpid()) {
   // The kernel's own read-ahead would cache pages that nobody counts.
   posix_fadvise(spill_->file.fd(), 0, 0, POSIX_FADV_RANDOM);
 }
@@ -115,7 +115,8 @@ void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t b
   const auto& record = at<PayloadRecord>(record_of(payload));
   check_range(record, offset, bytes);
   if (record.place == PayloadRecord::kSpill) {
-    spill_->payloads.write({record.offset + offset, bytes}, static_cast<const std::byte*>(data));
+    const bool huge = record.bytes >= 2 * kSpillExtentBytes && !spill_is_crowded();
+    spill_->payloads.write({record.offset + offset, bytes}, static_cast<const std::byte*>(data), huge);
   } else if (bytes != 0) {
     std::memcpy(bytes_in_memory(payload) + offset, data, bytes);
   }
@@ -140,6 +141,18 @@ void Store::release(Payload payload) {
   if (record.place == PayloadRecord::kTransit) transit_.free(record.offset, record.bytes);
   if (record.place == PayloadRecord::kSpill) spill_->payloads.free({record.offset, record.bytes});
   free(ref);
+}
+
+std::optional<Store::Place> Store::place_to_map(Payload payload) {
+  const auto& record = at<PayloadRecord>(record_of(payload));
+  if (record.place != PayloadRecord::kSpill || record.bytes < kSpillExtentBytes || spill_is_crowded())
+    return std::nullopt;
+  spill_->file.count_cached({record.offset, record.bytes});
+  return Place{spill_->file.fd(), record.offset};
+}
+
+bool Store::spill_is_crowded() const {
+  return spill_->file.state().spill_live_bytes > spill_memory_;
 }
 
 bool Store::should_yield() {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "common/store/arena.hpp"
 #include "common/store/ref.hpp"
@@ -61,6 +62,14 @@ class Store {
   void retain(Payload payload, uint32_t count = 1);
   void release(Payload payload);
 
+  // Where a payload is in the spill file, if the page cache has room to keep it while ranks map it.
+  struct Place {
+    int fd;
+    uint64_t offset;
+  };
+  std::optional<Place> place_to_map(Payload payload);
+  bool spill_is_crowded() const;
+
   // True when this process has put so much beyond memory since the last true answer that it should let
   // the receivers run.
   bool should_yield();
@@ -81,6 +90,7 @@ class Store {
   Transit transit_;
   std::unique_ptr<Spill> spill_;
   uint64_t inline_limit_;
+ uint64_t spill_memory_;
   uint64_t spilled_since_yield_ = 0;
   pid_t process_;
 };

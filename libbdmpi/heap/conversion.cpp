@@ -126,11 +126,13 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
   // The longest run goes first, since large arrays tend to be only read. Small allocations go last: stdio's
   // buffers and malloc's own tables, which every turn touches, are there.
   while (missing() > 0) {
+    const bool spare =
+        goal.release != UINT64_MAX && space.master.account().anonymous_mapped <= goal.mapped_limit;
     Pages run;
     Traits traits{};
     space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages other, Traits its) {
       const bool better = its.huge ? !traits.huge || other.count() > run.count() : !traits.huge;
-      if (!its.pinned && better) run = other, traits = its;
+      if (!its.pinned && (!its.spared || !spare) && better) run = other, traits = its;
     });
     if (run.empty() || (!traits.huge && released > 0 && missing() < kExtentBytes)) return;
     while (!run.empty() && missing() > 0) {
@@ -142,10 +144,17 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
   }
 }
 
+void convert_loans(Space& space) {
+  if (!space.loans.any_mapped()) return;
+  space.table.for_each_run(space.table.all(), [&](Pages run, Traits traits) {
+    if (traits.loan != 0) convert(space, run, {});
+  });
+}
+
 bool pin(Space& space, Pages pages) {
   for (uint64_t index = pages.first_extent(); index < pages.end_extent(); ++index) {
     Traits& traits = space.table[index].traits;
-    if (traits.backing == Backing::kFile) {
+    if (traits.backing == Backing::kFile || traits.loan != 0) {
       const ThreadHold hold;
       if (!hold.complete() || !bring_back(space, Pages::of_extent(index), traits)) return false;
     }

@@ -15,6 +15,9 @@ struct ConversionGoal {
 // warning, when the process's threads cannot be held. Ends the job when the disk is full or failing.
 void convert(Space& space, Pages pages, ConversionGoal goal);
 
+// Converts all that is borrowed.
+void convert_loans(Space& space);
+
 // Makes the extents around `pages` anonymous for good. False when that is not possible.
 bool pin(Space& space, Pages pages);
 

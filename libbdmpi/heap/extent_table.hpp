@@ -26,7 +26,9 @@ struct Traits {
   uint8_t region;    // Zero in the heap's own range; otherwise which static region, from 1.
   bool huge;         // Advised to use huge pages.
   bool pinned;       // Must stay anonymous: it holds a stack, or mappings or protections of the program's.
-  bool initialized;  // Static data: a page that was never touched may still hold something.
+  bool initialized;  // Static or borrowed data: a page that was never touched may still hold something.
+  bool spared;       // Converting it would free no memory: it is about to be overwritten, or is borrowed.
+  uint8_t loan;      // If not zero, it is a private mapping of that loan.
 
   bool operator==(const Traits&) const = default;
 };

@@ -52,6 +52,9 @@ void before_fork() {
   lock_streams();
   unpaged_mutex.lock();
   space.mutex.lock();
+  convert_loans(space);  // Nobody would keep them for the child.
+  if (space.loans.any_mapped())
+    space.master.fail("cannot fork while paged: one of its threads blocks SIGURG");
   if (!space.has_file()) return;
   hold = new (hold_storage.data()) ThreadHold;
   refuse_if_unsafe(space);

@@ -43,6 +43,10 @@ void discard_and_leave_file(Space& space, Pages pages) {
     if (account.anonymous_mapped + run.bytes() <= account.anonymous_limit) space.remap(run, traits);
   });
   discard_pages(space, pages);
+  if (pages.whole_extents_within().empty()) return;
+  space.any_awaits_data = true;
+  for (Extent& extent : space.table.around(pages.whole_extents_within()))
+    extent.traits.spared = extent.traits.backing == Backing::kAnonymous;
 }
 
 void load_pages(Space& space, Pages pages) {

@@ -47,6 +47,10 @@ extern "C" {
 // Without `retain`, freed memory is unmapped, which is how the heap learns that it need not be written.
 const char* malloc_conf = "retain:false,dss:disabled,muzzy_decay_ms:0";
 
+// Large allocations then start on an extent, and so can borrow (see loans.hpp). jemalloc 5.3.0 does not parse
+// this option, so the build makes its own definition a weak one.
+bool je_opt_cache_oblivious = false;
+
 void* mmap(void* address, size_t bytes, int protection, int flags, int fd, off_t offset) noexcept {
   const int saved = errno;
   if ((flags & MAP_FIXED) != 0 && is_managed(address, bytes)) {

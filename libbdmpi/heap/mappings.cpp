@@ -143,7 +143,7 @@ void move_contents(Space& space, Pages from, uint64_t to) {
     const bool done =
         source.backing == Backing::kFile
             ? space.scratch.next_data(part.offset(), end) == end
-            : source.backing == Backing::kAnonymous &&
+            : source.backing == Backing::kAnonymous && source.loan == 0 &&
                   space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
                   sys::raw_mremap(data, part.bytes(), part.bytes(),
                                   MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;

@@ -94,7 +94,7 @@ void attach(Segment& segment, int local) {
   Space& space = Space::get();
   const std::lock_guard lock(space.mutex);
   space.master.attach(segment, local);
-  resume();
+  if (space.has_file()) phase_began = Clock::now();
 }
 
 Outlook end_phase(uint64_t site) {
@@ -124,7 +124,13 @@ bool should_end_phase(uint64_t site) {
 }
 
 void resume() {
-  if (Space::get().has_file()) phase_began = Clock::now();
+  Space& space = Space::get();
+  if (space.has_file()) phase_began = Clock::now();
+  if (!space.any_awaits_data) return;
+  const std::lock_guard lock(space.mutex);
+  space.any_awaits_data = false;
+  for (Extent& extent : space.table.around(space.table.all()))
+    extent.traits.spared = extent.traits.spared && extent.traits.loan != 0;
 }
 
 void purge_freed() {
@@ -141,6 +147,7 @@ void page_out(uint64_t release, uint64_t mapped_limit) {
   Space& space = Space::get();
   const std::lock_guard lock(space.mutex);
   space.unmap_file_pages(space.table.all(), false);
+  space.note_written_loans(space.table.all());
   if (release > 0 || space.master.account().anonymous_mapped > mapped_limit) {
     convert(space, space.table.all(), {release, mapped_limit});
   }

@@ -79,9 +79,14 @@ void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes)
   table.mark_used(*pages);
   uint64_t offset = 0;
   for (Extent& extent : table.around(*pages)) {
-    extent.traits = {
-        Backing::kAnonymous,       PROT_READ | PROT_WRITE, static_cast<uint8_t>(region_count_), true, false,
-        offset < initialized_bytes};
+    extent.traits = {Backing::kAnonymous,
+                     PROT_READ | PROT_WRITE,
+                     static_cast<uint8_t>(region_count_),
+                     true,
+                     false,
+                     offset < initialized_bytes,
+                     false,
+                     0};
     offset += kExtentBytes;
   }
   regions_[region_count_++] = {address, *pages};
@@ -91,6 +96,7 @@ void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes)
 int Space::remap(Pages extents, Traits traits) {
   std::byte* address = address_of(extents.first);
   const bool in_file = traits.backing == Backing::kFile;
+  note_written_loans(extents);
   if (sys::raw_mmap(address, extents.bytes(), traits.protection,
                     MAP_FIXED | (in_file ? MAP_SHARED : kAnonymous), in_file ? scratch.fd() : -1,
                     in_file ? extents.offset() : 0) == MAP_FAILED) {
@@ -104,11 +110,13 @@ int Space::remap(Pages extents, Traits traits) {
                     [&](Pages run, Traits) { scratch.punch(run.offset(), run.bytes()); });
   }
 
-  traits.initialized = false;
+  traits.initialized = traits.spared = false;
+  traits.loan = 0;
   uint64_t were_anonymous = 0;
   for (Extent& extent : table.around(extents)) {
     if (extent.traits.backing == Backing::kAnonymous) were_anonymous += kExtentBytes;
     if (extent.traits.backing == Backing::kNone) extent.locked = lock_new_extents;
+    if (extent.traits.loan != 0) loans.unmap_extent(extent.traits.loan);
     extent.traits = traits;
   }
   master.account().anonymous_mapped +=
@@ -137,6 +145,10 @@ void Space::zero(Pages pages) {
     bool done = traits.backing == Backing::kNone;
     if (traits.backing == Backing::kFile) {
       done = scratch.zero(run.offset(), run.bytes());
+    } else if (const Pages whole = run.whole_extents_within(); traits.loan != 0 && !whole.empty()) {
+      done = remap(whole, traits) == 0;
+      zero({run.first, whole.first});
+      zero({whole.end, run.end});
     } else if (traits.backing == Backing::kSnapshot || traits.initialized) {
       done = sys::raw_mmap(address, run.bytes(), traits.protection, kAnonymous | MAP_FIXED) != MAP_FAILED;
     } else if (traits.backing == Backing::kAnonymous) {
@@ -156,6 +168,17 @@ void Space::unmap_file_pages(Pages pages, bool note_touched) {
     }
     sys::raw_madvise(address_of(run.first), run.bytes(), MADV_DONTNEED);
   });
+}
+
+void Space::note_written_loans(Pages pages) {
+  std::optional<PageMap> page_map;
+  for (uint64_t index = pages.first_extent(); loans.any_mapped() && index < pages.end_extent(); ++index) {
+    Traits& traits = table[index].traits;
+    if (traits.loan == 0 || !traits.spared) continue;
+    if (!page_map) page_map.emplace();
+    traits.spared = !page_map->any_private(address_of(index * kExtentPages));
+    if (!traits.spared) loans.note_written_extent();
+  }
 }
 
 void Space::leave_file_to_parent() {

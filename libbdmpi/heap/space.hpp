@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "libbdmpi/heap/extent_table.hpp"
+#include "libbdmpi/heap/loan_book.hpp"
 #include "libbdmpi/heap/master_line.hpp"
 #include "libbdmpi/heap/scratch_file.hpp"
 
@@ -24,6 +25,8 @@ class Space {
   ExtentTable table;
   ScratchFile scratch;
   MasterLine master;
+  LoanBook loans;
+  std::atomic<bool> any_awaits_data = false;
   bool lock_new_extents = false;
   bool any_locked = false;
 
@@ -82,6 +85,9 @@ class Space {
   // Takes the pages that the file backs out of this process's page tables, so that they can be dropped.
   // With `note_touched`, first notes which extents had any.
   void unmap_file_pages(Pages pages, bool note_touched);
+
+  // Marks the borrowed extents that the program has written to as worth converting.
+  void note_written_loans(Pages pages);
 
   // In a forked child: the file belongs to the parent.
   void leave_file_to_parent();

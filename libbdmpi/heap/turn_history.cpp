@@ -16,7 +16,8 @@ constexpr uint32_t kBlur = kExtentGranules;
 
 bool continues(Run run, Run earlier) {
   return run.first > earlier.first && run.end > earlier.end && run.first <= earlier.end + kBlur &&
-         run.first + 2 * kBlur > earlier.end && run.count() >= kBlur;
+         run.first + 2 * kBlur > earlier.end && run.count() >= kBlur &&
+         run.count() <= 2 * earlier.count() + kBlur && earlier.count() <= 2 * run.count() + kBlur;
 }
 
 }  // namespace
@@ -88,6 +89,7 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
       add_to_plan(steady, run);
       continue;
     }
+    if (known == streams.end()) add_to_plan(steady, run);  // One step may be chance.
     *next = known != streams.end() ? std::exchange(*known, {}) : Stream{*earlier, *earlier, 0, false};
     next++->advance_to(run);
   }
@@ -102,11 +104,8 @@ TurnPlan TurnHistory::expect(const Phase& phase) const {
     Run latest = stream.latest;
     for (const Run run : last_long_.used()) {
       const bool is_steady = std::ranges::find(phase.steady.used(), run) != phase.steady.used().end();
-      if (stream.takes(run) && !is_steady && latest == stream.latest) latest = run;
-      if (run == stream.latest) {
-        latest = run;
-        break;
-      }
+      if (run == stream.latest || (stream.takes(run) && !is_steady)) latest = run;
+      if (run == stream.latest) break;
     }
     add_to_plan(plan, stream.after(latest));
     plan.moving = true;
@@ -119,7 +118,7 @@ bool TurnHistory::knows(uint64_t site) const {
 }
 
 bool TurnHistory::wants_look() const {
-  return current_ != nullptr && current_->steady.size != 0 && current_->long_phases_before != long_phases_;
+  return current_ != nullptr && current_->long_phases_before != long_phases_;
 }
 
 void TurnHistory::record(const TurnPlan* touched, bool brief) {

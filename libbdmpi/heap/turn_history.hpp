@@ -21,8 +21,8 @@ class TurnHistory {
  public:
   bool knows(uint64_t site) const;
 
-  // Whether the current phase should be looked at even if it is brief: what it touched last time may have
-  // been paged out since.
+  // Whether the current phase should be looked at even if it is brief: a long one has come since its last
+  // time, so what it touches may be paged out in between.
   bool wants_look() const;
 
   // Ends the current phase. Pass null if it was not looked at.

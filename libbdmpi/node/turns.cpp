@@ -6,6 +6,7 @@
 #include "common/proc.hpp"
 #include "libbdmpi/abi/pinning.hpp"
 #include "libbdmpi/node/client.hpp"
+#include "libbdmpi/node/ended_loans.hpp"
 
 namespace bdmpi {
 namespace {
@@ -169,6 +170,7 @@ bool Client::linger(uint32_t bell) {
 // The waker raises the bell and then reads `sleepers`; we raise `sleepers` and the kernel then reads the
 // bell.
 void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
+  release_ended_loans(store_);
   if (linger(bell)) return;
   store_.rest();
   unlock();
@@ -182,6 +184,7 @@ bool Client::serve_order() {
   MemoryAccount& memory = record_.memory;
   const uint32_t order = memory.order_given.load();
   if (order == memory.order_done.load()) return false;
+  if (store_.spill_is_crowded()) heap::end_loans();
   heap::page_out(memory.order_release, memory.order_mapped_limit);
   memory.order_done = order;
   segment_.wake_master();

@@ -136,6 +136,19 @@ TEST(Writes, ABufferThatIsAboutToBeOverwrittenIsNotWritten) {
   EXPECT_LT(stat(result, "written to disk"), 144 + 200) << result;
 }
 
+TEST(Writes, ALargeResultIsKeptOnceANode) {
+  // A copy for each rank would add 192 MiB to what is written, and to what each sweep reads.
+  const Result result = paged_job(12, {"table", "10", "16", "3"});
+  EXPECT_LT(stat(result, "written to disk"), 120 + 80) << result;
+  EXPECT_LT(stat(result, "read from disk"), 3 * (120 + 60)) << result;
+}
+
+TEST(Reads, PassesThatTakeAPieceATurnAreReadAhead) {
+  const Result result = paged_job(3, {"pieces", "120", "5", "4"});
+  EXPECT_GT(stat(result, "read ahead"), 3 * (360 - kBudget) * 0.75) << result;
+  EXPECT_LT(stat(result, "read from disk"), 4 * 360 * 1.1) << result;
+}
+
 TEST(Reads, WhatTheBudgetHoldsIsNotReadAgain) {
   const Result result = paged_job(20, {"sweep", "mmap", "10", "4"});
   EXPECT_GT(stat(result, "read from disk"), 4 * (200 - kBudget)) << result;
@@ -192,6 +205,12 @@ TEST(Meaning, AStackInTheHeapStaysWhole) { crowded_job({"stack_on_heap"}); }
 TEST(Meaning, AForkedChildSeesASnapshot) { crowded_job({"fork"}); }
 TEST(Meaning, CallocAndDontneedGiveZeros) { crowded_job({"zeros"}); }
 TEST(Meaning, ProtectionsSurvive) { crowded_job({"protection"}); }
+
+TEST(Meaning, ASharedResultBehavesAsACopy) {
+  for (const char* action :
+       {"write", "dontneed", "munmap", "mremap", "dontfork", "mprotect", "again", "fork"})
+    succeed(job({"-mem", "80M"}, 3, {"borrowed", action}));
+}
 
 TEST(Meaning, ARankWhoseThreadsCannotBeHeldStaysInMemory) {
   EXPECT_THAT(crowded_job({"unholdable_thread"}).err, HasSubstr("rank 0 stays in memory"));

@@ -59,7 +59,7 @@ class Allgather final : public NodeRound {
     expect_size(result, signature().bytes);
     uint64_t offset = 0;
     Runs runs([&](const Buffer& run) {
-      result.read(offset, run);
+      result.deliver(offset, run);
       offset += run.bytes();
     });
     for (int node = 0; node < peers().nodes(); ++node) {

@@ -29,7 +29,7 @@ class Allreduce final : public NodeRound {
   void complete() override {
     const Blob result = take_result();
     expect_size(result, signature().bytes);
-    result.read(offset_, recv_);
+    result.deliver(offset_, recv_);
   }
 
   Combiner combiner_;

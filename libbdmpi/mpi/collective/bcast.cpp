@@ -43,7 +43,7 @@ class Bcast final : public Collective {
     if (!receives_) return;
     const Blob data = take_result();
     expect_size(data, buffer_.bytes());
-    data.read(0, buffer_);
+    data.deliver(0, buffer_);
   }
 
   Buffer buffer_;

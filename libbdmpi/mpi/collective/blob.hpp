@@ -54,6 +54,10 @@ class Blob {
   void read(uint64_t offset, const Buffer& into) const;
   void write(uint64_t offset, const Buffer& from);
 
+  // As `read`, for a result that nobody writes again. While the node pages, a large one is mapped, not
+  // copied.
+  void deliver(uint64_t offset, const Buffer& into) const;
+
  private:
   Store* store_ = nullptr;
   Raw raw_{};

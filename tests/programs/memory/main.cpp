@@ -101,6 +101,7 @@ int main(int argc, char** argv) {
     rank = my_rank;
     Scenarios scenarios = traffic_scenarios();
     scenarios.merge(meaning_scenarios());
+    scenarios.merge(sharing_scenarios());
     scenarios.at(argv[1])(arguments);
   } else {
     barrier();

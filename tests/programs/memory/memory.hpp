@@ -46,3 +46,4 @@ uint64_t proc_number(int process, const char* file, const std::string& label);
 
 Scenarios traffic_scenarios();
 Scenarios meaning_scenarios();
+Scenarios sharing_scenarios();

@@ -67,6 +67,21 @@ void partial(const Arguments& arguments) {
   }
 }
 
+// pieces SIZE PIECE PASSES: each turn reads the next piece, and passes a message round a ring.
+void pieces(const Arguments& arguments) {
+  const Words data = allocate(size_argument(arguments, 0));
+  const size_t piece = size_argument(arguments, 1) / sizeof(uint64_t);
+  for (size_t at = 0; at < data.size(); at += piece) fill(data.subspan(at, piece), at);
+  for (int left = std::stoi(arguments.at(2)); left > 0; --left) {
+    barrier();
+    for (size_t at = 0; at < data.size(); at += piece) {
+      CHECK(holds(data.subspan(at, piece), at));
+      MPI_Sendrecv(nullptr, 0, MPI_BYTE, (rank + 1) % ranks, 0, nullptr, 0, MPI_BYTE,
+                   (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+  }
+}
+
 // freed KEPT TEMPORARY: the temporary data is in pieces small enough for malloc to keep.
 void freed(const Arguments& arguments) {
   const Words kept = allocate(size_argument(arguments, 0));
@@ -224,8 +239,9 @@ void exhaust(const Arguments& arguments) {
 }  // namespace
 
 Scenarios traffic_scenarios() {
-  return {{"sweep", sweep},         {"partial", partial},         {"freed", freed},
-          {"untouched", untouched}, {"gathered", gathered},       {"one_read", one_read},
-          {"overlap", overlap},     {"exhaust", exhaust},         {"sleepy", sleepy},
-          {"racing", racing},       {"late_thread", late_thread}, {"naps", naps}};
+  return {{"sweep", sweep},       {"partial", partial},     {"pieces", pieces},
+          {"freed", freed},       {"untouched", untouched}, {"gathered", gathered},
+          {"one_read", one_read}, {"overlap", overlap},     {"exhaust", exhaust},
+          {"sleepy", sleepy},     {"racing", racing},       {"late_thread", late_thread},
+          {"naps", naps}};
 }
