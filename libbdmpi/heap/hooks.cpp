@@ -25,11 +25,11 @@ bool is_managed(const void* address, size_t bytes) {
          heap::Space::get().holds(address, bytes);
 }
 
-// jemalloc's tables are large but nearly empty. It maps them in whole extents, while it pads allocations by a
-// page.
+// jemalloc's first large mapping, made while it starts, is a table that stays nearly empty. It needs
+// another only for each further GiB of heap.
 bool is_malloc_table(const void* caller, size_t bytes) {
-  return caller >= library_start && caller < library_code_end && bytes % bdmpi::kExtentBytes == 0 &&
-         bytes <= 16 * bdmpi::kMiB;
+  static constinit std::atomic<bool> seen = false;
+  return caller >= library_start && caller < library_code_end && bytes > bdmpi::kExtentBytes && !seen.exchange(true);
 }
 
 // The heap makes system calls that may fail harmlessly, while `free` and its kin must leave errno alone.

@@ -51,15 +51,17 @@ void Space::start() {
   for (uint64_t bytes = reservation_to_try(); bytes > 0; bytes = round_down(bytes / 2, kExtentBytes)) {
     const uint64_t extents = bytes / kExtentBytes;
     const uint64_t table_bytes = round_up(extents * sizeof(Extent), kPageBytes);
-    void* range = sys::raw_mmap(nullptr, table_bytes + kExtentBytes + bytes, PROT_NONE, kAnonymous);
+    // malloc has a table for each aligned GiB that it uses.
+    const uint64_t alignment = bytes >= 64 * kGiB ? kGiB : kExtentBytes;
+    void* range = sys::raw_mmap(nullptr, table_bytes + alignment + bytes, PROT_NONE, kAnonymous);
     if (range == MAP_FAILED) continue;
     if (sys::raw_mmap(range, table_bytes, PROT_READ | PROT_WRITE, kAnonymous | MAP_FIXED) == MAP_FAILED) {
-      sys::raw_munmap(range, table_bytes + kExtentBytes + bytes);
+      sys::raw_munmap(range, table_bytes + alignment + bytes);
       continue;
     }
     sys::raw_madvise(range, table_bytes, MADV_NOHUGEPAGE);
     table = ExtentTable({static_cast<Extent*>(range), extents});
-    regions_[0] = {round_up(reinterpret_cast<uintptr_t>(range) + table_bytes, kExtentBytes),
+    regions_[0] = {round_up(reinterpret_cast<uintptr_t>(range) + table_bytes, alignment),
                    {0, table.capacity_pages()}};
     region_count_ = 1;
     break;

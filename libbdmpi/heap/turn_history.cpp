@@ -99,6 +99,7 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
 // Another phase may have moved a stream on, as the one that starts each pass over the array does.
 TurnPlan TurnHistory::expect(const Phase& phase) const {
   TurnPlan plan = phase.steady;
+ plan.moving = phase.moving();
   for (const Stream& stream : phase.streams) {
     if (stream.seen.count() == 0) continue;
     Run latest = stream.latest;
@@ -108,7 +109,7 @@ TurnPlan TurnHistory::expect(const Phase& phase) const {
       if (run == stream.latest) break;
     }
     add_to_plan(plan, stream.after(latest));
-    plan.moving = true;
+    
   }
   return plan;
 }
@@ -118,12 +119,14 @@ bool TurnHistory::knows(uint64_t site) const {
 }
 
 bool TurnHistory::wants_look() const {
-  return current_ != nullptr && current_->long_phases_before != long_phases_;
+  return current_ != nullptr && (current_->long_phases_before != long_phases_ || current_->moving());
 }
 
 void TurnHistory::record(const TurnPlan* touched, bool brief) {
   if (current_ == nullptr) return;
-  const bool moving = current_->streams[0].seen.count() != 0;
+  const bool moving = current_->moving();
+  // A piece of an array that was read ahead can take very little time.
+  if (moving && touched != nullptr && bytes_beyond(*touched, last_long_) >= kExtentBytes) brief = false;
   if (brief && current_->long_phases_before == long_phases_) {
     // Nothing long has come between, so its pages are still in, and a plan would only slow its turns.
     current_->steady.size = 0;

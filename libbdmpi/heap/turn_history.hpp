@@ -54,7 +54,8 @@ class TurnHistory {
     TurnPlan steady;  // What it touched, less the streams' pieces.
     std::array<Stream, 4> streams;
 
-    void learn(const TurnPlan& touched);
+    bool moving() const { return streams[0].seen.count() != 0; }
+ void learn(const TurnPlan& touched);
   };
 
   TurnPlan expect(const Phase& phase) const;
