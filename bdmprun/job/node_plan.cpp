@@ -35,7 +35,7 @@ NodePlan plan_node(const Options& options, const Host& host, int node, int nodes
   // Lowering -im asks for less shared memory, and sends all larger messages to the spill file.
   if (config.inline_limit >= NodeConfig{}.inline_limit)
     config.transit_memory = share(plan.budget, 32, 0, kMaxTransitBytes);
- config.spill_memory = plan.budget * 2 / 5;
+  config.spill_memory = plan.budget * 2 / 5;
   if (host.scratch.size() >= config.scratch.size()) throw UsageError("the scratch folder's path is too long");
   host.scratch.copy(config.scratch.data(), host.scratch.size());
   plan.chunk_bytes =
