@@ -24,6 +24,10 @@ void add_error_class(Call& /*call*/, int* error_class) { *error_class = mpi::add
 void add_error_code(Call& /*call*/, int error_class, int* code) { *code = mpi::add_error_code(error_class); }
 void add_error_string(Call& /*call*/, int code, const char* string) { mpi::set_error_string(code, string); }
 
+void delete_error_class(Call& /*call*/, int error_class) { mpi::remove_error_class(error_class); }
+void delete_error_code(Call& /*call*/, int code) { mpi::remove_error_code(code); }
+void delete_error_string(Call& /*call*/, int code) { mpi::set_error_string(code, ""); }
+
 void error_class(Call& /*call*/, int code, int* result) {
   if (mpi::class_of_code(code) < 0)
     mpi::fail(MPI_ERR_ARG, "errorcode is ", code, ", which is not an error code");

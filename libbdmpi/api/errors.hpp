@@ -28,6 +28,9 @@ void errhandler_free(Call& call, MPI_Errhandler* handler);
 void add_error_class(Call& call, int* error_class);
 void add_error_code(Call& call, int error_class, int* code);
 void add_error_string(Call& call, int code, const char* string);
+void delete_error_class(Call& call, int error_class);
+void delete_error_code(Call& call, int code);
+void delete_error_string(Call& call, int code);
 void error_class(Call& call, int code, int* result);
 void error_string(Call& call, int code, char* string, int* length);
 

@@ -36,7 +36,7 @@ std::string command_line() {
   return words;
 }
 
-Info environment(Call& call, std::string words) {
+Info environment(std::string words) {
   Info info;
   const auto set = [&](const char* key, std::string_view value) {
     if (!value.empty()) info.set(key, value.substr(0, MPI_MAX_INFO_VAL));
@@ -52,15 +52,16 @@ Info environment(Call& call, std::string words) {
   }
   if (std::array<char, PATH_MAX> folder; getcwd(folder.data(), folder.size()) != nullptr)
     set("wdir", folder.data());
-  if (const mpi::Runtime* runtime = the_runtime.load()) {
-    static constexpr std::array kLevels{"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
-                                        "MPI_THREAD_MULTIPLE"};
-    int level = 0;
-    core::query_thread(call, &level);
-    set("maxprocs", std::to_string(runtime->client.config().shape.ranks));
-    set("thread_level", kLevels.at(level));
-  }
   return info;
+}
+
+void add_job(Call& call, const mpi::Runtime& runtime, Info& info) {
+  static constexpr std::array kLevels{"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
+                                      "MPI_THREAD_MULTIPLE"};
+  int level = 0;
+  core::query_thread(call, &level);
+  info.set("maxprocs", std::to_string(runtime.client.config().shape.ranks));
+  info.set("thread_level", kLevels.at(level));
 }
 
 void copy_string(const std::string& from, char* to, size_t most) { to[from.copy(to, most)] = '\0'; }
@@ -77,8 +78,10 @@ HeldInfo check::info(Call& call, Handle handle) {
   HeldInfo held{std::unique_lock(all.mutex), all.table.find(handle.value)};
   if (handle.value == MPI_INFO_ENV) {
     if (!all.environment_is_final) {
-      all.environment_is_final = the_runtime.load() != nullptr;
-      all.environment = environment(call, command_line());
+      const mpi::Runtime* runtime = the_runtime.load();
+      all.environment = environment(command_line());
+      if (runtime != nullptr) add_job(call, *runtime, all.environment);
+      all.environment_is_final = runtime != nullptr;
     }
     held.info = &all.environment;
   }
@@ -103,10 +106,10 @@ namespace core {
 
 void info_create(Call& /*call*/, MPI_Info* made) { *made = hand_out(Info{}); }
 
-void info_create_env(Call& call, int count, char** arguments, MPI_Info* made) {
+void info_create_env(Call& /*call*/, int count, char** arguments, MPI_Info* made) {
   std::string words;
   for (int i = 0; i < count && arguments != nullptr; ++i) words.append(arguments[i]).push_back('\0');
-  *made = hand_out(environment(call, words.empty() ? command_line() : words));
+  *made = hand_out(environment(words.empty() ? command_line() : words));
 }
 
 void info_dup(Call& /*call*/, HeldInfo& info, MPI_Info* made) {

@@ -1,8 +1,8 @@
 #include "libbdmpi/mpi/error.hpp"
 
 #include <array>
+#include <map>
 #include <mutex>
-#include <vector>
 
 namespace bdmpi::mpi {
 namespace {
@@ -25,14 +25,20 @@ struct KnownErrors {
   struct Added {
     int error_class;
     std::string text;
+    int codes = 0;  // Of a class.
   };
   Added* find_added(int code) {
-    const bool exists = code > MPI_ERR_LASTCODE && code - MPI_ERR_LASTCODE <= std::ssize(added);
-    return exists ? &added[code - MPI_ERR_LASTCODE - 1] : nullptr;
+    const auto found = added.find(code);
+    return found == added.end() ? nullptr : &found->second;
   }
-  int last_added() const { return MPI_ERR_LASTCODE + static_cast<int>(added.size()); }
+  Added& expect_added(int code, const char* name) {
+    Added* found = find_added(code);
+    if (found == nullptr) fail(MPI_ERR_ARG, name, " is ", code, ", which the program has not added");
+    return *found;
+  }
+  int last_added() const { return added.empty() ? MPI_ERR_LASTCODE : added.rbegin()->first; }
 
-  std::vector<Added> added;
+  std::map<int, Added> added;
 };
 
 // Never destroyed: a program may call MPI from its own exit handlers.
@@ -153,25 +159,44 @@ std::string string_of_code(int code) {
 int add_error_class() {
   KnownErrors& errors = known_errors();
   const std::lock_guard lock(errors.mutex);
-  errors.added.push_back({errors.last_added() + 1, ""});
-  return errors.last_added();
+  const int code = errors.last_added() + 1;
+  errors.added[code].error_class = code;
+  return code;
 }
 
 int add_error_code(int error_class) {
-  if (error_class == MPI_SUCCESS || error_class == -1 || class_of_code(error_class) != error_class) {
+  if (error_class <= MPI_SUCCESS || class_of_code(error_class) != error_class) {
     fail(MPI_ERR_ARG, "errorclass is ", error_class, ", which is not an error class");
   }
   KnownErrors& errors = known_errors();
   const std::lock_guard lock(errors.mutex);
-  errors.added.push_back({error_class, ""});
-  return errors.last_added();
+  if (KnownErrors::Added* its_class = errors.find_added(error_class)) ++its_class->codes;
+  const int code = errors.last_added() + 1;
+  errors.added[code].error_class = error_class;
+  return code;
 }
 
 void set_error_string(int code, std::string_view text) {
   const std::lock_guard lock(known_errors().mutex);
-  KnownErrors::Added* added = known_errors().find_added(code);
-  if (added == nullptr) fail(MPI_ERR_ARG, "errorcode is ", code, ", which the program has not added");
-  added->text = text;
+  known_errors().expect_added(code, "errorcode").text = text;
+}
+
+void remove_error_class(int error_class) {
+  KnownErrors& errors = known_errors();
+  const std::lock_guard lock(errors.mutex);
+  const KnownErrors::Added& added = errors.expect_added(error_class, "errorclass");
+  if (added.error_class != error_class) fail(MPI_ERR_ARG, "errorclass is a code, not a class");
+  if (added.codes != 0) fail(MPI_ERR_ARG, "errorclass still has ", added.codes, " codes");
+  errors.added.erase(error_class);
+}
+
+void remove_error_code(int code) {
+  KnownErrors& errors = known_errors();
+  const std::lock_guard lock(errors.mutex);
+  const int error_class = errors.expect_added(code, "errorcode").error_class;
+  if (error_class == code) fail(MPI_ERR_ARG, "errorcode is a class, not a code");
+  if (KnownErrors::Added* its_class = errors.find_added(error_class)) --its_class->codes;
+  errors.added.erase(code);
 }
 
 int last_used_code() {

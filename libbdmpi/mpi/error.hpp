@@ -46,6 +46,8 @@ std::string string_of_code(int code);
 int add_error_class();
 int add_error_code(int error_class);
 void set_error_string(int code, std::string_view text);
+void remove_error_class(int error_class);
+void remove_error_code(int code);
 int last_used_code();
 
 }  // namespace bdmpi::mpi

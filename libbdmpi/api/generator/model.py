@@ -81,7 +81,8 @@ def bindings(row: Row, header: Header) -> list[Prototype]:
         own = parse_prototype(row.prototype)
         standard = [own.named(f"MPI_{row.name}")] if row.both_prefixes else []
     else:
-        own = header.functions[f"MPI_{row.name}"]
+        own = (header.functions.get(f"MPI_{row.name}")
+               or header.functions[f"MPIX_{row.name}"])
         standard = [own]
         if wide := header.functions.get(f"MPI_{row.name}_c"):
             standard.append(wide)

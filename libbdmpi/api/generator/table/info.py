@@ -13,8 +13,8 @@ ROWS = [
     row("Info_create", "pointer(info)", "make an empty set of hints"),
     row("Info_create_env", "argc argv pointer(info)",
         "describe how this process was started",
-        "Like MPI_INFO_ENV it has command, argv, host, arch and wdir, and "
-        "after Init maxprocs and thread_level."),
+        "It has command, argv, host, arch and wdir. MPI_INFO_ENV adds "
+        "maxprocs and thread_level."),
     row("Info_dup", "info(info) pointer(newinfo)", "copy a set of hints"),
     row("Info_free", "pointer(info)", "release a set of hints"),
     row("Info_set", "info(info) info_key(key) value", "set a hint"),

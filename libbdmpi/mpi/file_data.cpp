@@ -1,0 +1,207 @@
+#include "libbdmpi/mpi/file_data.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include "libbdmpi/mpi/error.hpp"
+
+namespace bdmpi::mpi {
+namespace {
+
+// A system call costs about as much as copying this many bytes.
+constexpr int64_t kShortStep = 8 * kKiB;
+constexpr int64_t kLongestStretch = 256 * kKiB;
+
+int class_of_errno(int number) {
+  switch (number) {
+    case ENOENT:
+      return MPI_ERR_NO_SUCH_FILE;
+    case EEXIST:
+      return MPI_ERR_FILE_EXISTS;
+    case EACCES:
+    case EPERM:
+      return MPI_ERR_ACCESS;
+    case EROFS:
+      return MPI_ERR_READ_ONLY;
+    case ENOSPC:
+      return MPI_ERR_NO_SPACE;
+    case EDQUOT:
+      return MPI_ERR_QUOTA;
+    case EBUSY:
+    case ETXTBSY:
+      return MPI_ERR_FILE_IN_USE;
+    case EISDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case ENOTDIR:
+      return MPI_ERR_BAD_FILE;
+    default:
+      return MPI_ERR_IO;
+  }
+}
+
+// Runs of a view that one system call serves.
+struct Stretch {
+  uint64_t skip = 0;  // The bytes of the range that come before it.
+  uint64_t bytes = 0;
+  Datatype::Span span{};
+
+  uint64_t length() const { return span.last - span.first; }
+  bool has_holes() const { return length() != bytes; }
+};
+
+template <class Use>
+void for_each_stretch(const FileView& view, uint64_t position, uint64_t bytes, bool sieves, Use use) {
+  Stretch stretch;
+  view.for_each_run(position, bytes, [&](int64_t offset, uint64_t run) {
+    const int64_t end = offset + static_cast<int64_t>(run);
+    if (sieves && stretch.bytes != 0 && offset >= stretch.span.last &&
+        end - stretch.span.last <= kShortStep && end - stretch.span.first <= kLongestStretch) {
+      stretch.bytes += run;
+      stretch.span.last = end;
+      return;
+    }
+    if (stretch.bytes != 0) use(stretch);
+    stretch = {stretch.skip + stretch.bytes, run, {offset, end}};
+  });
+  if (stretch.bytes != 0) use(stretch);
+}
+
+// A stretch of the file in memory.
+class Window {
+ public:
+  std::byte* data() {
+    if (!data_) data_ = std::make_unique_for_overwrite<std::byte[]>(kLongestStretch);
+    return data_.get();
+  }
+
+  // Where the view's first tile would lie.
+  std::byte* base(const FileView& view, const Stretch& stretch) {
+    return reinterpret_cast<std::byte*>(reinterpret_cast<intptr_t>(data()) - stretch.span.first +
+                                        view.displacement);
+  }
+
+ private:
+  std::unique_ptr<std::byte[]> data_;
+};
+
+}  // namespace
+
+void fail_file(int number, const char* action, const std::string& path) {
+  fail(class_of_errno(number), "cannot ", action, " ", path, ": ", std::strerror(number));
+}
+
+FileData::Lock::Lock(FileData& file, Datatype::Span span, bool exclusive) : span_(span) {
+  if (file.is_locked_ || !file.set_lock(exclusive || !file.is_readable_ ? F_WRLCK : F_RDLCK, span)) return;
+  holder_ = &file;
+  file.is_locked_ = true;
+}
+
+FileData::Lock::~Lock() {
+  if (holder_ == nullptr) return;
+  holder_->set_lock(F_UNLCK, span_);
+  holder_->is_locked_ = false;
+}
+
+// These locks belong to the descriptor, so closing another one of the same file does not drop them.
+bool FileData::set_lock(short type, Datatype::Span span) {
+  flock range{};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = span.first;
+  range.l_len = span.last - span.first;
+  while (locks_work_ && fcntl(fd_.get(), F_OFD_SETLKW, &range) != 0) locks_work_ = errno == EINTR;
+  return locks_work_;
+}
+
+bool FileData::can_lock() {
+  const Lock trial(*this, {INT64_MAX - 1, INT64_MAX}, /*exclusive=*/false);
+  return locks_work_;
+}
+
+void FileData::open(int flags, int permissions) {
+  // Sieving reads the file that it writes.
+  const bool only_writes = (flags & O_ACCMODE) == O_WRONLY;
+  fd_.reset(
+      ::open(path_.c_str(), (only_writes ? flags ^ O_WRONLY ^ O_RDWR : flags) | O_CLOEXEC, permissions));
+  is_readable_ = static_cast<bool>(fd_);
+  if (!fd_ && only_writes && errno == EACCES)
+    fd_.reset(::open(path_.c_str(), flags | O_CLOEXEC, permissions));
+  if (!fd_) fail_file(errno, "open", path_);
+  if (struct stat status{}; fstat(fd_.get(), &status) == 0 && S_ISDIR(status.st_mode))
+    fail_file(EISDIR, "open", path_);
+}
+
+void FileData::close() {
+  if (::close(fd_.release()) != 0 && errno != EINTR) fail_file(errno, "close", path_);
+}
+
+int64_t FileData::size() const {
+  const off_t end = lseek(fd_.get(), 0, SEEK_END);
+  if (end < 0) fail_file(errno, "find the size of", path_);
+  return end;
+}
+
+void FileData::resize(int64_t bytes) {
+  if (ftruncate(fd_.get(), bytes) != 0) fail_file(errno, "resize", path_);
+}
+
+void FileData::preallocate(int64_t bytes) {
+  const int number = bytes == 0 ? 0 : posix_fallocate(fd_.get(), 0, bytes);
+  if (number != 0) fail_file(number, "allocate space for", path_);
+}
+
+// A device such as /dev/null has nothing to sync.
+void FileData::sync() {
+  if (fsync(fd_.get()) != 0 && errno != EINVAL) fail_file(errno, "sync", path_);
+}
+
+void FileData::read_at(int64_t offset, std::byte* to, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes;) {
+    const ssize_t got = pread(fd_.get(), to + done, bytes - done, offset + static_cast<int64_t>(done));
+    if (got < 0 && errno != EINTR) fail_file(errno, "read", path_);
+    if (got == 0) return static_cast<void>(std::memset(to + done, 0, bytes - done));
+    done += std::max<ssize_t>(got, 0);
+  }
+}
+
+void FileData::write_at(int64_t offset, const std::byte* from, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes;) {
+    const ssize_t put = pwrite(fd_.get(), from + done, bytes - done, offset + static_cast<int64_t>(done));
+    if (put == 0 || (put < 0 && errno != EINTR)) fail_file(put == 0 ? ENOSPC : errno, "write", path_);
+    done += std::max<ssize_t>(put, 0);
+  }
+}
+
+void FileData::read(const FileView& view, uint64_t position, std::byte* to, uint64_t bytes) {
+  Window window;
+  for_each_stretch(view, position, bytes, sieves_reads, [&](const Stretch& stretch) {
+    if (!stretch.has_holes()) return read_at(stretch.span.first, to + stretch.skip, stretch.bytes);
+    read_at(stretch.span.first, window.data(), stretch.length());
+    view.tile->pack(window.base(view, stretch), position + stretch.skip, to + stretch.skip, stretch.bytes);
+  });
+}
+
+void FileData::write(const FileView& view, uint64_t position, const std::byte* from, uint64_t bytes) {
+  Window window;
+  for_each_stretch(view, position, bytes, sieves_writes && is_readable_, [&](const Stretch& stretch) {
+    const Lock lock(*this, stretch.span, stretch.has_holes());
+    const std::byte* next = from + stretch.skip;
+    if (stretch.has_holes() && locks_work_) {
+      read_at(stretch.span.first, window.data(), stretch.length());
+      view.tile->unpack(window.base(view, stretch), position + stretch.skip, next, stretch.bytes);
+      return write_at(stretch.span.first, window.data(), stretch.length());
+    }
+    view.for_each_run(position + stretch.skip, stretch.bytes, [&](int64_t offset, uint64_t run) {
+      write_at(offset, std::exchange(next, next + run), run);
+    });
+  });
+}
+
+}  // namespace bdmpi::mpi
