@@ -75,6 +75,7 @@ struct NodeRecord {
   alignas(kCacheLine) Slots::Counts slot_counts;
   alignas(kCacheLine) std::atomic<bool> paging;  // The job has not fitted its budget at some time.
   std::atomic<int> in_critical;
+  std::atomic<uint64_t> shared_region_bytes;  // What shared windows may keep in memory.
   // Where the collectives of the predefined communicators begin; libbdmpi gives them their meaning.
   std::array<std::atomic<Ref>, 4> first_collective;
   alignas(kCacheLine) std::atomic<bool> master_rung;

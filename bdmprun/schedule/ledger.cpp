@@ -130,8 +130,8 @@ void Residency::observe(Rank& rank, bool tick) {
 
   const bool ran =
       rank.turns != before.turns || before.state == Rank::kRunning || rank.state == Rank::kRunning;
-  if (ran) {
-    rank.last_ran = now_;
+  if (ran) rank.last_ran = now_;
+  if (ran || rank.grown_without_slot != before.grown_without_slot) {
     rank.stale = true;
     rank.spent = rank.stuck = rank.shrunk = false;
     rank.load_ticket = 0;

@@ -72,6 +72,7 @@ RankStatus NodeMachine::status(int rank) {
 
   const RankRecord& record = segment_.rank(rank);
   status.turns = record.turns;
+  status.grown_without_slot = record.memory.grown_without_slot;
   status.claimed = record.stage != Stage::kUnclaimed;
   if (status.state == RankStatus::kDone) return status;
   slave(rank).growth_seen = record.memory.growth_asked;
@@ -103,7 +104,7 @@ NodeMemory NodeMachine::measure_node() {
     own_memory_measured_ = now;
   }
   const StoreState& store = segment_.node().store;
-  return {own_memory_ + store.shared_bytes, store.spill_cached_bytes};
+  return {own_memory_ + store.shared_bytes + segment_.node().shared_region_bytes, store.spill_cached_bytes};
 }
 
 void NodeMachine::start(int rank, uint64_t allowance) {

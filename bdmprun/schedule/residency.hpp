@@ -21,6 +21,7 @@ struct RankStatus {
   bool claimed = false;
   bool has_file = false;
   uint64_t turns = 0;
+  uint32_t grown_without_slot = 0;
   uint64_t mapped = 0;  // Anonymous heap, touched or not.
   uint64_t wanted = 0;  // The allowance that it is waiting for, if any.
 };

@@ -24,6 +24,7 @@ auto& user_handlers() {
 
 const char* name_of(ObjectKind kind) {
   if (kind == ObjectKind::kComm) return "communicators";
+  if (kind == ObjectKind::kSession) return "sessions";
   if (kind == ObjectKind::kDatatype) return "datatypes";
   return kind == ObjectKind::kFile ? "files" : "windows";
 }

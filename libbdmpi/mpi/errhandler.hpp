@@ -9,7 +9,7 @@
 namespace bdmpi::mpi {
 
 // What a handle names, from the bits in which MPICH's layout keeps that.
-enum class ObjectKind : uint8_t { kComm = 1, kDatatype = 3, kFile = 4, kWindow = 8 };
+enum class ObjectKind : uint8_t { kComm = 1, kDatatype = 3, kFile = 4, kWindow = 8, kSession = 14 };
 inline ObjectKind kind_of(int handle) { return ObjectKind{static_cast<uint8_t>(handle >> 26 & 0xf)}; }
 const char* name_of(ObjectKind kind);
 
