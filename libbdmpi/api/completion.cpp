@@ -7,7 +7,7 @@
 namespace bdmpi::api {
 
 MPI_Request hand_out(Call& call, std::unique_ptr<mpi::Request> request) {
-  request->owner = call.comm->shared_from_this();
+  if (call.comm != nullptr) request->owner = call.comm->shared_from_this();
   return call.runtime().requests.add(std::move(request));
 }
 
@@ -16,21 +16,25 @@ namespace {
 
 using Handles = std::span<MPI_Request>;
 
-// A null handle and a send need nothing.
+// A null handle, an inactive request and a standard send need nothing.
 uint64_t needed(Call& call, MPI_Request handle) {
   mpi::Request* request = call.runtime().requests.find(handle);
-  return request == nullptr ? 0 : request->needed();
+  return request == nullptr ? 0 : request->remaining();
 }
 
-bool is_awaited(Call& call, MPI_Request handle) { return call.runtime().requests.find(handle) != nullptr; }
+bool is_awaited(Call& call, MPI_Request handle) {
+  const mpi::Request* request = call.runtime().requests.find(handle);
+  return request != nullptr && request->active;
+}
 
 bool is_ready(Call& call, MPI_Request handle) {
-  return handle != MPI_REQUEST_NULL && needed(call, handle) == 0;
+  mpi::Request* request = call.runtime().requests.find(handle);
+  return request == nullptr ? handle != MPI_REQUEST_NULL : request->active && request->remaining() == 0;
 }
 
-bool all_null(Handles handles) {
-  return std::all_of(handles.begin(), handles.end(),
-                     [](MPI_Request handle) { return handle == MPI_REQUEST_NULL; });
+bool all_idle(Call& call, Handles handles) {
+  return std::none_of(handles.begin(), handles.end(),
+                      [&](MPI_Request handle) { return handle == kSentRequest || is_awaited(call, handle); });
 }
 
 // MPI_UNDEFINED if there is none.
@@ -41,18 +45,22 @@ int first_ready(Call& call, Handles handles) {
   return MPI_UNDEFINED;
 }
 
-// Frees the request, even if it failed.
+// Frees the request, or leaves a persistent one inactive, even if it failed.
 void finish(Call& call, MPI_Request& handle, MPI_Status* status) {
-  const MPI_Request finished = std::exchange(handle, MPI_REQUEST_NULL);
-  if (finished == MPI_REQUEST_NULL || finished == kSentRequest) {
-    mpi::set_empty_status(status);
-    if (status != nullptr && finished == MPI_REQUEST_NULL) status->MPI_ERROR = MPI_SUCCESS;
-    return;
+  if (handle == kSentRequest) {
+    handle = MPI_REQUEST_NULL;
+    return mpi::set_empty_status(status);
   }
-  if (!is_awaited(call, finished)) mpi::fail(MPI_ERR_REQUEST, "a request was passed twice");
-  const std::unique_ptr<mpi::Request> request = call.runtime().requests.remove(finished);
+  mpi::Request* request = call.runtime().requests.find(handle);
+  if (request == nullptr && std::exchange(handle, MPI_REQUEST_NULL) != MPI_REQUEST_NULL)
+    mpi::fail(MPI_ERR_REQUEST, "a request was passed twice");
+  if (request == nullptr || !request->active) return mpi::set_idle_status(status);
+
+  request->active = false;
+  std::unique_ptr<mpi::Request> freed;
+  if (!request->persistent) freed = call.runtime().requests.remove(std::exchange(handle, MPI_REQUEST_NULL));
   try {
-    request->finish(status);
+    request->conclude(status);
   } catch (const mpi::Error&) {
     call.blame(request->owner);
     throw;
@@ -95,7 +103,7 @@ void finish_all(Call& call, Handles handles, MPI_Status* statuses) {
 
 void finish_ready(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
   Batch batch(call, statuses);
-  *count = all_null(handles) ? MPI_UNDEFINED : 0;
+  *count = all_idle(call, handles) ? MPI_UNDEFINED : 0;
   for (size_t i = 0; i < handles.size(); ++i) {
     if (!is_ready(call, handles[i])) continue;
     indices[(*count)++] = static_cast<int>(i);
@@ -111,7 +119,7 @@ void finish_first_ready(Call& call, Handles handles, int* index, MPI_Status* sta
 }
 
 bool has_ready_or_none(Call& call, Handles handles) {
-  return first_ready(call, handles) != MPI_UNDEFINED || all_null(handles);
+  return first_ready(call, handles) != MPI_UNDEFINED || all_idle(call, handles);
 }
 
 void wait_for_one(Call& call, Handles handles) {
@@ -199,12 +207,6 @@ void waitsome(Call& call, Handles handles, int* count, int* indices, MPI_Status*
 void testsome(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
   poll(call, handles, [&] { return has_ready_or_none(call, handles); });
   finish_ready(call, handles, count, indices, statuses);
-}
-
-void request_free(Call& call, MPI_Request* handle) {
-  if (*handle == MPI_REQUEST_NULL) mpi::fail(MPI_ERR_REQUEST, "request is MPI_REQUEST_NULL");
-  const MPI_Request freed = std::exchange(*handle, MPI_REQUEST_NULL);
-  if (freed != kSentRequest) call.runtime().adopt(call.runtime().requests.remove(freed));
 }
 
 }  // namespace core

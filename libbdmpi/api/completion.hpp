@@ -13,6 +13,5 @@ void waitany(Call& call, std::span<MPI_Request> handles, int* index, MPI_Status*
 void testany(Call& call, std::span<MPI_Request> handles, int* index, int* flag, MPI_Status* status);
 void waitsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
 void testsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
-void request_free(Call& call, MPI_Request* handle);
 
 }  // namespace bdmpi::api::core

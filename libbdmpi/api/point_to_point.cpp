@@ -1,61 +1,170 @@
-// Sends, receives and probes. Every send is buffered, so none waits for its receiver.
+// Sends, receives and probes. Every send is buffered, so only a synchronous one waits for its receiver.
+#include "libbdmpi/api/point_to_point.hpp"
+
+#include <cstring>
 #include <optional>
 
-#include "libbdmpi/api/point_to_point.hpp"
+#include "libbdmpi/api/requests.hpp"
 #include "libbdmpi/mpi/receive.hpp"
 
-namespace bdmpi::api::core {
+namespace bdmpi::api {
+
+MPI_Message* check::message(Call& call, Arg<MPI_Message*> handle) {
+  if (*pointer(call, handle) == MPI_MESSAGE_NO_PROC) return handle.value;
+  const mpi::ProbedMessage* probed = call.runtime().probed.find(*handle.value);
+  if (probed == nullptr) {
+    mpi::fail(MPI_ERR_REQUEST, handle.name,
+              *handle.value == MPI_MESSAGE_NULL ? " is MPI_MESSAGE_NULL" : " is not from a matched probe");
+  }
+  call.blame(probed->owner);
+  return handle.value;
+}
+
+namespace core {
 namespace {
 
-void post(mpi::Runtime& runtime, const Comm& comm, const Buffer& data, int destination, int tag) {
-  if (destination == MPI_PROC_NULL) return;
+using Started = std::unique_ptr<mpi::Request>;
+
+void check_attached(const mpi::Runtime& runtime, uint64_t bytes) {
+  if (!runtime.attached) mpi::fail(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
+  if (bytes > runtime.attached->size()) {
+    mpi::fail(MPI_ERR_BUFFER, "count and datatype make ", bytes, " bytes, but the attached buffer has ",
+              runtime.attached->size());
+  }
+}
+
+// Null unless there is a receipt to wait for.
+Started start_send(mpi::Runtime& runtime, SendMode mode, const Comm& comm, const Buffer& data,
+                   int destination, int tag) {
+  if (destination == MPI_PROC_NULL) return nullptr;
   MessageHeader header{};
   header.context = comm.context;
   header.destination = comm.peers().world_rank(destination);
   header.source = comm.group->rank();
   header.tag = tag;
   header.kind = mpi::kPointToPoint;
+  if (mode == SendMode::kSynchronous) return std::make_unique<mpi::SynchronousSend>(runtime, header, data);
+  if (mode == SendMode::kBuffered) check_attached(runtime, data.bytes());
   runtime.post(header, data);
+  return nullptr;
 }
 
-// What a probe has found, copied because another thread may receive the message. Needs no slot.
-std::optional<MessageHeader> look(mpi::Runtime& runtime, const mpi::Pattern& pattern) {
+// What a probe has found. The header is a copy, because another thread may receive the message.
+struct Found {
+  Ref message;
+  MessageHeader header;
+
+  void describe(MPI_Status* status) const {
+    mpi::set_status(status, header.source, header.tag, mpi::data_bytes(header));
+  }
+};
+
+enum class Probe : bool { kLeave, kTake };
+
+// Needs no slot.
+std::optional<Found> look(mpi::Runtime& runtime, const mpi::Pattern& pattern, Probe probe) {
   if (pattern.source == MPI_PROC_NULL)
-    return MessageHeader{pattern.context, 0, 0, MPI_PROC_NULL, MPI_ANY_TAG, 0, false};
-  const Ref message = runtime.matcher.probe(pattern);
+    return Found{Ref{}, {pattern.context, 0, 0, MPI_PROC_NULL, MPI_ANY_TAG, mpi::kPointToPoint, false}};
+  const Ref message = probe == Probe::kTake ? runtime.matcher.take(pattern) : runtime.matcher.probe(pattern);
   if (message == Ref{}) return std::nullopt;
-  return runtime.store().at<Envelope>(message).header;
+  return Found{message, runtime.store().at<Envelope>(message).header};
+}
+
+Found await_message(Call& call, const mpi::Pattern& pattern, Probe probe) {
+  Found result{};
+  call.runtime().wait_until(call.site, [&]() -> uint64_t {
+    const std::optional<Found> found = look(call.runtime(), pattern, probe);
+    if (found) result = *found;
+    return found ? 0 : 1;
+  });
+  return result;
+}
+
+std::optional<Found> poll_for_message(Call& call, const mpi::Pattern& pattern, Probe probe) {
+  call.runtime().progress();
+  const std::optional<Found> found = look(call.runtime(), pattern, probe);
+  const bool taken = found && probe == Probe::kTake && found->message != Ref{};
+  const mpi::Poll other = found ? mpi::Poll::kNothingNew : mpi::Poll::kEmpty;
+  call.runtime().polled(taken ? mpi::Poll::kCompleted : other, call.site);
+  return found;
+}
+
+MPI_Message set_aside(Call& call, Comm& comm, Ref message) {
+  if (message == Ref{}) return MPI_MESSAGE_NO_PROC;
+  return call.runtime().probed.add(
+      std::make_unique<mpi::ProbedMessage>(mpi::ProbedMessage{message, comm.shared_from_this()}));
+}
+
+Ref take_set_aside(Call& call, MPI_Message& handle) {
+  const MPI_Message taken = std::exchange(handle, MPI_MESSAGE_NULL);
+  return taken == MPI_MESSAGE_NO_PROC ? Ref{} : call.runtime().probed.remove(taken)->message;
 }
 
 }  // namespace
 
-void send(Call& call, Comm& comm, const Buffer& data, int destination, int tag) {
-  post(call.runtime(), comm, data, destination, tag);
+void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag) {
+  const Started request = start_send(call.runtime(), mode, comm, data, destination, tag);
+  if (!request) return call.runtime().yield_if_backlogged(call.site);
+  call.runtime().wait_until(call.site, [&] { return request->needed(); });
+}
+
+void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
+           MPI_Request* request) {
+  Started started = start_send(call.runtime(), mode, comm, data, destination, tag);
+  *request = started ? hand_out(call, std::move(started)) : kSentRequest;
   call.runtime().yield_if_backlogged(call.site);
 }
 
-void isend(Call& call, Comm& comm, const Buffer& data, int destination, int tag, MPI_Request* request) {
-  send(call, comm, data, destination, tag);
-  *request = kSentRequest;
+void send_init(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
+               MPI_Request* request) {
+  *request = hand_out_persistent(call, [=, &comm](Call& start) {
+    return start_send(start.runtime(), mode, comm, data, destination, tag);
+  });
+}
+
+void buffer_attach(Call& call, void* buffer, int64_t bytes) {
+  if (bytes < 0) mpi::fail(MPI_ERR_ARG, "size is ", bytes, ", which is negative");
+  if (buffer == nullptr && bytes > 0) mpi::fail(MPI_ERR_BUFFER, "buffer is null");
+  auto& attached = call.runtime().attached;
+  if (attached && !attached->empty())
+    mpi::fail(MPI_ERR_BUFFER, "a buffer is attached already; call MPI_Buffer_detach first");
+  attached.emplace(static_cast<std::byte*>(buffer), static_cast<size_t>(bytes));
+}
+
+void buffer_detach(Call& call, void* address_out, CountOut bytes) {
+  const auto buffer = std::exchange(call.runtime().attached, std::nullopt).value_or(std::span<std::byte>());
+  void* const address = buffer.data();
+  std::memcpy(address_out, &address, sizeof address);
+  bytes.set(static_cast<int64_t>(buffer.size()));
 }
 
 void recv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Status* status) {
-  mpi::Receive receive(call.runtime(), {comm.context, source, tag}, data);
+  mpi::Receive receive(call.runtime(), mpi::Pattern{comm.context, source, tag}, data);
   call.runtime().wait_until(call.site, [&] { return receive.needed(); });
   receive.finish(status);
 }
 
+// The inbox is taken here so that a synchronous sender need not wait for this rank's next call.
 void irecv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Request* request) {
-  *request = hand_out(
-      call, std::make_unique<mpi::Receive>(call.runtime(), mpi::Pattern{comm.context, source, tag}, data));
+  Started receive =
+      std::make_unique<mpi::Receive>(call.runtime(), mpi::Pattern{comm.context, source, tag}, data);
+  *request = hand_out(call, std::move(receive));
+  call.runtime().progress();
+}
+
+void recv_init(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Request* request) {
+  *request =
+      hand_out_persistent(call, [pattern = mpi::Pattern{comm.context, source, tag}, data](Call& start) {
+        return std::make_unique<mpi::Receive>(start.runtime(), pattern, data);
+      });
 }
 
 void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
               int source, int recv_tag, MPI_Status* status) {
   mpi::Runtime& runtime = call.runtime();
-  post(runtime, comm, out, destination, send_tag);
+  start_send(runtime, SendMode::kStandard, comm, out, destination, send_tag);
+  mpi::Receive receive(runtime, mpi::Pattern{comm.context, source, recv_tag}, in);
   runtime.progress();
-  mpi::Receive receive(runtime, {comm.context, source, recv_tag}, in);
   // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
   const bool must_yield = runtime.store().should_yield() && receive.needed() == 0;
   runtime.wait_until(call.site, [&] { return receive.needed(); });
@@ -63,28 +172,55 @@ void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int se
   if (must_yield) runtime.yield(call.site);
 }
 
+void isendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
+               int source, int recv_tag, MPI_Request* request) {
+  start_send(call.runtime(), SendMode::kStandard, comm, out, destination, send_tag);
+  irecv(call, comm, in, source, recv_tag, request);
+  call.runtime().yield_if_backlogged(call.site);
+}
+
 void sendrecv_replace(Call& call, Comm& comm, const Buffer& data, int destination, int send_tag, int source,
                       int recv_tag, MPI_Status* status) {
   sendrecv(call, comm, data, destination, send_tag, data, source, recv_tag, status);
 }
 
+void isendrecv_replace(Call& call, Comm& comm, const Buffer& data, int destination, int send_tag, int source,
+                       int recv_tag, MPI_Request* request) {
+  isendrecv(call, comm, data, destination, send_tag, data, source, recv_tag, request);
+}
+
 void probe(Call& call, Comm& comm, int source, int tag, MPI_Status* status) {
-  const mpi::Pattern pattern{comm.context, source, tag};
-  MessageHeader header{};
-  call.runtime().wait_until(call.site, [&]() -> uint64_t {
-    const std::optional<MessageHeader> found = look(call.runtime(), pattern);
-    if (found) header = *found;
-    return found ? 0 : 1;
-  });
-  mpi::set_status(status, header.source, header.tag, header.bytes);
+  await_message(call, {comm.context, source, tag}, Probe::kLeave).describe(status);
 }
 
 void iprobe(Call& call, Comm& comm, int source, int tag, int* flag, MPI_Status* status) {
-  call.runtime().progress();
-  const std::optional<MessageHeader> found = look(call.runtime(), {comm.context, source, tag});
-  call.runtime().polled(found ? mpi::Poll::kNothingNew : mpi::Poll::kEmpty, call.site);
+  const std::optional<Found> found = poll_for_message(call, {comm.context, source, tag}, Probe::kLeave);
   *flag = found ? 1 : 0;
-  if (found) mpi::set_status(status, found->source, found->tag, found->bytes);
+  if (found) found->describe(status);
 }
 
-}  // namespace bdmpi::api::core
+void mprobe(Call& call, Comm& comm, int source, int tag, MPI_Message* message, MPI_Status* status) {
+  const Found found = await_message(call, {comm.context, source, tag}, Probe::kTake);
+  *message = set_aside(call, comm, found.message);
+  found.describe(status);
+}
+
+void improbe(Call& call, Comm& comm, int source, int tag, int* flag, MPI_Message* message,
+             MPI_Status* status) {
+  const std::optional<Found> found = poll_for_message(call, {comm.context, source, tag}, Probe::kTake);
+  *flag = found ? 1 : 0;
+  *message = found ? set_aside(call, comm, found->message) : MPI_MESSAGE_NULL;
+  if (found) found->describe(status);
+}
+
+void mrecv(Call& call, MPI_Message* message, const Buffer& data, MPI_Status* status) {
+  mpi::Receive(call.runtime(), take_set_aside(call, *message), data).finish(status);
+}
+
+void imrecv(Call& call, MPI_Message* message, const Buffer& data, MPI_Request* request) {
+  Started receive = std::make_unique<mpi::Receive>(call.runtime(), take_set_aside(call, *message), data);
+  *request = hand_out(call, std::move(receive));
+}
+
+}  // namespace core
+}  // namespace bdmpi::api

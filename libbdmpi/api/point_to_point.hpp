@@ -3,17 +3,47 @@
 
 #include "libbdmpi/api/core.hpp"
 
-namespace bdmpi::api::core {
+namespace bdmpi::api {
 
-void send(Call& call, Comm& comm, const Buffer& data, int destination, int tag);
-void isend(Call& call, Comm& comm, const Buffer& data, int destination, int tag, MPI_Request* request);
+enum class SendMode : uint8_t { kStandard, kSynchronous, kBuffered };
+
+namespace check {
+
+// A handle from a matched probe. The message's communicator gets all later errors.
+MPI_Message* message(Call& call, Arg<MPI_Message*> handle);
+
+}  // namespace check
+
+namespace core {
+
+void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag);
+void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
+           MPI_Request* request);
+void send_init(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
+               MPI_Request* request);
+void buffer_attach(Call& call, void* buffer, int64_t bytes);
+void buffer_detach(Call& call, void* address_out, CountOut bytes);
+
 void recv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Status* status);
 void irecv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Request* request);
+void recv_init(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Request* request);
+
 void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
               int source, int recv_tag, MPI_Status* status);
+void isendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
+               int source, int recv_tag, MPI_Request* request);
 void sendrecv_replace(Call& call, Comm& comm, const Buffer& data, int destination, int send_tag, int source,
                       int recv_tag, MPI_Status* status);
+void isendrecv_replace(Call& call, Comm& comm, const Buffer& data, int destination, int send_tag, int source,
+                       int recv_tag, MPI_Request* request);
+
 void probe(Call& call, Comm& comm, int source, int tag, MPI_Status* status);
 void iprobe(Call& call, Comm& comm, int source, int tag, int* flag, MPI_Status* status);
+void mprobe(Call& call, Comm& comm, int source, int tag, MPI_Message* message, MPI_Status* status);
+void improbe(Call& call, Comm& comm, int source, int tag, int* flag, MPI_Message* message,
+             MPI_Status* status);
+void mrecv(Call& call, MPI_Message* message, const Buffer& data, MPI_Status* status);
+void imrecv(Call& call, MPI_Message* message, const Buffer& data, MPI_Request* request);
 
-}  // namespace bdmpi::api::core
+}  // namespace core
+}  // namespace bdmpi::api

@@ -8,18 +8,19 @@ namespace bdmpi::mpi {
 
 Runtime::Runtime() : matcher({&client.store()}), mailroom(client.store()), communicators(client) {}
 
-void Runtime::post(MessageHeader header, const Buffer& data) {
-  header.bytes = data.bytes();
+void Runtime::post(MessageHeader header, const Buffer& data, std::span<const std::byte> trailer) {
+  header.bytes = data.bytes() + trailer.size();
   if (header.bytes > store().inline_limit() && !client.is_local(header.destination)) client.pace();
   const Ref message = make_message(store(), header);
   data.pack([&](uint64_t offset, const std::byte* from, uint64_t bytes) {
     write_message(store(), message, offset, from, bytes);
   });
+  if (!trailer.empty()) write_message(store(), message, data.bytes(), trailer.data(), trailer.size());
   client.post(message);
 }
 
 void Runtime::deliver(Ref message, const Buffer& into) {
-  into.unpack(std::min(store().at<Envelope>(message).header.bytes, into.bytes()),
+  into.unpack(std::min(data_bytes(store().at<Envelope>(message).header), into.bytes()),
               [&](uint64_t offset, std::byte* to, uint64_t bytes) {
                 read_message(store(), message, offset, to, bytes);
               });
@@ -30,8 +31,11 @@ void Runtime::deliver(Ref message, const Buffer& into) {
 void Runtime::progress() {
   try {
     for (Ref message = client.take(); message != Ref{}; message = client.take()) {
-      if (store().at<Envelope>(message).header.kind == kPointToPoint) {
+      const uint8_t kind = store().at<Envelope>(message).header.kind;
+      if (kind == kPointToPoint) {
         matcher.arrive(message);
+      } else if (kind >= kSynchronous) {
+        receipts.arrive(message);
       } else {
         mailroom.arrive(message);
       }
@@ -59,9 +63,9 @@ void Runtime::adopt(std::unique_ptr<Request> request) {
 // The standard makes the error of a freed request fatal, since no call is left to return it.
 void Runtime::finish_orphans() {
   std::erase_if(orphans_, [&](const std::unique_ptr<Request>& request) {
-    if (request->needed() != 0) return false;
+    if (request->remaining() != 0) return false;
     try {
-      request->finish(nullptr);
+      request->conclude(nullptr);
     } catch (const Error& error) {
       client.abort(error.error_class(), text("failed in a request that it had freed: ", error.what()));
     }

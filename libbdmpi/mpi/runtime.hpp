@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "libbdmpi/mpi/buffer.hpp"
@@ -10,12 +12,16 @@
 #include "libbdmpi/mpi/handle_table.hpp"
 #include "libbdmpi/mpi/matcher.hpp"
 #include "libbdmpi/mpi/request.hpp"
+#include "libbdmpi/mpi/synchronous.hpp"
 #include "libbdmpi/node/client.hpp"
 
 namespace bdmpi::mpi {
 
-// MessageHeader::kind of a point-to-point message. All others belong to collectives.
-inline constexpr uint8_t kPointToPoint = 0;
+// A message that a matched probe has set aside.
+struct ProbedMessage {
+  Ref message;
+  std::shared_ptr<Comm> owner;
+};
 
 struct StoreEnvelopes {
   Store* store;
@@ -33,8 +39,8 @@ class Runtime final : private Wait {
 
   Store& store() { return client.store(); }
 
-  // Posts the buffer's packed form; header.bytes is set here.
-  void post(MessageHeader header, const Buffer& data);
+  // Posts the buffer's packed form and then `trailer`; header.bytes is set here.
+  void post(MessageHeader header, const Buffer& data, std::span<const std::byte> trailer = {});
 
   // Copies the message into the buffer, as far as it fits, and releases it.
   void deliver(Ref message, const Buffer& into);
@@ -66,6 +72,9 @@ class Runtime final : private Wait {
   Mailroom mailroom;
   Communicators communicators;
   HandleTable<std::unique_ptr<Request>, MPI_REQUEST_NULL> requests;
+  HandleTable<std::unique_ptr<ProbedMessage>, MPI_MESSAGE_NULL> probed;
+  Receipts receipts{*this};
+  std::optional<std::span<std::byte>> attached;  // For buffered sends, which only check its size.
 
  private:
   uint64_t advance() override;

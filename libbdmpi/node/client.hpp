@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "common/handshake.hpp"
 #include "common/segment.hpp"
@@ -63,6 +64,9 @@ class Client {
   // to catch up. That costs less than spilling what a fast network is about to take.
   void pace();
 
+  // Counts as an arrival, for a thread that waits for what another has just done.
+  void notify_self() { segment_.notify(local_); }
+
   Ref take() { return record_.inbox.pop(store_); }
 
   // Returns, under a slot, once `wait` is over. The lock is released while the thread sleeps.
@@ -90,6 +94,7 @@ class Client {
   explicit Client(std::optional<Claim> claim);
 
   bool running() { return segment_.slots().running(local_); }
+  bool has_rival_threads() const;
   bool spin(Wait& wait);
   bool arm(uint64_t arrivals, uint64_t needed);
   bool others_use_cpu(std::optional<Instant>& since);
@@ -110,6 +115,8 @@ class Client {
   Store store_;
   std::mutex mutex_;
   bool threaded_ = false;
+  bool spinning_ = false;
+  std::vector<pid_t> waiting_threads_;  // Those that are blocked in MPI, if there may be several.
   bool in_turn_ = false;
   int critical_depth_ = 0;
   // Empty polls while another rank was ready: since this one last did anything else, and since its turn

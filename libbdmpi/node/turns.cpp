@@ -24,6 +24,8 @@ constexpr uint32_t kMostLingerBackoff = 1024;
 constexpr uint64_t kOutboundBytes = 3 * kMiB;
 constexpr Duration kLinkPatience = 3ms;
 
+// A blocked thread looks whether the others still use the CPU, at intervals that double between these two.
+constexpr Duration kFirstLookAtThreads = 100us;
 constexpr Duration kLookAtThreadsEvery = 2ms;
 constexpr Duration kSpareSlotAfter = 1s;
 
@@ -60,20 +62,28 @@ void Client::wait(Wait& wait, CallSite site, bool collective) {
   }
 }
 
-// Worth it only when the answer can come from someone who is running, and nobody wants the slot.
+bool Client::has_rival_threads() const { return threaded_ && __libc_single_threaded == 0; }
+
+// Worth it only when the answer can come from someone who is running, and nobody wants the slot. Of a rank's
+// threads, only the first to wait spins.
 bool Client::spin(Wait& wait) {
   const bool someone_runs = segment_.node().slot_counts.free < config().slots - 1;
-  if (!someone_runs || threaded_) return false;
+  if (!someone_runs || spinning_ || !waiting_threads_.empty()) return false;
+  spinning_ = true;
+  bool over = false;
   std::optional<Instant> deadline;
-  for (unsigned round = 1; segment_.slots().ready() <= 0; ++round) {
-    if (wait.advance() == 0) return true;
+  for (unsigned round = 1; !over && segment_.slots().ready() <= 0; ++round) {
+    unlock();
     relax_cpu();
+    lock();
+    over = wait.advance() == 0;
     if (round % 32 != 0) continue;
     const Instant now = Clock::now();
     if (!deadline) deadline = now + kSpin;
     if (now > *deadline) break;
   }
-  return false;
+  spinning_ = false;
+  return over && (!threaded_ || running());
 }
 
 // Asks to be woken after `needed` more arrivals. False if they have come already.
@@ -93,8 +103,10 @@ bool Client::others_use_cpu(std::optional<Instant>& since) {
   const pid_t self = gettid();
   bool busy = false;
   proc::for_each_thread(process, [&](pid_t thread) {
-    const char state = busy || thread == self ? '\0' : proc::state_of(process, thread);
-    busy = busy || state == 'R' || state == 'D';
+    if (busy || thread == self || std::ranges::find(waiting_threads_, thread) != waiting_threads_.end())
+      return;
+    const char state = proc::state_of(process, thread);
+    busy = state == 'R' || state == 'D';
   });
   if (!since) since = Clock::now();
   record_.spare_slot = busy && Clock::now() - *since > kSpareSlotAfter;
@@ -110,6 +122,9 @@ bool Client::may_stay_admitted(const heap::Outlook& outlook) const {
 void Client::sleep_until_over(Wait& wait, CallSite site) {
   bool prepared = false;
   std::optional<Instant> busy_since;
+  Duration look_after = kFirstLookAtThreads;
+  const pid_t thread = has_rival_threads() ? gettid() : 0;
+  if (thread != 0) waiting_threads_.push_back(thread);
   for (;;) {
     const uint32_t bell = record_.bell.load();
     const uint64_t arrivals = record_.arrivals.load();
@@ -122,7 +137,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
       continue;
     } else if (running()) {
       if (others_use_cpu(busy_since)) {
-        timeout = kLookAtThreadsEvery;
+        timeout = std::exchange(look_after, std::min(2 * look_after, kLookAtThreadsEvery));
       } else {
         if (!std::exchange(prepared, true)) wait.before_blocking();
         const heap::Outlook outlook =
@@ -133,6 +148,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
     if (!serve_order()) sleep(bell, timeout);
   }
   if (!threaded_) record_.wake_at.store(0, std::memory_order_relaxed);
+  if (thread != 0) std::erase(waiting_threads_, thread);
   if (busy_since) record_.spare_slot = false;
   begin_turn();
 }
@@ -152,7 +168,7 @@ void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
 
 // Watches the bell for a moment. With a core to spare, ranks that trade short turns then never sleep.
 bool Client::linger(uint32_t bell) {
-  if (threaded_) return false;
+  if (has_rival_threads()) return false;
   if (sleeps_until_linger_ > 0) {
     --sleeps_until_linger_;
     return false;
@@ -231,8 +247,11 @@ void Client::polled(bool found, Wait& duties, CallSite site) {
     return;
   }
   if (segment_.slots().ready() <= 0) {
-    // What the rank polls for may have to come through a master that is short of a core.
-    if (++lonely_polls_ % 256 == 0) sched_yield();
+    // What the rank polls for may have to come from a master or a thread that is short of a core.
+    if (++lonely_polls_ % (has_rival_threads() ? 16 : 256) != 0) return;
+    unlock();
+    sched_yield();
+    lock();
     return;
   }
   const bool others_shut_out = segment_.slots().shut_out() > 0;

@@ -1,6 +1,6 @@
 from ..model import Row
 
-TITLE = "Requests"
+TITLE = "Completing requests"
 
 ROWS = [
     Row("Wait", "request(request) status(status)", "wait for a request"),
@@ -31,6 +31,4 @@ ROWS = [
         "indices(array_of_indices,incount) "
         "statuses(array_of_statuses,incount)",
         "complete the requests that are ready"),
-    Row("Request_free", "request(request)",
-        "let a request complete unobserved"),
 ]
