@@ -56,4 +56,5 @@ add_suite(unit 120 bdmprun_lib)
 add_suite(e2e 600)
 
 # libbdmpi exports only its API, so its state machines are compiled in.
-target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp)
+target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp
+  ../libbdmpi/mpi/layout.cpp)

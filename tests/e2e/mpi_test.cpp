@@ -45,14 +45,14 @@ TEST_P(MpiSemantics, MatchMpich) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Scenarios, MpiSemantics,
-                         testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3},
-                                         Scenario{"truncation", 2}, Scenario{"threads", 2},
-                                         Scenario{"collectives", 5}, Scenario{"communicators", 5},
-                                         Scenario{"groups", 5}, Scenario{"topologies", 5},
-                                         Scenario{"reductions", 2}, Scenario{"invalid_arguments", 2},
-                                         Scenario{"error_handlers", 2}),
-                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Scenarios, MpiSemantics,
+    testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3}, Scenario{"truncation", 2},
+                    Scenario{"threads", 2}, Scenario{"collectives", 5}, Scenario{"communicators", 5},
+                    Scenario{"groups", 5}, Scenario{"topologies", 5}, Scenario{"reductions", 2},
+                    Scenario{"datatypes", 2}, Scenario{"user_ops", 4}, Scenario{"attributes", 2},
+                    Scenario{"files", 3}, Scenario{"invalid_arguments", 2}, Scenario{"error_handlers", 2}),
+    [](const auto& test) { return test.param.name; });
 
 TEST(MpiErrors, NameTheCallAndTheArgument) {
   const Result result = Command({program("semantics"), "invalid_arguments"}).run();

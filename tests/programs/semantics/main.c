@@ -44,11 +44,20 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {{"point_to_point", point_to_point}, {"completion", completion},
-                   {"truncation", truncation},         {"threads", threads},
-                   {"collectives", collectives},       {"communicators", communicators},
-                   {"reductions", reductions},         {"invalid_arguments", invalid_arguments},
-                   {"error_handlers", error_handlers}, {"groups", groups},
+  } scenarios[] = {{"point_to_point", point_to_point},
+                   {"completion", completion},
+                   {"truncation", truncation},
+                   {"threads", threads},
+                   {"collectives", collectives},
+                   {"communicators", communicators},
+                   {"reductions", reductions},
+                   {"datatypes", datatypes},
+                   {"user_ops", user_ops},
+                   {"attributes", attributes},
+                   {"files", files},
+                   {"invalid_arguments", invalid_arguments},
+                   {"error_handlers", error_handlers},
+                   {"groups", groups},
                    {"topologies", topologies}};
   for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; ++i) {
     if (strcmp(argv[1], scenarios[i].name) != 0) continue;
