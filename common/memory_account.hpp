@@ -13,6 +13,7 @@ struct MemoryAccount {
   // From the rank.
   std::atomic<uint64_t> anonymous_mapped;    // Touched or not.
   std::atomic<uint64_t> converted_bytes;     // Written to the scratch file by conversion, ever.
+  std::atomic<uint64_t> borrows;             // What it maps from the spill file, or is likely to again.
   std::atomic<uint32_t> grown_without_slot;  // Raised when it has brought pages in for other ranks.
   std::atomic<int32_t> scratch_fd;           // The rank's own descriptor.
   std::atomic<uint32_t> scratch_serial;      // Zero while it has no scratch file; changes with the file.

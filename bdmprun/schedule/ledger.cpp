@@ -55,8 +55,11 @@ uint64_t Residency::spare_allowance(const Rank& rank) {
 uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
   const uint64_t outside =
       std::max(kOutsideHeap, excess(rank.anonymous, rank.claimed ? rank.mapped : allowance));
-  return kKernelBytes + outside + std::max(allowance, rank.mapped) + rank.cached + rank.loading +
-         settings_.message_memory;
+  const uint64_t heap = std::max(allowance, rank.mapped);
+  // Should the rank write what it borrows after all, the kernel can reclaim as much of the spill file.
+  const uint64_t shared = std::min({rank.borrows, excess(heap, rank.anonymous),
+                                    node_.spill_cached / static_cast<uint64_t>(settings_.slots)});
+  return kKernelBytes + outside + heap - shared + rank.cached + rank.loading + settings_.message_memory;
 }
 
 uint64_t Residency::charge(const Rank& rank) const {
@@ -100,7 +103,11 @@ uint64_t Residency::reserve(const Rank& next) const {
 }
 
 void Residency::measure(Rank& rank) {
+  const uint64_t before = rank.cached;
   static_cast<RankMemory&>(rank) = machine_.measure(rank.index);
+  // Pages that are still being read show as cached already.
+  if (rank.loading > 0)
+    rank.cached = std::max(std::min(before, rank.cached), excess(rank.cached, rank.loading));
   rank.missing = excess(rank.missing, rank.loading);
   rank.stale = rank.admitted;
 }

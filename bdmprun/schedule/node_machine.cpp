@@ -80,6 +80,7 @@ RankStatus NodeMachine::status(int rank) {
   if (!status.claimed) return status;
   status.has_file = record.memory.scratch_serial != 0;
   status.mapped = record.memory.anonymous_mapped;
+  status.borrows = record.memory.borrows;
   return status;
 }
 

@@ -140,8 +140,8 @@ void Residency::serve_queue() {
   size_t next = 0;
   for (; next < queue_.size(); ++next, ++taken) {
     Rank& rank = *queue_[next];
-    if (taken < settings_.slots ? !admit_for_slot(rank, taken == 0)
-                                : (rank.unborn && unborn_waits) || !admit_ahead(rank)) {
+    const bool enough_wait = (rank.unborn && unborn_waits) || (paging_ && taken >= 2 * settings_.slots);
+    if (taken < settings_.slots ? !admit_for_slot(rank, taken == 0) : enough_wait || !admit_ahead(rank)) {
       break;
     }
     unborn_waits = unborn_waits || rank.unborn;

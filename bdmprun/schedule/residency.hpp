@@ -22,8 +22,9 @@ struct RankStatus {
   bool has_file = false;
   uint64_t turns = 0;
   uint32_t grown_without_slot = 0;
-  uint64_t mapped = 0;  // Anonymous heap, touched or not.
-  uint64_t wanted = 0;  // The allowance that it is waiting for, if any.
+  uint64_t mapped = 0;   // Anonymous heap, touched or not.
+  uint64_t wanted = 0;   // The allowance that it is waiting for, if any.
+  uint64_t borrows = 0;  // Of its allowance, what it is likely to map from the spill file and not write.
 };
 
 // What takes system calls to find out.
@@ -138,7 +139,7 @@ class Residency {
   enum class Reach { kSpare, kBlocked, kPollers, kReady };
 
   // The kinds of memory that make room, from the cheapest to lose to the dearest.
-  enum class Tier { kAbandoned, kConsumed, kUnplanned, kBeyondShare, kAny };
+  enum class Tier { kAbandoned, kConsumed, kUnplanned, kBeyondShare, kBeyondLittle, kAny };
 
   // ledger.cpp: what each rank is charged.
   static uint64_t held_by(const Rank& rank);

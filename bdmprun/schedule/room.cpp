@@ -57,7 +57,13 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t 
   const uint64_t cached = rank.stuck ? 0 : rank.cached;
   const Eviction unplanned{.cached = std::min(cached, rank.unplanned)};
   const Eviction all{cached, convertible(rank)};
+  const auto beyond = [&](uint64_t kept) {
+    const uint64_t anonymous = std::min(all.anonymous, excess(rank.anonymous, kept));
+    return Eviction{excess(cached, excess(kept, rank.anonymous)), anonymous >= kExtentBytes ? anonymous : 0};
+  };
   const bool blocked = rank.state == Rank::kBlocked;
+  const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && rank.polling) ||
+                            (reach != Reach::kSpare && blocked);
   switch (tier) {
     case Tier::kAbandoned:
       return blocked && turns_ - rank.ready_at_turn > (ranks_.size() + 4) * ranks_.size() &&
@@ -68,17 +74,14 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t 
       return rank.moving ? unplanned : Eviction{};
     case Tier::kUnplanned:
       return blocked ? unplanned : Eviction{};
-    case Tier::kBeyondShare: {
-      if (!blocked) return {};
-
-      const uint64_t anonymous = std::min(all.anonymous, excess(rank.anonymous, share));
-      return {excess(cached, excess(share, rank.anonymous)), anonymous >= kExtentBytes ? anonymous : 0};
-    }
+    case Tier::kBeyondShare:
+      return blocked ? beyond(share) : Eviction{};
+    case Tier::kBeyondLittle:
+      return within_reach ? beyond(settings_.budget / 4 / ranks_.size()) : Eviction{};
     case Tier::kAny:
       break;
   }
-  const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && rank.polling);
-  return reach != Reach::kSpare && (blocked || within_reach) ? all : Eviction{};
+  return within_reach ? all : Eviction{};
 }
 
 // Sets about making `bytes` free. Returns whether waiting will bring more room.
@@ -103,8 +106,8 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
     taken += more;
     needed -= more;
   };
-  for (const Tier tier :
-       {Tier::kAbandoned, Tier::kConsumed, Tier::kUnplanned, Tier::kBeyondShare, Tier::kAny}) {
+  for (const Tier tier : {Tier::kAbandoned, Tier::kConsumed, Tier::kUnplanned, Tier::kBeyondShare,
+                          Tier::kBeyondLittle, Tier::kAny}) {
     if (needed == 0) break;
     std::vector<Rank*> order = victims;
     // In a pass over an array, the piece that was used last is the last to be needed again.

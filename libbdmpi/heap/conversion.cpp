@@ -60,6 +60,9 @@ uint64_t convert_batch(Space& space, const PageMap& page_map, Pages batch, Trait
   }
   check(space, space.scratch.finish_writes(), batch.bytes());
   traits.backing = Backing::kFile;
+  // Writing to a file through small pages takes a slow fault for each, in every turn.
+  traits.huge = traits.huge || (touched == batch.bytes() &&
+                                std::ranges::none_of(space.table.around(batch), &Extent::shared));
   check(space, space.remap(batch, traits), batch.bytes());
   return touched;
 }

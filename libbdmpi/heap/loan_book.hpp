@@ -12,6 +12,8 @@ namespace bdmpi::heap {
 // Loans are numbered from 1.
 class LoanBook {
  public:
+  unsigned phases_since_loan = 0;
+
   // Copying page by page is several times slower than a plain copy. Writing one's own block of an in-place
   // Allgather is not enough to matter.
   bool pays() const { return 4 * written_ <= borrowed_; }
@@ -23,7 +25,8 @@ class LoanBook {
     if (index == kMostLoans) return 0;
     entries_[static_cast<size_t>(index)] = {token, extents};
     borrowed_ += extents;
- mapped_ |= 1U << index;
+    phases_since_loan = 0;
+    mapped_ |= 1U << index;
     return static_cast<uint8_t>(index + 1);
   }
 
@@ -40,6 +43,11 @@ class LoanBook {
     return entries_[static_cast<size_t>(index)].token;
   }
 
+  uint64_t mapped_extents() const {
+    uint64_t total = 0;
+    for (const Entry& entry : entries_) total += entry.extents;
+    return total;
+  }
   bool any_mapped() const { return mapped_ != 0; }
   bool any_ended() const { return ended_.load(std::memory_order_relaxed) != 0; }  // Needs no lock.
 
@@ -53,8 +61,8 @@ class LoanBook {
 
   std::array<Entry, kMostLoans> entries_{};
   uint64_t borrowed_ = 0;  // Extents, ever.
- uint64_t written_ = 0;
- uint32_t mapped_ = 0;
+  uint64_t written_ = 0;
+  uint32_t mapped_ = 0;
   std::atomic<uint32_t> ended_ = 0;
 };
 

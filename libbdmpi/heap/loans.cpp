@@ -47,6 +47,7 @@ std::span<std::byte> borrow(std::span<std::byte> buffer, const Loan& loan) {
   sys::raw_madvise(address, pages.bytes(), MADV_RANDOM);
   traits.initialized = traits.spared = true;
   for (Extent& extent : space.table.around(pages)) extent.traits = traits;
+  space.master.account().borrows = space.loans.mapped_extents() * kExtentBytes;
   return {address, pages.bytes()};
 }
 

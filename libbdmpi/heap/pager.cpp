@@ -70,6 +70,13 @@ void advise_on_last_extents(Space& space, const TurnPlan& plan, int advice) {
   }
 }
 
+// A loan that was made and ended within a phase leaves `borrows` set, for the master to expect the next.
+void forget_old_loans(Space& space) {
+  constexpr unsigned kLongPhasesRemembered = 4;
+  if (++space.loans.phases_since_loan > kLongPhasesRemembered)
+    space.master.account().borrows = space.loans.mapped_extents() * kExtentBytes;
+}
+
 void publish(Space& space, const TurnPlan& expected) {
   TurnPlan& plan = space.master.account().plan;
   advise_on_last_extents(space, plan, MADV_NORMAL);
@@ -111,6 +118,7 @@ Outlook end_phase(uint64_t site) {
   const bool looks = !brief || history.wants_look();
   const TurnPlan touched = looks ? look(space, now) : TurnPlan{};
   history.record(looks ? &touched : nullptr, brief);
+  if (!brief) forget_old_loans(space);
   publish(space, history.begin(site));
   phase_began = now;
   const TurnPlan& plan = space.master.account().plan;

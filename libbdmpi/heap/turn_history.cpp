@@ -99,7 +99,7 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
 // Another phase may have moved a stream on, as the one that starts each pass over the array does.
 TurnPlan TurnHistory::expect(const Phase& phase) const {
   TurnPlan plan = phase.steady;
- plan.moving = phase.moving();
+  plan.moving = phase.moving();
   for (const Stream& stream : phase.streams) {
     if (stream.seen.count() == 0) continue;
     Run latest = stream.latest;
@@ -109,7 +109,6 @@ TurnPlan TurnHistory::expect(const Phase& phase) const {
       if (run == stream.latest) break;
     }
     add_to_plan(plan, stream.after(latest));
-    
   }
   return plan;
 }
@@ -127,11 +126,13 @@ void TurnHistory::record(const TurnPlan* touched, bool brief) {
   const bool moving = current_->moving();
   // A piece of an array that was read ahead can take very little time.
   if (moving && touched != nullptr && bytes_beyond(*touched, last_long_) >= kExtentBytes) brief = false;
-  if (brief && current_->long_phases_before == long_phases_) {
+  if (std::exchange(current_->was_long, !brief) && brief) {
+    // The last round of a loop is often brief, and says nothing of the next loop.
+  } else if (brief && current_->long_phases_before == long_phases_) {
     // Nothing long has come between, so its pages are still in, and a plan would only slow its turns.
     current_->steady.size = 0;
     current_->streams = {};
-  } else if (touched != nullptr && !(brief && moving)) {
+  } else if (touched != nullptr) {
     current_->learn(*touched);
   }
   if (!brief) {

@@ -51,11 +51,12 @@ class TurnHistory {
     uint64_t last_seen;  // Zero in an unused entry.
     uint64_t long_phases_before;
     uint8_t light_before;
+    bool was_long;
     TurnPlan steady;  // What it touched, less the streams' pieces.
     std::array<Stream, 4> streams;
 
     bool moving() const { return streams[0].seen.count() != 0; }
- void learn(const TurnPlan& touched);
+    void learn(const TurnPlan& touched);
   };
 
   TurnPlan expect(const Phase& phase) const;

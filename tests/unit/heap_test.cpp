@@ -122,6 +122,10 @@ TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
       const TurnPlan touched = plan_of({{5, 9}, piece(160, length, step), piece(16000, 2 * length, step)});
       const TurnPlan expected = history.begin(step == 0 ? 1 : 2);
       history.record(&touched, false);
+      if (step == 11) {
+        history.begin(2);
+        history.record(nullptr, true);
+      }
       if (phase < 24) continue;
       needed += touched.bytes();
       unforeseen += bytes_beyond(touched, expected);
