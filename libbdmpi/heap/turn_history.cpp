@@ -14,6 +14,10 @@ constexpr uint8_t kLongestPattern = 12;
 // Huge pages round the ends of a piece to this.
 constexpr uint32_t kBlur = kExtentGranules;
 
+bool holds(const TurnPlan& plan, uint32_t granule) {
+  return std::ranges::any_of(plan.used(), [=](Run run) { return granule - run.first < run.count(); });
+}
+
 bool continues(Run run, Run earlier) {
   return run.first > earlier.first && run.end > earlier.end && run.first <= earlier.end + kBlur &&
          run.first + 2 * kBlur > earlier.end && run.count() >= kBlur &&
@@ -84,7 +88,9 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
     auto* known = std::ranges::find_if(streams, [&](const Stream& stream) {
       return stream.takes(run) && (run != stream.latest || run.count() <= 2 * kBlur);
     });
-    const auto earlier = std::ranges::find_if(before.used(), [&](Run old) { return continues(run, old); });
+    const auto earlier = std::ranges::find_if(before.used(), [&](Run old) {
+      return continues(run, old) && !holds(touched, old.first) && !holds(before, run.end - 1);
+    });
     if (next == alive.end() || (known == streams.end() && earlier == before.used().end())) {
       add_to_plan(steady, run);
       continue;

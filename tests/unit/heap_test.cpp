@@ -107,6 +107,18 @@ TEST(TurnHistory, KeepsTheLittleThatBriefPhasesTouchOnlyBetweenLongOnes) {
   EXPECT_EQ(history.begin(2).bytes(), 0);
 }
 
+TEST(TurnHistory, DoesNotTakeNeighbouringArraysForAPass) {
+  const TurnPlan both = plan_of({{160, 320}, {336, 480}});
+  TurnHistory history;
+  for (int phase = 0; phase < 6; ++phase) {
+    const TurnPlan expected = history.begin(1);
+    if (phase > 1) {
+      EXPECT_EQ(bytes_beyond(both, expected) + bytes_beyond(expected, both), 0);
+    }
+    history.record(&both, false);
+  }
+}
+
 // Each pass begins at one call site and goes on at another, through two arrays of different sizes.
 TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
   const auto piece = [](uint32_t base, uint32_t length, uint32_t step) {
