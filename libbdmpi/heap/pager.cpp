@@ -127,7 +127,9 @@ Outlook end_phase(uint64_t site) {
 }
 
 bool should_end_phase(uint64_t site) {
-  return Space::get().has_file() && Clock::now() - phase_began >= shortest_long_phase() &&
+  Space& space = Space::get();
+  return space.has_file() &&
+         (space.master.account().plan.moving || Clock::now() - phase_began >= shortest_long_phase()) &&
          history.knows(site);
 }
 

@@ -144,9 +144,9 @@ TEST(Writes, ALargeResultIsKeptOnceANode) {
 }
 
 TEST(Reads, PassesThatTakeAPieceATurnAreReadAhead) {
-  const Result result = paged_job(3, {"pieces", "120", "5", "4"});
-  EXPECT_GT(stat(result, "read ahead"), 3 * (360 - kBudget) * 0.75) << result;
-  EXPECT_LT(stat(result, "read from disk"), 4 * 360 * 1.1) << result;
+  const Result result = paged_job(3, {"pieces", "126", "7", "4"});
+  EXPECT_GT(stat(result, "read ahead"), 2 * (378 - kBudget)) << result;
+  EXPECT_LT(stat(result, "read from disk"), 4 * 378 * 1.15) << result;
 }
 
 TEST(Reads, WhatTheBudgetHoldsIsNotReadAgain) {

@@ -105,8 +105,14 @@ class SimulatedNode final : Machine, Slots::Waker {
                        : has(Slots::kRunning) ? RankStatus::kRunning
                        : has(Slots::kReady)   ? RankStatus::kReady
                                               : RankStatus::kBlocked;
-    return {state,        has(Slots::kAdmitted), false,      false,       has(Slots::kUnborn),
-            rank.claimed, rank.in_file != 0,     rank.turns, rank.mapped, rank.wanted};
+    return {.state = state,
+            .admitted = has(Slots::kAdmitted),
+            .unborn = has(Slots::kUnborn),
+            .claimed = rank.claimed,
+            .has_file = rank.in_file != 0,
+            .turns = rank.turns,
+            .mapped = rank.mapped,
+            .wanted = rank.wanted};
   }
   RankMemory measure(int index) override {
     const Rank& rank = ranks_[index];
