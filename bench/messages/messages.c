@@ -24,6 +24,7 @@ static void require(int holds, const char* fault) {
   if (holds) return;
   fprintf(stderr, "messages: rank %d: %s\n", rank, fault);
   MPI_Abort(MPI_COMM_WORLD, 1);
+  exit(1);
 }
 
 static int positive(const char* text) {
