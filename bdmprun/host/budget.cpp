@@ -56,7 +56,7 @@ uint64_t default_budget(const HostMemory& memory, int masters_on_host) {
   if (!memory.room) throw std::runtime_error("cannot tell from /proc how much memory is free; pass -mem");
   const auto masters = static_cast<uint64_t>(masters_on_host);
   const uint64_t total = std::min(*memory.room + masters * memory.own, memory.hard_cap.value_or(kUnlimited));
-  const uint64_t margin = std::min(total / 25 + 16 * kMiB, kGiB);
+  const uint64_t margin = std::min(total / 50 + 16 * kMiB, kGiB);
   return excess(total, margin) / masters;
 }
 

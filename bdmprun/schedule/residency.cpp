@@ -83,7 +83,10 @@ void Residency::order_queue() {
     if (rank->unborn) return std::tuple(4, uint64_t{0}, rank->index);
     if (rank->missing + rank->loading == 0) return std::tuple(1, UINT64_MAX - held_by(*rank), rank->index);
     if (rank->load_ticket != 0) return std::tuple(2, rank->load_ticket, rank->index);
-    return std::tuple(3, rank->missing, rank->index);
+    // Among ranks that are all but wholly on disk, neighbours run in turn: a reduction then holds few
+    // partials.
+    const bool on_disk = !rank->moving && rank->missing > 4 * excess(rank->cached, rank->unplanned);
+    return std::tuple(3, on_disk ? UINT64_MAX : rank->missing, rank->index);
   };
   if (!std::ranges::is_sorted(queue_, {}, place)) std::ranges::sort(queue_, {}, place);
 }
@@ -156,7 +159,8 @@ void Residency::serve_queue() {
     // Reading far ahead for such ranks would push out what their next pass could have kept.
     if (rank.evicting || (rank.moving && ahead > settings_.budget / 16)) break;
     if (rank.missing > 0 || next + 1 == queue_.size()) {
-      const Reach reach = next != first ? Reach::kSpare : rank.polling ? Reach::kBlocked : Reach::kPollers;
+      const bool runs_next = next == first && taken <= settings_.slots;
+      const Reach reach = !runs_next ? Reach::kSpare : rank.polling ? Reach::kBlocked : Reach::kPollers;
       make_room(kept_free + rank.missing, reach, &rank);
       if (!rank.evicting) read_ahead(rank, excess(room(), kept_free));
       if (rank.missing > 0) break;

@@ -42,7 +42,7 @@ std::vector<Residency::Rank*> Residency::possible_victims(Reach reach, const Ran
 uint64_t Residency::fair_share() const {
   std::vector<uint64_t> wishes;
   for (const Rank& rank : ranks_) {
-    if (rank.state == Rank::kBlocked) wishes.push_back(rank.anonymous + excess(rank.cached, rank.unplanned));
+    if (rank.state == Rank::kBlocked) wishes.push_back(std::min(rank.anonymous, little()) + excess(rank.cached, rank.unplanned));
   }
   std::ranges::sort(wishes);
   uint64_t left = settings_.budget / 3;
@@ -57,9 +57,11 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t 
   const uint64_t cached = rank.stuck ? 0 : rank.cached;
   const Eviction unplanned{.cached = std::min(cached, rank.unplanned)};
   const Eviction all{cached, convertible(rank)};
+  // Nothing shows which anonymous pages are in use, so only a little of them is protected.
   const auto beyond = [&](uint64_t kept) {
-    const uint64_t anonymous = std::min(all.anonymous, excess(rank.anonymous, kept));
-    return Eviction{excess(cached, excess(kept, rank.anonymous)), anonymous >= kExtentBytes ? anonymous : 0};
+    const uint64_t kept_anonymous = std::min({rank.anonymous, kept, little()});
+    const uint64_t anonymous = std::min(all.anonymous, rank.anonymous - kept_anonymous);
+    return Eviction{excess(cached, kept - kept_anonymous), anonymous >= kExtentBytes ? anonymous : 0};
   };
   const bool blocked = rank.state == Rank::kBlocked;
   const bool within_reach = reach == Reach::kReady || (reach == Reach::kPollers && rank.polling) ||
@@ -77,11 +79,13 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t 
     case Tier::kBeyondShare:
       return blocked ? beyond(share) : Eviction{};
     case Tier::kBeyondLittle:
-      return within_reach ? beyond(settings_.budget / 4 / ranks_.size()) : Eviction{};
+      return within_reach ? beyond(little()) : Eviction{};
     case Tier::kAny:
       break;
   }
-  return within_reach ? all : Eviction{};
+  // A rank's first extents hold what every turn touches, and give little.
+  const bool worth_converting = reach == Reach::kReady || all.anonymous >= kExtentBytes;
+  return within_reach ? Eviction{cached, worth_converting ? all.anonymous : 0} : Eviction{};
 }
 
 // Sets about making `bytes` free. Returns whether waiting will bring more room.

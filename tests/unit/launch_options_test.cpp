@@ -158,7 +158,7 @@ TEST_F(FakeHost, AnAncestorBindsByWhatOthersUseButNotByPageCache) {
   put("cg/a/memory.stat", "anon_thp 1\nanon 419430400\nfile 524288000\nshmem 104857600\n");
   const HostMemory memory = measure_memory(root());
   EXPECT_EQ(memory.hard_cap, 900 * kMiB);
-  EXPECT_EQ(default_budget(memory, 1), (500 - 20 - 16) * kMiB);
+  EXPECT_EQ(default_budget(memory, 1), (500 - 10 - 16) * kMiB);
 }
 
 TEST_F(FakeHost, TheMastersOwnMemoryIsNotChargedTwice) {
@@ -166,7 +166,7 @@ TEST_F(FakeHost, TheMastersOwnMemoryIsNotChargedTwice) {
   put("cg/a/b/memory.high", 500 * kMiB);
   put("cg/a/b/memory.stat", "anon 20971520\n");
   put("proc/self/status", "Name:\tbdmprun\nRssAnon:\t   10240 kB\n");
-  EXPECT_EQ(default_budget(measure_memory(root()), 2), 232 * kMiB);
+  EXPECT_EQ(default_budget(measure_memory(root()), 2), 237 * kMiB);
   EXPECT_EQ(measure_memory(root()).hard_cap, std::nullopt);
 }
 
