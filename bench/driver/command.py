@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--quick", action="store_true", help="fewer rows, runs and iterations")
     add("--swap", action="store_true", help="allow the row 'swap', which turns a swap file on while it runs")
     add("--swap-seconds", type=_at_least(1), default=90, metavar="S", help="limit of a run with swap (90)")
-    add("--cap", type=_at_least(32), default=256, metavar="MIB", help="memory cap; sizes the data (256)")
+    add("--cap", type=_at_least(32), metavar="MIB", help="memory cap; sizes the data (512; quick: 256)")
     add("--ns", type=_at_least(2), default=24, metavar="N", help="slaves at four times the cap (24)")
     add("--iterations", type=_at_least(2), metavar="N", help="in a run; the first is not counted (5)")
     add("--repeats", type=_at_least(1), metavar="N", help="runs of a job (2)")
@@ -91,7 +91,8 @@ def _measure(options: argparse.Namespace) -> int:
     cache = options.build / "CMakeCache.txt"
     session = Session(options.build.resolve(), options.scratch.resolve())
     rows = Table(session, Settings(
-        mpiexec=_find(r"^BDMPI_MPICH_MPIEXEC:\w+=(.*)", cache, "mpiexec"), cap=options.cap * MIB,
+        mpiexec=_find(r"^BDMPI_MPICH_MPIEXEC:\w+=(.*)", cache, "mpiexec"),
+        cap=(options.cap or (256 if options.quick else 512)) * MIB,
         slaves=options.ns, iterations=options.iterations or (4 if options.quick else 5),
         repeats=options.repeats or (1 if options.quick else 2), slow_rate=options.slow_disk * 10**6,
         swap_seconds=options.swap_seconds)).rows()

@@ -69,8 +69,8 @@ class _Reader:
             self.run.checksum = match[1]
         elif match := re.fullmatch(r"([a-z_]+) ([\d.]+)", line):
             self.run.figures[match[1]] = float(match[2])
-        elif match := re.fullmatch(r" +paged out +([\d.]+) MiB", line):
-            self.run.figures["paged_out_mib"] = float(match[1])
+        elif match := re.fullmatch(r" +(paged out|budget) +([\d.]+) MiB", line):
+            self.run.figures[f"{match[1].replace(' ', '_')}_mib"] = float(match[2])
 
 
 def _lines(descriptor: int, deadline: float) -> Iterator[str]:

@@ -89,7 +89,9 @@ class Table:
 
     def _allowance(self, work: Workload) -> tuple[float, float]:
         """The bytes that an iteration may read, and write."""
-        return work.data - self._settings.cap / 2, 1.25 * work.changed + work.data / 100
+        probe = Job("the budget", _words("bin/bdmpiexec -stats bin/examples/hello"), cap=self._settings.cap)
+        [sample] = self._session.measure(1, probe)
+        return work.data - sample.figure("budget_mib") * MIB / 2, 1.25 * work.changed + work.data / 100
 
     def _compare(self, work: Workload, row: Row, ours: Sample, rival: Sample, in_memory: Sample,
                  disk: Sample) -> None:
@@ -112,7 +114,7 @@ class Table:
         self._compare(work, row, ours, rival, in_memory, disk)
         may_read, may_write = self._allowance(work)
         row.lines += [
-            Line("read an iteration", "MiB", ours.read() / MIB, "data − cap / 2", may_read / MIB, 1),
+            Line("read an iteration", "MiB", ours.read() / MIB, "data − budget / 2", may_read / MIB, 1),
             Line("written an iteration", "MiB", ours.written() / MIB, "1.25 × changed + 1% of data",
                  may_write / MIB, 1)]
 

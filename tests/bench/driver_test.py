@@ -16,7 +16,8 @@ DRIVER = Path(__file__).parents[2] / "bench/run_benchmarks.py"
 
 def workload(*seconds: float, checksum: str = "abc") -> str:
     lines = [f"iteration {index + 1}: {each} s, error 1" for index, each in enumerate(seconds)]
-    return "\n".join(f"echo '{line}'" for line in [*lines, f"checksum: {checksum}", "  paged out  0.0 MiB"])
+    lines += [f"checksum: {checksum}", "  paged out  0.0 MiB", "  budget  16.0 MiB"]
+    return "\n".join(f"echo '{line}'" for line in lines)
 
 
 def alive(pid: int) -> bool:
