@@ -15,6 +15,7 @@ find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc REQUIRED)
 find_program(BDMPI_MPICH_MPICXX NAMES mpicxx.mpich mpicxx REQUIRED)
 
 find_program(BDMPI_FORTRAN_COMPILER gfortran)
+find_program(BDMPI_MPICH_MPIFORT NAMES mpifort.mpich mpifort)
 find_library(BDMPI_MPICH_FORTRAN_LIBRARY NAMES mpichfort mpifort)
 
 add_library(mpich_headers INTERFACE)

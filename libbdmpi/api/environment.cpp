@@ -13,8 +13,47 @@
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 
+namespace bdmpi::api {
+namespace {
+
+// MPI_Init and each session count as a user of the runtime.
+std::mutex users_mutex;
+int users = 0;
+
+}  // namespace
+
+void begin_using_mpi(bool threaded) {
+  const std::lock_guard lock(users_mutex);
+  mpi::Runtime* runtime = the_runtime.load();
+  if (runtime == nullptr) {
+    if (abi::open_mpi_is_loaded()) abort_job(1, kOpenMpiAdvice);
+    abi::end_preloading();
+    std::fflush(stdout);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    runtime = new mpi::Runtime;
+  }
+  Client& client = runtime->client;
+  if (threaded) client.allow_threads();
+  client.segment().rank(client.rank() - client.config().first_rank()).stage = Stage::kInitialized;
+  ++users;
+  is_finalized = false;
+  the_runtime = runtime;
+}
+
+void end_using_mpi(Call& call) {
+  const std::lock_guard lock(users_mutex);
+  if (--users > 0) return;
+  call.runtime().client.finalize();
+  is_finalized = true;
+}
+
+}  // namespace bdmpi::api
+
 namespace bdmpi::api::core {
 namespace {
+
+std::atomic<bool> init_was_called;
+std::atomic<bool> finalize_was_called;
 
 int thread_level = MPI_THREAD_SINGLE;
 pthread_t main_thread;
@@ -34,34 +73,33 @@ void init(Call& call) {
 }
 
 void init_thread(Call& /*call*/, int required, int* provided) {
-  if (the_runtime.load() != nullptr) mpi::fail(MPI_ERR_OTHER, "MPI has been initialized before");
+  if (init_was_called) mpi::fail(MPI_ERR_OTHER, "MPI has been initialized before");
   if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE) {
     mpi::fail(MPI_ERR_ARG, "required is ", required, ", which is not a thread level");
   }
-  if (abi::open_mpi_is_loaded()) abort_job(1, kOpenMpiAdvice);
-  abi::end_preloading();
-  std::fflush(stdout);
-  std::setvbuf(stdout, nullptr, _IONBF, 0);
-  auto* runtime = new mpi::Runtime;
-  if (required == MPI_THREAD_MULTIPLE) runtime->client.allow_threads();
+  begin_using_mpi(required == MPI_THREAD_MULTIPLE);
   *provided = thread_level = required;
   main_thread = pthread_self();
-  the_runtime = runtime;
+  init_was_called = true;
 }
 
 void finalize(Call& call) {
+  if (!init_was_called || finalize_was_called) {
+    mpi::fail(MPI_ERR_OTHER,
+              init_was_called ? "MPI_Finalize has been called" : "MPI_Init has not been called");
+  }
   mpi::Runtime& runtime = call.runtime();
   delete_last_attributes(call);
   while (critical_depth > 0) exitcritical(call);
   mpi::run_collective(
       runtime, call.site,
       mpi::start_barrier(runtime, runtime.communicators.world(), mpi::CollectiveKind::kFinalize));
-  runtime.client.finalize();
-  is_finalized = true;
+  finalize_was_called = true;
+  end_using_mpi(call);
 }
 
-void initialized(Call& /*call*/, int* flag) { *flag = the_runtime.load() != nullptr ? 1 : 0; }
-void finalized(Call& /*call*/, int* flag) { *flag = is_finalized.load() ? 1 : 0; }
+void initialized(Call& /*call*/, int* flag) { *flag = init_was_called ? 1 : 0; }
+void finalized(Call& /*call*/, int* flag) { *flag = finalize_was_called ? 1 : 0; }
 
 void abort(Call& call, int code) { abort_job(code, mpi::text("called ", call.name, " with code ", code)); }
 

@@ -3,6 +3,14 @@
 
 #include "libbdmpi/api/core.hpp"
 
+namespace bdmpi::api {
+
+// For MPI_Init and for each session. The first call joins the job, and the rank may exit after the last.
+void begin_using_mpi(bool threaded);
+void end_using_mpi(Call& call);
+
+}  // namespace bdmpi::api
+
 namespace bdmpi::api::core {
 
 void init(Call& call);

@@ -1,5 +1,6 @@
 // What MPICH's Fortran and C++ libraries call to pass attributes and callbacks in their own conventions.
 #include "libbdmpi/api/attributes.hpp"
+#include "libbdmpi/api/windows.hpp"
 
 using namespace bdmpi;
 using namespace bdmpi::api;
@@ -11,6 +12,7 @@ using Lookup = void(Call& call, int handle);
 
 void look_up_comm(Call& call, int handle) { check::comm(call, {handle, "comm"}); }
 void look_up_type(Call& call, int handle) { check::any_type(call, {handle, "datatype"}); }
+void look_up_window(Call& call, int handle) { check::window(call, {handle, "win"}); }
 
 int set(const char* name, Lookup* look_up, int object, int key, void* value, AttributeForm form) {
   return enter(name, CallSite{}, [&](Call& call) {
@@ -44,8 +46,16 @@ BDMPI_EXPORT int MPII_Comm_set_attr(MPI_Comm comm, int key, void* value, Attribu
   return set("MPI_Comm_set_attr", look_up_comm, comm, key, value, form);
 }
 
+BDMPI_EXPORT int MPII_Win_set_attr(MPI_Win win, int key, void* value, AttributeForm form) {
+  return set("MPI_Win_set_attr", look_up_window, win, key, value, form);
+}
+
 BDMPI_EXPORT int MPII_Comm_get_attr(MPI_Comm comm, int key, void* value, int* flag, AttributeForm form) {
   return get("MPI_Comm_get_attr", look_up_comm, comm, key, value, flag, form);
+}
+
+BDMPI_EXPORT int MPII_Win_get_attr(MPI_Win win, int key, void* value, int* flag, AttributeForm form) {
+  return get("MPI_Win_get_attr", look_up_window, win, key, value, flag, form);
 }
 
 BDMPI_EXPORT int MPII_Type_set_attr(MPI_Datatype type, int key, void* value, AttributeForm form) {

@@ -9,6 +9,7 @@
 
 #include "common/proc.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/shared_region.hpp"
 #include "libbdmpi/heap/turn_history.hpp"
 
 namespace bdmpi::heap {
@@ -105,6 +106,7 @@ void attach(Segment& segment, int local) {
 }
 
 Outlook end_phase(uint64_t site) {
+  SharedRegion::trim_all();
   Space& space = Space::get();
   if (!space.has_file()) {
     site_without_file = site;

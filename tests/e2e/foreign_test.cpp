@@ -111,6 +111,53 @@ TEST(OtherMpi, ADamagedProgramIsLeftToTheKernel) {
   }
 }
 
+TEST(Packaged, NetpipePassesItsIntegrityCheck) {
+  if (!std::filesystem::exists("/usr/bin/NPmpich2")) GTEST_SKIP() << "netpipe-mpich2 is not installed";
+  for (const Args& layout : {Args{"-ns", "2"}, {"-np", "2"}}) {
+    const TempDir folder;
+    // Synchronous sends and receives that are posted early, of up to 1 MiB.
+    const Result result = bdmpiexec(layout + Args{"NPmpich2", "-i", "-S", "-a", "-n", "5", "-u", "1100000"})
+                              .in_folder(folder.path())
+                              .over_tcp()
+                              .run();
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(result.err, AllOf(testing::ContainsRegex("1048577 bytes +5 times --> +Integrity check passed"),
+                                  Not(HasSubstr("failed"))));
+  }
+}
+
+TEST(Packaged, ParallelHdf5ReadsWhatItWroteWhilePaged) {
+  if (!std::filesystem::exists(foreign("hdf5_columns"))) GTEST_SKIP() << "libhdf5-mpich-dev is not installed";
+  const TempDir folder;
+  expect_paged({foreign("hdf5_columns"), folder / "a.h5"}, "ok\n");
+  const Result result = bdmpiexec({"-np", "2", "-ns", "2", foreign("hdf5_columns"), folder / "b.h5"}).over_tcp().run();
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_EQ(result.out, "ok\n");
+}
+
+class Fortran : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Bindings, Fortran, testing::Values("common_block.f", "use_mpi.f90", "use_mpi_f08.f90"),
+                         [](const auto& each) { return each.param.substr(0, each.param.find('.')); });
+
+TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {
+  if (!std::filesystem::exists(tool("bdmpifort"))) GTEST_SKIP() << "bdmpifort was not built";
+  const TempDir folder;
+  const auto run = [&](Command command) {
+    const Result result = command.in_folder(folder.path()).run();
+    EXPECT_EQ(result.status, 0) << result;
+    return result.out;
+  };
+  run(Command({tool("bdmpifort"), "-O1", "-c", source_path("tests/foreign/" + GetParam()), "-o", "p.o"}));
+  run(Command({tool("bdmpifort"), "p.o", "-o", "ours"}));
+  run(Command({BDMPI_TEST_MPICH_MPIFORT, "p.o", "-o", "theirs"}));
+  const std::string answer = run(mpich_mpiexec(4, {"./theirs"}));
+  ASSERT_THAT(answer, testing::ContainsRegex("^[0-9]{6}"));
+  expect_paged({"-no-preload", folder / "ours"}, answer);
+  EXPECT_EQ(run(bdmpiexec({"-np", "2", "-ns", "2", "./theirs"}).over_tcp()), answer);
+  EXPECT_THAT(run(Command({"ldd", "ours"})), Not(HasSubstr("libucp")));
+}
+
 TEST(Pinning, EndsWithTheTurnAndOpenMpRanksArePaged) {
   expect_paged({foreign("pinned")}, "4 pinned, 0 threads still are, 0 wrong\n", {"-ns", "4", "-nr", "2"});
 }

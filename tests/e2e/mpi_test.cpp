@@ -137,10 +137,10 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
   const std::set<std::string> theirs = exported(BDMPI_TEST_MPICH_LIBRARY);
   ASSERT_TRUE(theirs.contains("PMPI_Send"));
   EXPECT_THAT(only_in(theirs, ours), testing::Each(ContainsRegex("^(MPII_|MPIR_Err_|QMPI_)")));
-  EXPECT_THAT(only_in(ours, theirs),
-              testing::Each(
-                  testing::MatchesRegex("BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
-                                        "mmap(64)?|munmap|mremap|madvise|mprotect|dlopen|.*_setaffinity.*")));
+  EXPECT_THAT(only_in(ours, theirs), testing::Each(testing::MatchesRegex(
+                                         "BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
+                                         "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
+                                         "fromint)|dlopen|.*_setaffinity.*")));
 }
 
 TEST(Libbdmpi, HasAManPageForEachOfItsNames) {

@@ -32,3 +32,10 @@ add_dependencies(foreign_opener plug_in)
 
 foreign_program(pinned pinned.c mpich -fopenmp)
 target_compile_options(foreign_pinned PRIVATE -fopenmp)
+
+find_library(BDMPI_HDF5_MPICH_LIBRARY hdf5_mpich)
+find_path(BDMPI_HDF5_MPICH_INCLUDE_DIR H5FDmpio.h PATH_SUFFIXES hdf5/mpich)
+if(BDMPI_HDF5_MPICH_LIBRARY AND BDMPI_HDF5_MPICH_INCLUDE_DIR)
+  foreign_program(hdf5_columns hdf5_columns.c ${BDMPI_HDF5_MPICH_LIBRARY} mpich)
+  target_include_directories(foreign_hdf5_columns SYSTEM PRIVATE ${BDMPI_HDF5_MPICH_INCLUDE_DIR})
+endif()

@@ -1,0 +1,95 @@
+#include "libbdmpi/heap/shared_region.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <string>
+
+#include "libbdmpi/heap/remote_access.hpp"
+
+namespace bdmpi::heap {
+namespace {
+
+// Growing a file past the limit would raise SIGXFSZ.
+bool within_file_limit(uint64_t bytes) {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  errno = EFBIG;
+  return bytes <= limit.rlim_cur;
+}
+
+}  // namespace
+
+SharedRegion::SharedRegion(Segment& segment, int local, uint64_t bytes) {
+  bytes = round_up(bytes, kPageBytes);
+  // What one rank could have, which is the budget less all that cannot be paged. No master leaves it at zero.
+  const uint64_t limit = segment.rank(local).memory.anonymous_limit;
+  const uint64_t usable = limit == 0 ? UINT64_MAX : limit;
+  const uint64_t others = segment.node().shared_region_bytes;
+  quota_ = std::min(bytes, std::max(kExtentBytes, excess(usable / 2, others / 2)));
+
+  const std::string size = format_bytes(bytes);
+  if (bytes <= std::max<uint64_t>(excess(usable / 4, others), 64 * kKiB)) {
+    file_ = sys::Fd(memfd_create("bdmpi-window", MFD_CLOEXEC));
+    if (!file_ || !within_file_limit(bytes) || ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) {
+      sys::throw_errno("cannot make " + size + " of shared memory");
+    }
+  } else {
+    const char* folder = segment.config().scratch.data();
+    file_ = sys::open_nameless(folder);
+    // Space is set aside now, since a store to a full disk would be SIGBUS.
+    if (!file_ || !within_file_limit(bytes) ||
+        (errno = posix_fallocate(file_.get(), 0, static_cast<off_t>(bytes))) != 0) {
+      sys::throw_errno("cannot take " + size + " in scratch folder " + folder + " (see -wd)");
+    }
+  }
+  map(bytes);
+  charged_to_ = &segment;
+  segment.node().shared_region_bytes += quota_;
+  segment.wake_master();
+}
+
+SharedRegion::SharedRegion(const Ticket& ticket, uint64_t bytes) : quota_(ticket.quota) {
+  const std::string path = "/proc/" + std::to_string(ticket.process) + "/fd/" + std::to_string(ticket.fd);
+  file_ = sys::Fd(open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!file_) sys::throw_errno("cannot open the first rank's shared memory, " + path);
+  map(round_up(bytes, kPageBytes));
+}
+
+SharedRegion::~SharedRegion() {
+  if (charged_to_ != nullptr) charged_to_->node().shared_region_bytes -= quota_;
+  SharedRegion** link = &first_paged;
+  while (*link != nullptr && *link != this) link = &(*link)->next_paged_;
+  if (*link == this) *link = next_paged_;
+}
+
+SharedRegion::Ticket SharedRegion::ticket() const { return {getpid(), file_.get(), quota_}; }
+
+void SharedRegion::map(uint64_t bytes) {
+  mapping_ = sys::Mapping(file_.get(), 0, bytes);
+  if (bytes >= 2 * kExtentBytes) sys::raw_madvise(mapping_.data(), bytes, MADV_HUGEPAGE);
+  if (bytes > quota_) next_paged_ = std::exchange(first_paged, this);
+}
+
+// It keeps the lowest extents. Ranks sweep, so keeping the same ones saves more than keeping the latest.
+void SharedRegion::trim() {
+  if (count_faults() == faults_) return;
+  sys::raw_madvise(mapping_.data(), mapping_.size(), MADV_DONTNEED);
+  uint64_t kept = 0;
+  for (uint64_t offset = 0; offset < mapping_.size(); offset += kExtentBytes) {
+    if (kept + kExtentBytes > quota_) {
+      sys::drop_cache(file_.get(), offset, mapping_.size() - offset);
+      break;
+    }
+    std::array<unsigned char, kExtentBytes / kPageBytes> resident{};
+    mincore(mapping_.data() + offset, std::min(kExtentBytes, mapping_.size() - offset), resident.data());
+    for (const unsigned char page : resident) kept += (page & 1U) * kPageBytes;
+  }
+  faults_ = count_faults();
+}
+
+}  // namespace bdmpi::heap
