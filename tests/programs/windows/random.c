@@ -1,5 +1,7 @@
 /* Seeded epochs of every kind, against a model of all windows that each rank keeps.
- * words: FLAVOUR SEED EPOCHS MIB, where MIB of other memory is swept between epochs.
+ * words: FLAVOUR SEED EPOCHS MIB [lax], where MIB of other memory is swept between epochs. With lax, a
+ * result is not checked after Wait alone: MPICH 4.0.2 completes an Rget of derived types before its data is
+ * there.
  *
  * A window is a row of cells. In an epoch a cell is reached by one access, or else only by sums, so no result
  * depends on timing. */
@@ -26,6 +28,7 @@ typedef struct {
 
 static uint64_t state;
 static long* model;
+static int is_lax;
 
 static int draw(int below) {
   state = state * 6364136223846793005U + 1442695040888963407U;
@@ -163,7 +166,7 @@ static void run_epoch(const Longs* longs, MPI_Group everyone, Started* started) 
     if (epoch >= kLock && finish == 1) MPI_Win_flush(target, win);
     if (epoch >= kLock && finish == 2) MPI_Win_flush_local_all(win);
     for (int i = first; epoch >= kLock && i < count; ++i) {
-      const int completes = finish != 0 || started[i].request != MPI_REQUEST_NULL;
+      const int completes = finish != 0 || (started[i].request != MPI_REQUEST_NULL && !is_lax);
       MPI_Wait(&started[i].request, MPI_STATUS_IGNORE);
       if (completes) check_result(&started[i]);
     }
@@ -188,6 +191,7 @@ static void run_epoch(const Longs* longs, MPI_Group everyone, Started* started) 
 void random_epochs(char** words) {
   const size_t ballast = (size_t)atoi(words[3]) << 17;
   Longs longs = make_longs(words[0], kLongs + ballast);
+  is_lax = words[4] != NULL;
   state = strtoull(words[1], NULL, 10);
   model = malloc(sizeof(long) * kLongs * size);
   for (int i = 0; i < kLongs * size; ++i) model[i] = i % 997;
