@@ -100,13 +100,13 @@ TEST_P(WindowsOverBudget, KeepToABudgetThatNothingEnforces) {
   EXPECT_LT(meter.peak_bytes().value_or(0), 160 * kMiB);
 }
 
+// MPICH 4.0.2 is no oracle here: it ignores the session's error handler.
 TEST(Sessions, WorkAloneAgainAndAroundTheWorld) {
-  const Result theirs = mpich_mpiexec(3, {mpich_program("sessions"), "sue"}).run();
-  ASSERT_THAT(theirs.out, HasSubstr("of 3: 3")) << theirs;
+  const std::string line = "mpi://WORLD of 3: 3, errors 1 1\n";
   for (const char* order : {"suesue", "ssueue", "isuuef", "suifue", "isufue"}) {
     const Result ours = bdmpiexec({"-np", "2", "-n", "3", program("sessions"), order}).over_tcp().run();
     EXPECT_EQ(ours.status, 0) << ours;
-    EXPECT_EQ(ours.out, theirs.out + theirs.out) << ours;
+    EXPECT_EQ(ours.out, line + line) << ours;
   }
   EXPECT_THAT(bdmpiexec({program("sessions"), "isf"}).run().err, HasSubstr("without calling MPI_Finalize"));
 }
