@@ -24,12 +24,12 @@ struct MessageHeader;
 struct NodeConfig {
   JobShape shape;
   int node = 0;
-  int slots = 1;                         // -nr
-  int critical_slots = 1;                // -nc
-  uint64_t inline_limit = 16 * kKiB;     // -im; at most 128 KiB
-  uint64_t message_memory = 1 * kMiB;    // -sm
-  uint64_t transit_memory = 0;           // For the whole node.
- uint64_t spill_memory = 0; // Spilled data up to this much is expected to stay in the page cache.
+  int slots = 1;                       // -nr
+  int critical_slots = 1;              // -nc
+  uint64_t inline_limit = 16 * kKiB;   // -im; at most 128 KiB
+  uint64_t message_memory = 1 * kMiB;  // -sm
+  uint64_t transit_memory = 0;         // For the whole node.
+  uint64_t spill_memory = 0;           // Spilled data up to this much is expected to stay in the page cache.
   std::array<char, PATH_MAX> scratch{};  // -wd, absolute
 
   int slaves() const { return shape.slaves(node); }

@@ -180,7 +180,7 @@ class Residency {
   bool make_room(uint64_t bytes, Reach reach, const Rank* keep);
   std::vector<Rank*> possible_victims(Reach reach, const Rank* keep);
   uint64_t little() const { return settings_.budget / 5 / ranks_.size(); }
- uint64_t fair_share() const;
+  uint64_t fair_share() const;
   Eviction can_give(const Rank& rank, Tier tier, Reach reach, uint64_t share) const;
   void evict(Rank& rank, const Eviction& eviction);
   void keep_to_budget();

@@ -19,7 +19,8 @@ void run(Call& call, Window& window, const Access& access, MPI_Request* request)
   if (request != nullptr) *request = pending ? hand_out(call, std::move(pending)) : kSentRequest;
 }
 
-void expect_fit(const Place& place, const Buffer& from, const char* source, const Buffer& into, const char* sink) {
+void expect_fit(const Place& place, const Buffer& from, const char* source, const Buffer& into,
+                const char* sink) {
   if (place.rank == MPI_PROC_NULL || from.bytes() <= into.bytes()) return;
   fail(MPI_ERR_TRUNCATE, source, "_count and ", source, "_datatype make ", from.bytes(), " bytes, but ", sink,
        "_count and ", sink, "_datatype only ", into.bytes());
@@ -31,7 +32,8 @@ bool is_integer(const Datatype& type) {
 
 // The standard wants one datatype, but programs mix such as MPI_LONG and MPI_UINT64_T.
 bool has_same_bits(const Datatype& first, const Datatype& second) {
-  return first.size == second.size && (first.element == second.element || (is_integer(first) && is_integer(second)));
+  return first.size == second.size &&
+         (first.element == second.element || (is_integer(first) && is_integer(second)));
 }
 
 MPI_Op checked_op(MPI_Op op, const Buffer& operand, const Place& place) {
@@ -73,9 +75,10 @@ Place target(Call& call, Handle handle, Arg<int> rank, Count displacement, Count
     if (offset < 0) fail(MPI_ERR_DISP, displacement.name, " is ", offset, ", which is negative");
     const mpi::window::Part& part = reached.parts[place.rank];
     const Datatype::Span span = place.memory.type->span(place.memory.count);
-    if (__builtin_mul_overflow(offset, part.unit, &offset) || span.first < -offset || span.last > part.bytes - offset) {
-      fail(MPI_ERR_RMA_RANGE, displacement.name, " is ", displacement.value, ", so the data does not lie within the ",
-           part.bytes, " bytes of rank ", place.rank, "'s window");
+    if (__builtin_mul_overflow(offset, part.unit, &offset) || span.first < -offset ||
+        span.last > part.bytes - offset) {
+      fail(MPI_ERR_RMA_RANGE, displacement.name, " is ", displacement.value,
+           ", so the data does not lie within the ", part.bytes, " bytes of rank ", place.rank, "'s window");
     }
   }
   place.memory.base = reinterpret_cast<std::byte*>(offset);
@@ -105,7 +108,10 @@ void put(Call& call, Window& window, const Buffer& data, const Place& place, MPI
 void get(Call& call, Window& window, const Buffer& result, const Place& place, MPI_Request* request) {
   expect_fit(place, place.memory, "target", result, "origin");
   run(call, window,
-      {.effect{place.memory.bytes(), MPI_NO_OP, true}, .target = place.rank, .memory = place.memory, .result = result},
+      {.effect{place.memory.bytes(), MPI_NO_OP, true},
+       .target = place.rank,
+       .memory = place.memory,
+       .result = result},
       request);
 }
 
@@ -122,13 +128,19 @@ void accumulate(Call& call, Window& window, const Buffer& operand, const Place& 
       request);
 }
 
-void get_accumulate(Call& call, Window& window, const Buffer& operand, const Buffer& result, const Place& place,
-                    MPI_Op op, MPI_Request* request) {
+void get_accumulate(Call& call, Window& window, const Buffer& operand, const Buffer& result,
+                    const Place& place, MPI_Op op, MPI_Request* request) {
   expect_fit(place, operand, "origin", place.memory, "target");
   expect_fit(place, place.memory, "target", result, "result");
   if (op != MPI_NO_OP) expect_fit(place, place.memory, "target", operand, "origin");
   run(call, window,
-      {{place.memory.bytes(), checked_op(op, operand, place), true}, place.rank, place.memory, operand, {}, result, true},
+      {{place.memory.bytes(), checked_op(op, operand, place), true},
+       place.rank,
+       place.memory,
+       operand,
+       {},
+       result,
+       true},
       request);
 }
 
@@ -136,11 +148,13 @@ void compare_and_swap(Call& call, Window& window, const Buffer& operand, const B
                       const Buffer& result, const Place& place) {
   using mpi::Element;
   const Element element = operand.type->element;
-  if (!operand.type->is_predefined() || !(is_integer(*operand.type) || element == Element::kByte || element == Element::kLogical)) {
+  if (!operand.type->is_predefined() ||
+      !(is_integer(*operand.type) || element == Element::kByte || element == Element::kLogical)) {
     fail(MPI_ERR_TYPE, "datatype is ", operand.type->name, ", which is not an integer, logical or byte type");
   }
   run(call, window,
-      {{operand.bytes(), MPI_REPLACE, true, true}, place.rank, place.memory, operand, compare, result, true}, nullptr);
+      {{operand.bytes(), MPI_REPLACE, true, true}, place.rank, place.memory, operand, compare, result, true},
+      nullptr);
 }
 
 void win_fence(Call& call, Window& window, int assertions) { window.fence(call.site, assertions); }
@@ -160,9 +174,11 @@ void win_test(Call& call, Window& window, int* flag) { *flag = window.test(call.
 
 void win_lock(Call& call, Window& window, int type, int rank, int assertions) {
   if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE) {
-    fail(MPI_ERR_LOCKTYPE, "lock_type is ", type, ", which is neither MPI_LOCK_SHARED nor MPI_LOCK_EXCLUSIVE");
+    fail(MPI_ERR_LOCKTYPE, "lock_type is ", type,
+         ", which is neither MPI_LOCK_SHARED nor MPI_LOCK_EXCLUSIVE");
   }
-  window.lock(call.site, type == MPI_LOCK_SHARED ? Gate::kSharedLock : Gate::kExclusiveLock, rank, assertions);
+  window.lock(call.site, type == MPI_LOCK_SHARED ? Gate::kSharedLock : Gate::kExclusiveLock, rank,
+              assertions);
 }
 
 void win_unlock(Call& call, Window& window, int rank) { window.unlock(call.site, rank); }

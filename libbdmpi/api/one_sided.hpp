@@ -25,11 +25,12 @@ int assertions(Call& call, Arg<int> given);
 namespace core {
 
 void put(Call& call, Window& window, const Buffer& data, const Place& place, MPI_Request* request = nullptr);
-void get(Call& call, Window& window, const Buffer& result, const Place& place, MPI_Request* request = nullptr);
+void get(Call& call, Window& window, const Buffer& result, const Place& place,
+         MPI_Request* request = nullptr);
 void accumulate(Call& call, Window& window, const Buffer& operand, const Place& place, MPI_Op op,
                 MPI_Request* request = nullptr);
-void get_accumulate(Call& call, Window& window, const Buffer& operand, const Buffer& result, const Place& place,
-                    MPI_Op op, MPI_Request* request = nullptr);
+void get_accumulate(Call& call, Window& window, const Buffer& operand, const Buffer& result,
+                    const Place& place, MPI_Op op, MPI_Request* request = nullptr);
 void compare_and_swap(Call& call, Window& window, const Buffer& operand, const Buffer& compare,
                       const Buffer& result, const Place& place);
 

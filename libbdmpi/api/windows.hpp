@@ -27,8 +27,10 @@ int64_t window_unit(Call& call, Count unit);
 
 namespace core {
 
-void win_create(Call& call, Comm& comm, void* base, int64_t size, int64_t unit, const Info& hints, MPI_Win* made);
-void win_allocate(Call& call, Comm& comm, int64_t size, int64_t unit, const Info& hints, void* base, MPI_Win* made);
+void win_create(Call& call, Comm& comm, void* base, int64_t size, int64_t unit, const Info& hints,
+                MPI_Win* made);
+void win_allocate(Call& call, Comm& comm, int64_t size, int64_t unit, const Info& hints, void* base,
+                  MPI_Win* made);
 void win_allocate_shared(Call& call, Comm& comm, int64_t size, int64_t unit, const Info& hints, void* base,
                          MPI_Win* made);
 void win_create_dynamic(Call& call, Comm& comm, const Info& hints, MPI_Win* made);

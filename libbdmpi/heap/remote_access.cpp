@@ -13,7 +13,8 @@ long count_faults() {
   return usage.ru_minflt + usage.ru_majflt;
 }
 
-RemoteAccess::RemoteAccess(Segment& segment, int local) : segment_(segment), local_(local), faults_(count_faults()) {}
+RemoteAccess::RemoteAccess(Segment& segment, int local)
+    : segment_(segment), local_(local), faults_(count_faults()) {}
 
 RemoteAccess::~RemoteAccess() {
   if (count_faults() == faults_) return;

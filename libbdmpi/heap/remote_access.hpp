@@ -15,8 +15,8 @@ class RemoteAccess {
   RemoteAccess& operator=(const RemoteAccess&) = delete;
   ~RemoteAccess();
 
-  // Moves the untouched parts of a range to the scratch file. As anonymous memory they could fill faster than the
-  // master makes room, while the kernel can always reclaim a file's pages.
+  // Moves the untouched parts of a range to the scratch file. As anonymous memory they could fill faster than
+  // the master makes room, while the kernel can always reclaim a file's pages.
   static void prepare(uintptr_t address, uint64_t bytes);
 
  private:

@@ -1,5 +1,6 @@
-// Memory that several ranks of a node map, and that counts once against its budget. A small region is a memfd. A
-// large one is a nameless file in the scratch folder, of which only a quota stays in memory between turns.
+// Memory that several ranks of a node map, and that counts once against its budget. A small region is a
+// memfd. A large one is a nameless file in the scratch folder, of which only a quota stays in memory between
+// turns.
 #pragma once
 
 #include <cstdint>

@@ -121,8 +121,9 @@ TEST(Packaged, NetpipePassesItsIntegrityCheck) {
                               .over_tcp()
                               .run();
     EXPECT_EQ(result.status, 0) << result;
-    EXPECT_THAT(result.err, AllOf(testing::ContainsRegex("1048577 bytes +5 times --> +Integrity check passed"),
-                                  Not(HasSubstr("failed"))));
+    EXPECT_THAT(result.err,
+                AllOf(testing::ContainsRegex("1048577 bytes +5 times --> +Integrity check passed"),
+                      Not(HasSubstr("failed"))));
   }
 }
 
@@ -130,14 +131,16 @@ TEST(Packaged, ParallelHdf5ReadsWhatItWroteWhilePaged) {
   if (!std::filesystem::exists(foreign("hdf5_columns"))) GTEST_SKIP() << "libhdf5-mpich-dev is not installed";
   const TempDir folder;
   expect_paged({foreign("hdf5_columns"), folder / "a.h5"}, "ok\n");
-  const Result result = bdmpiexec({"-np", "2", "-ns", "2", foreign("hdf5_columns"), folder / "b.h5"}).over_tcp().run();
+  const Result result =
+      bdmpiexec({"-np", "2", "-ns", "2", foreign("hdf5_columns"), folder / "b.h5"}).over_tcp().run();
   EXPECT_EQ(result.status, 0) << result;
   EXPECT_EQ(result.out, "ok\n");
 }
 
 class Fortran : public testing::TestWithParam<std::string> {};
 
-INSTANTIATE_TEST_SUITE_P(Bindings, Fortran, testing::Values("common_block.f", "use_mpi.f90", "use_mpi_f08.f90"),
+INSTANTIATE_TEST_SUITE_P(Bindings, Fortran,
+                         testing::Values("common_block.f", "use_mpi.f90", "use_mpi_f08.f90"),
                          [](const auto& each) { return each.param.substr(0, each.param.find('.')); });
 
 TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {

@@ -1,5 +1,5 @@
-/* Parallel HDF5: each rank writes a band of columns of two data sets, one of them chunked and compressed, and then
- * reads a band of rows. usage: hdf5_columns FILE. Prints "ok". */
+/* Parallel HDF5: each rank writes a band of columns of two data sets, one of them chunked and compressed, and
+ * then reads a band of rows. usage: hdf5_columns FILE. Prints "ok". */
 #include <hdf5.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -40,8 +40,9 @@ static void use_set(hid_t file, const char* name, hsize_t rows, int compressed, 
   const hid_t space = checked(H5Screate_simple(2, whole, NULL));
   const hid_t layout = checked(H5Pcreate(H5P_DATASET_CREATE));
   if (compressed) checked(H5Pset_chunk(layout, 2, chunk) | H5Pset_deflate(layout, 1));
-  const hid_t set = checked(writing ? H5Dcreate2(file, name, H5T_NATIVE_LONG, space, H5P_DEFAULT, layout, H5P_DEFAULT)
-                                    : H5Dopen2(file, name, H5P_DEFAULT));
+  const hid_t set =
+      checked(writing ? H5Dcreate2(file, name, H5T_NATIVE_LONG, space, H5P_DEFAULT, layout, H5P_DEFAULT)
+                      : H5Dopen2(file, name, H5P_DEFAULT));
   if (!writing) transfer(set, 0, start, shape, data);
   for (hsize_t i = 0; i < shape[0] * shape[1]; ++i) {
     const long value = (long)((start[0] + i / shape[1]) * whole[1] + start[1] + i % shape[1]);

@@ -1,5 +1,6 @@
-/* Sums the ranks in a session. usage: sessions ORDER, whose letters say what to do in turn: i for MPI_Init, f for
- * MPI_Finalize, s to start a session, u to use the latest one, and e to end it. Rank 0 prints each sum. */
+/* Sums the ranks in a session. usage: sessions ORDER, whose letters say what to do in turn: i for MPI_Init, f
+ * for MPI_Finalize, s to start a session, u to use the latest one, and e to end it. Rank 0 prints each sum.
+ */
 #include <mpi.h>
 #include <stdio.h>
 
