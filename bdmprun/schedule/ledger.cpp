@@ -175,6 +175,7 @@ void Residency::evicted(int rank) {
     machine_.allow(rank, victim.allowed = 0, anonymous_limit(victim));
   if (victim.state == Rank::kDone) return;
   measure(victim);
+  converted_ += excess(before.anonymous, victim.anonymous);
   if (excess(before.anonymous, victim.anonymous) < std::exchange(victim.anonymous_asked, 0) / 2)
     victim.spent = true;
   // Pages that will not go, as on a scratch folder in RAM, must not be asked for again and again.

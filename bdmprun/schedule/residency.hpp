@@ -139,7 +139,7 @@ class Residency {
   enum class Reach { kSpare, kBlocked, kPollers, kReady };
 
   // The kinds of memory that make room, from the cheapest to lose to the dearest.
-  enum class Tier { kAbandoned, kConsumed, kUnplanned, kBeyondShare, kBeyondLittle, kAny };
+  enum class Tier { kAbandoned, kDoomed, kConsumed, kUnplanned, kBeyondShare, kBeyondLittle, kAny };
 
   // ledger.cpp: what each rank is charged.
   static uint64_t held_by(const Rank& rank);
@@ -199,6 +199,7 @@ class Residency {
   uint64_t turns_ = 0;
   uint64_t load_tickets_ = 0;
   uint64_t unevictable_ = 0;
+  uint64_t converted_ = 0;
   bool paging_ = false;
   bool stalled_ = false;
   bool queue_is_behind_ = false;  // A rank has been shut out since the queue was ordered.

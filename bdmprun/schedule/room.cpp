@@ -42,7 +42,8 @@ std::vector<Residency::Rank*> Residency::possible_victims(Reach reach, const Ran
 uint64_t Residency::fair_share() const {
   std::vector<uint64_t> wishes;
   for (const Rank& rank : ranks_) {
-    if (rank.state == Rank::kBlocked) wishes.push_back(std::min(rank.anonymous, little()) + excess(rank.cached, rank.unplanned));
+    if (rank.state == Rank::kBlocked)
+      wishes.push_back(std::min(rank.anonymous, little()) + excess(rank.cached, rank.unplanned));
   }
   std::ranges::sort(wishes);
   uint64_t left = settings_.budget / 3;
@@ -72,6 +73,9 @@ Eviction Residency::can_give(const Rank& rank, Tier tier, Reach reach, uint64_t 
                      now_ - rank.since > kLongestRest
                  ? all
                  : Eviction{};
+    case Tier::kDoomed:
+      return blocked && converted_ > settings_.budget ? Eviction{.anonymous = beyond(little()).anonymous}
+                                                      : Eviction{};
     case Tier::kConsumed:
       return rank.moving ? unplanned : Eviction{};
     case Tier::kUnplanned:
@@ -110,8 +114,8 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
     taken += more;
     needed -= more;
   };
-  for (const Tier tier : {Tier::kAbandoned, Tier::kConsumed, Tier::kUnplanned, Tier::kBeyondShare,
-                          Tier::kBeyondLittle, Tier::kAny}) {
+  for (const Tier tier : {Tier::kAbandoned, Tier::kDoomed, Tier::kConsumed, Tier::kUnplanned,
+                          Tier::kBeyondShare, Tier::kBeyondLittle, Tier::kAny}) {
     if (needed == 0) break;
     std::vector<Rank*> order = victims;
     // In a pass over an array, the piece that was used last is the last to be needed again.

@@ -131,10 +131,14 @@ void ScratchCache::drop(const TurnPlan& plan, uint64_t bytes) const {
     }
   };
   const auto runs = plan.used();
-  uint64_t end = size();
-  for (auto run = runs.rbegin(); run != runs.rend(); end = run++->offset())
-    choose_within(range_of(*run).end(), end, false);
-  choose_within(0, end, false);
+  // Gap i lies below run i. In a pass over an array, what lies just below the next piece is needed last.
+  const size_t gaps = runs.size() + 1;
+  const auto piece = plan.moving ? std::ranges::max_element(runs, {}, &TurnPlan::Run::count) : runs.end();
+  for (size_t count = 0; count < gaps; ++count) {
+    const size_t gap = (static_cast<size_t>(piece - runs.begin()) + gaps - count) % gaps;
+    choose_within(gap == 0 ? 0 : range_of(runs[gap - 1]).end(),
+                  gap == runs.size() ? size() : runs[gap].offset(), false);
+  }
   for (auto run = runs.rbegin(); run != runs.rend(); ++run)
     choose_within(run->offset(), range_of(*run).end(), true);
   std::ranges::for_each(dirty, choose);

@@ -7,12 +7,9 @@
 #include <cstdarg>
 #include <cstdlib>
 
+#include "libbdmpi/heap/library_bounds.hpp"
 #include "libbdmpi/heap/mappings.hpp"
 #include "libbdmpi/heap/space.hpp"
-
-// From the linker.
-extern "C" __attribute__((visibility("hidden"))) const char library_start[] __asm__("__ehdr_start");
-extern "C" __attribute__((visibility("hidden"))) const char library_code_end[] __asm__("__etext");
 
 namespace {
 
@@ -29,7 +26,8 @@ bool is_managed(const void* address, size_t bytes) {
 // another only for each further GiB of heap.
 bool is_malloc_table(const void* caller, size_t bytes) {
   static constinit std::atomic<bool> seen = false;
-  return caller >= library_start && caller < library_code_end && bytes > bdmpi::kExtentBytes && !seen.exchange(true);
+  return caller >= kLibraryStart && caller < kLibraryCodeEnd && bytes > bdmpi::kExtentBytes &&
+         !seen.exchange(true);
 }
 
 // The heap makes system calls that may fail harmlessly, while `free` and its kin must leave errno alone.

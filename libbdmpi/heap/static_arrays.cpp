@@ -5,15 +5,13 @@
 #include <span>
 
 #include "libbdmpi/heap/conversion.hpp"
-
-// From the linker.
-extern "C" __attribute__((visibility("hidden"))) const char library_start[] __asm__("__ehdr_start");
+#include "libbdmpi/heap/library_bounds.hpp"
 
 namespace bdmpi::heap {
 namespace {
 
 int adopt_object(dl_phdr_info* object, size_t, void*) {
-  if (object->dlpi_addr == reinterpret_cast<uintptr_t>(library_start)) return 0;
+  if (object->dlpi_addr == reinterpret_cast<uintptr_t>(kLibraryStart)) return 0;
   const std::span headers(object->dlpi_phdr, object->dlpi_phnum);
   uintptr_t read_only_end = 0;
   for (const auto& header : headers) {

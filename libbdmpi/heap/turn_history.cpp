@@ -67,7 +67,11 @@ bool TurnHistory::Stream::takes(Run run) const {
 }
 
 void TurnHistory::Stream::advance_to(Run run) {
-  if (continues(run, latest)) step = std::max(step, run.end - latest.end);
+  if (continues(run, latest)) {
+    std::shift_left(advances.begin(), advances.end(), 1);
+    advances.back() = run.end - latest.end;
+    step = std::ranges::max(advances);
+  }
   wrapped = run.end <= seen.end && (wrapped || run.first < latest.first);
   seen = {std::min(seen.first, run.first), std::max(seen.end, run.end)};
   latest = run;
@@ -96,7 +100,7 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
       continue;
     }
     if (known == streams.end()) add_to_plan(steady, run);  // One step may be chance.
-    *next = known != streams.end() ? std::exchange(*known, {}) : Stream{*earlier, *earlier, 0, false};
+    *next = known != streams.end() ? std::exchange(*known, {}) : Stream{*earlier, *earlier, {}, 0, false};
     next++->advance_to(run);
   }
   streams = alive;

@@ -36,10 +36,11 @@ class TurnHistory {
 
   // An array of which a phase touches the next piece upwards each time.
   struct Stream {
-    Run seen;       // All that it has covered. Empty in an unused entry.
-    Run latest;     // The last piece.
-    uint32_t step;  // The furthest that it has advanced at once.
-    bool wrapped;   // It has started over, so `seen` ends where the array does.
+    Run seen;                          // All that it has covered. Empty in an unused entry.
+    Run latest;                        // The last piece.
+    std::array<uint32_t, 4> advances;  // The latest ones.
+    uint32_t step;                     // The furthest of them.
+    bool wrapped;                      // It has started over, so `seen` ends where the array does.
 
     bool takes(Run run) const;
     void advance_to(Run run);

@@ -1,0 +1,5 @@
+// Where libbdmpi itself lies in the process, from the linker.
+#pragma once
+
+extern "C" __attribute__((visibility("hidden"))) const char kLibraryStart[] __asm__("__ehdr_start");
+extern "C" __attribute__((visibility("hidden"))) const char kLibraryCodeEnd[] __asm__("__etext");
