@@ -1,3 +1,3 @@
 /* The whole of a library that has MPICH's SONAME and depends on libbdmpi, which has the symbols. */
-extern const int bdmpi_stand_in;
-const int bdmpi_stand_in = 1;
+extern const int kBdmpiStandIn;
+const int kBdmpiStandIn = 1;

@@ -36,9 +36,9 @@ static int draw(int below) {
 }
 
 static Access draw_access(int cell, int origin) {
-  static const int kLargest[] = {1, 9, 600, kCellLongs / 3};
+  const int limits[] = {1, 9, 600, kCellLongs / 3};
   Access access = {.verb = draw(kVerbs), .origin = origin};
-  const int largest = kLargest[draw(4)];
+  const int largest = limits[draw(4)];
   access.count = access.verb == kSwap ? 1 : 1 + draw(largest);
   access.target_stride = 1 + draw(3);
   access.origin_stride = 1 + draw(2);
