@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libbdmpi/api/collective_checks.hpp"
+#include "libbdmpi/api/requests.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 
 namespace bdmpi::api::core {
@@ -43,6 +44,16 @@ void blocking(Call& call, Comm& comm, const Arguments&... arguments) {
 template <auto kStart, class... Arguments>
 void nonblocking(Call& call, Comm& comm, MPI_Request* request, const Arguments&... arguments) {
   leave_running(call, kStart(call, comm, arguments...), request);
+}
+
+// Members may start their persistent collectives in different orders, so each has a communicator of its own.
+template <auto kStart, class... Arguments>
+void persistent(Call& call, Comm& comm, const Info& /*hints*/, MPI_Request* request,
+                const Arguments&... arguments) {
+  std::shared_ptr<Comm> own = private_duplicate(call, comm);
+  own->topology = comm.topology;
+  *request = hand_out_persistent(
+      call, [own, arguments...](Call& start) { return kStart(start, *own, arguments...); });
 }
 
 void scan(Call& call, Comm& comm, const Buffer& send, const Buffer& recv, const Reduction& reduction);

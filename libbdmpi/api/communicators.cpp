@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <vector>
 
 #include "libbdmpi/api/attributes.hpp"
+#include "libbdmpi/api/errors.hpp"
 #include "libbdmpi/mpi/collective/algorithms.hpp"
 #include "libbdmpi/mpi/collective/collective.hpp"
 #include "libbdmpi/mpi/founding.hpp"
@@ -19,6 +21,8 @@ using mpi::CollectiveKind;
 using mpi::fail;
 using mpi::Founding;
 
+constexpr const char* kLevelHint = "mpi_hw_resource_type";
+constexpr const char* kNodeLevel = "mpi_shared_memory";
 constexpr std::array kAssertions{"mpi_assert_no_any_tag", "mpi_assert_no_any_source",
                                  "mpi_assert_exact_length", "mpi_assert_allow_overtaking"};
 
@@ -101,8 +105,8 @@ int color_of_type(Call& call, const Comm& comm, int type, const mpi::Info& hints
     case MPI_COMM_TYPE_SHARED:
       return node;
     case MPI_COMM_TYPE_HW_GUIDED: {
-      const std::string* level = hints.find("mpi_hw_resource_type");
-      return level != nullptr && *level == "mpi_shared_memory" ? node : MPI_UNDEFINED;
+      const std::string* level = hints.find(kLevelHint);
+      return level != nullptr && *level == kNodeLevel ? node : MPI_UNDEFINED;
     }
     case MPI_COMM_TYPE_HW_UNGUIDED:  // Each part must be smaller than the whole.
       return comm.group->nodes() > 1 ? node : MPI_UNDEFINED;
@@ -133,7 +137,84 @@ class Introduction {
   std::vector<uint64_t> words_;
 };
 
+// Rank 0 sends a context to each node's leader, who adds an anchor and tells the node's other members.
+std::shared_ptr<Comm> of_group(Call& call, const Comm& comm, const GroupRef& group, int tag) {
+  if (group->rank() == MPI_UNDEFINED) return nullptr;
+  mpi::Runtime& runtime = call.runtime();
+  const SideChannel channel(call, comm, mpi::kCreateGroupChannel, tag);
+  const auto in_comm = [&](int rank) { return comm.group->rank_of(group->world_rank(rank)); };
+  mpi::Offer offer{};
+  if (group->rank() == 0) {
+    offer.context = runtime.communicators.offer_context();
+    for (int node = 1; node < group->nodes(); ++node) {
+      channel.send(in_comm(group->leader(node)), bytes_of(&offer));
+    }
+  } else {
+    channel.receive(in_comm(group->index() == 0 ? 0 : group->leader(group->node())), bytes_of(&offer));
+  }
+  if (group->index() == 0) {
+    offer.anchor = mpi::MeetingChain::make_anchor(runtime.store());
+    for (int index = 1; index < group->local_size(); ++index) {
+      channel.send(in_comm(group->member(group->node(), index)), bytes_of(&offer));
+    }
+  }
+  auto made = std::make_shared<Comm>(runtime.store(), group);
+  made->open(offer.context, {.anchor = offer.anchor});
+  return made;
+}
+
+void check_leader(const char* name, int rank, const mpi::Group& group) {
+  if (rank < 0 || rank >= group.size()) {
+    fail(MPI_ERR_RANK, name, " is ", rank, ", but the ranks are 0 to ", group.size() - 1);
+  }
+}
+
+void check_remote_leader(int rank, const mpi::Group& among, const mpi::Group& local) {
+  check_leader("remote_leader", rank, among);
+  if (local.rank_of(among.world_rank(rank)) != MPI_UNDEFINED) {
+    fail(MPI_ERR_RANK, "remote_leader is ", rank, ", which is a member of the local group");
+  }
+}
+
+// How a group's leader reaches the other group's. Its other members leave it empty.
+struct Bridge {
+  const Comm* comm;
+  int remote_leader;
+  int tag;
+};
+
+// The leaders swap introductions and broadcast them, while each group's members exchange their anchors.
+std::shared_ptr<Comm> join(Call& call, Comm& local, int leader, const Bridge& bridge) {
+  mpi::Runtime& runtime = call.runtime();
+  Founding founding(runtime, local, CollectiveKind::kIntercommCreate);
+  Introduction theirs(runtime.client.config().shape.ranks);
+  if (bridge.comm != nullptr) {
+    const SideChannel channel(call, *bridge.comm, mpi::kIntercommChannel, bridge.tag);
+    channel.send(bridge.remote_leader, Introduction(founding.own().context, *local.group).bytes());
+    channel.receive(bridge.remote_leader, theirs.bytes());
+    theirs.context() = std::min(theirs.context(), founding.own().context);
+  }
+  const mpi::Started broadcast = mpi::start_bcast(runtime, local, theirs.bytes(), leader);
+  runtime.wait_until(call.site, [&] { return founding.needed() + broadcast->needed(); });
+  founding.finish(nullptr);
+  broadcast->finish(nullptr);
+
+  const std::vector<int> others = theirs.world_ranks();
+  for (const int world : others) {
+    if (local.group->rank_of(world) != MPI_UNDEFINED) {
+      fail(MPI_ERR_COMM, "world rank ", world, " is in both groups, which must be disjoint");
+    }
+  }
+  auto made = std::make_shared<Comm>(runtime.store(), local.group, mpi::listed_group(runtime, others));
+  founding.open(*made, theirs.context());
+  return made;
+}
+
 }  // namespace
+
+int tag_for(std::string_view text) {
+  return INT_MIN + static_cast<int>(std::hash<std::string_view>()(text) % (INT_MAX / 2));
+}
 
 std::shared_ptr<Comm> private_duplicate(Call& call, Comm& comm) {
   Duplication duplication(call.runtime(), comm);
@@ -213,8 +294,11 @@ void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created) {
   *created = hand_out_comm(call, private_split(call, comm, CollectiveKind::kCommSplit, color, key), comm);
 }
 
-void comm_split_type(Call& call, Comm& comm, int type, int key, const mpi::Info& hints, MPI_Comm* created) {
-  comm_split(call, comm, color_of_type(call, comm, type, hints), key, created);
+void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Info info, MPI_Comm* created) {
+  comm_split(call, comm, color_of_type(call, comm, type, check::hints(call, {info, "info"})), key, created);
+  if (type == MPI_COMM_TYPE_HW_UNGUIDED && *created != MPI_COMM_NULL && info != MPI_INFO_NULL) {
+    check::info(call, {info, "info"})->set(kLevelHint, kNodeLevel);
+  }
 }
 
 // The members of an intracommunicator may pass several disjoint groups, which their first members tell apart.
@@ -229,76 +313,44 @@ void comm_create(Call& call, Comm& comm, const GroupRef& group, MPI_Comm* create
   *created = hand_out_comm(call, std::move(made), comm);
 }
 
-// Rank 0 sends a context to each node's leader, who adds an anchor and tells the node's other members.
 void comm_create_group(Call& call, Comm& comm, const GroupRef& group, int tag, MPI_Comm* created) {
   check_subset(*group, comm);
-  *created = MPI_COMM_NULL;
-  if (group->rank() == MPI_UNDEFINED) return;
-  mpi::Runtime& runtime = call.runtime();
-  const SideChannel channel(call, comm, mpi::kCreateGroupChannel, tag);
-  const auto in_comm = [&](int rank) { return comm.group->rank_of(group->world_rank(rank)); };
-  mpi::Offer offer{};
-  if (group->rank() == 0) {
-    offer.context = runtime.communicators.offer_context();
-    for (int node = 1; node < group->nodes(); ++node)
-      channel.send(in_comm(group->leader(node)), bytes_of(&offer));
-  } else {
-    channel.receive(in_comm(group->index() == 0 ? 0 : group->leader(group->node())), bytes_of(&offer));
-  }
-  if (group->index() == 0) {
-    offer.anchor = mpi::MeetingChain::make_anchor(runtime.store());
-    for (int index = 1; index < group->local_size(); ++index) {
-      channel.send(in_comm(group->member(group->node(), index)), bytes_of(&offer));
-    }
-  }
-  auto made = std::make_shared<Comm>(runtime.store(), group);
-  made->open(offer.context, {.anchor = offer.anchor});
-  *created = hand_out_comm(call, std::move(made), comm);
+  *created = hand_out_comm(call, of_group(call, comm, group, tag), comm);
 }
 
-// The leaders swap introductions and broadcast them, while each group's members exchange their anchors.
 void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, int remote_leader, int tag,
                       MPI_Comm* created) {
-  const auto check_rank = [](const char* name, int rank, const mpi::Group& group) {
-    if (rank < 0 || rank >= group.size()) {
-      fail(MPI_ERR_RANK, name, " is ", rank, ", but the communicator's ranks are 0 to ", group.size() - 1);
-    }
-  };
-  check_rank("local_leader", local_leader, *local.group);
-  const Comm* bridge = nullptr;
+  check_leader("local_leader", local_leader, *local.group);
+  Bridge bridge{};
   if (local.group->rank() == local_leader) {
-    bridge = &check::other_comm(call, {peer, "peer_comm"});
-    check_rank("remote_leader", remote_leader, bridge->peers());
-    if (local.group->rank_of(bridge->peers().world_rank(remote_leader)) != MPI_UNDEFINED) {
-      fail(MPI_ERR_RANK, "remote_leader is ", remote_leader, ", which is a member of local_comm");
-    }
-    check::tag(call, {tag, "tag"});
+    const Comm& comm = check::other_comm(call, {peer, "peer_comm"});
+    check_remote_leader(remote_leader, comm.peers(), *local.group);
+    bridge = {&comm, remote_leader, check::tag(call, {tag, "tag"})};
   }
+  *created = hand_out_comm(call, join(call, local, local_leader, bridge), local);
+}
 
-  mpi::Runtime& runtime = call.runtime();
-  Founding founding(runtime, local, CollectiveKind::kIntercommCreate);
-  Introduction theirs(runtime.client.config().shape.ranks);
-  if (bridge != nullptr) {
-    const SideChannel channel(call, *bridge, mpi::kIntercommChannel, tag);
-    channel.send(remote_leader, Introduction(founding.own().context, *local.group).bytes());
-    channel.receive(remote_leader, theirs.bytes());
-    theirs.context() = std::min(theirs.context(), founding.own().context);
+void intercomm_create_from_groups(Call& call, const GroupRef& local, int local_leader, MPI_Group remote,
+                                  int remote_leader, const char* tag, const mpi::Info& hints,
+                                  const mpi::Errhandler& handler, MPI_Comm* created) {
+  *created = MPI_COMM_NULL;
+  if (local->size() == 0 || remote == MPI_GROUP_EMPTY) return;
+  if (local->rank() == MPI_UNDEFINED) fail(MPI_ERR_GROUP, "this process is not a member of local_group");
+  check_leader("local_leader", local_leader, *local);
+  mpi::Errhandler checked;
+  set_errhandler(checked, mpi::ObjectKind::kComm, handler);
+  const Comm& world = call.runtime().communicators.world();
+  Bridge bridge{};
+  if (local->rank() == local_leader) {
+    const GroupRef others = check::group(call, {remote, "remote_group"});
+    check_remote_leader(remote_leader, *others, *local);
+    bridge = {&world, others->world_rank(remote_leader), tag_for(tag)};
   }
-  const mpi::Started broadcast = mpi::start_bcast(runtime, local, theirs.bytes(), local_leader);
-  runtime.wait_until(call.site, [&] { return founding.needed() + broadcast->needed(); });
-  founding.finish(nullptr);
-  broadcast->finish(nullptr);
-
-  const std::vector<int> others = theirs.world_ranks();
-  for (const int world : others) {
-    if (local.group->rank_of(world) != MPI_UNDEFINED) {
-      fail(MPI_ERR_COMM, "world rank ", world,
-           " is in local_comm on both sides, but the groups must be disjoint");
-    }
-  }
-  auto made = std::make_shared<Comm>(runtime.store(), local.group, mpi::listed_group(runtime, others));
-  founding.open(*made, theirs.context());
-  *created = hand_out_comm(call, std::move(made), local);
+  const std::shared_ptr<Comm> made =
+      join(call, *of_group(call, world, local, tag_for(tag)), local_leader, bridge);
+  comm_set_info(call, *made, hints);
+  *created = hand_out_comm(call, made, world);
+  made->errhandler = checked;
 }
 
 void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created) {

@@ -14,6 +14,9 @@ std::shared_ptr<Comm> private_split(Call& call, Comm& comm, mpi::CollectiveKind 
 // Gives the program a handle, or MPI_COMM_NULL for null. It inherits the parent's error handler.
 MPI_Comm hand_out_comm(Call& call, std::shared_ptr<Comm> created, const Comm& parent);
 
+// For a string tag. It is negative, and so none of the program's, but never MPI_ANY_TAG.
+int tag_for(std::string_view text);
+
 namespace core {
 
 void comm_size(Call& call, Comm& comm, int* size);
@@ -35,11 +38,14 @@ void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request);
 void comm_idup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created,
                          MPI_Request* request);
 void comm_split(Call& call, Comm& comm, int color, int key, MPI_Comm* created);
-void comm_split_type(Call& call, Comm& comm, int type, int key, const mpi::Info& hints, MPI_Comm* created);
+void comm_split_type(Call& call, Comm& comm, int type, int key, MPI_Info info, MPI_Comm* created);
 void comm_create(Call& call, Comm& comm, const GroupRef& group, MPI_Comm* created);
 void comm_create_group(Call& call, Comm& comm, const GroupRef& group, int tag, MPI_Comm* created);
 void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, int remote_leader, int tag,
                       MPI_Comm* created);
+void intercomm_create_from_groups(Call& call, const GroupRef& local, int local_leader, MPI_Group remote,
+                                  int remote_leader, const char* tag, const mpi::Info& hints,
+                                  const mpi::Errhandler& handler, MPI_Comm* created);
 void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created);
 void comm_free(Call& call, MPI_Comm* handle);
 

@@ -218,7 +218,8 @@ void cart_sub(Call& call, Comm& comm, const int* remain, MPI_Comm* created) {
       color = color * grid.axes[axis].size + grid.coordinate(comm.group->rank(), axis);
     }
   }
-  *created = create(call, comm, part, color);
+  // As in MPICH, a grid of no dimensions holds rank 0 alone.
+  *created = create(call, comm, part, part.axes.empty() ? color_among_first(comm, 1) : color);
 }
 
 void cart_map(Call& /*call*/, Comm& comm, const mpi::Grid& grid, int* rank) {

@@ -145,6 +145,7 @@ Kernel integer(MPI_Op op, bool is_signed) {
 
 template <class T>
 Kernel real(MPI_Op op) {
+  if (const Kernel kernel = logical<T>(op)) return kernel;  // Beyond the standard, as in MPICH.
   const Kernel kernel = arithmetic<T>(op);
   return kernel != nullptr ? kernel : extreme<T>(op);
 }

@@ -36,7 +36,9 @@ TEST_P(RandomProgram, GivesMpichsResults) {
   const int ranks = kWorldSizes[seed % std::size(kWorldSizes)];
   const Args arguments{std::to_string(seed), std::to_string(kSteps), std::to_string(kHeapMib)};
 
-  const Result oracle = mpich_mpiexec(ranks, Args{mpich_program("random")} + arguments).run();
+  // MPICH 4.0 fails in some nonblocking and persistent collectives.
+  const Result oracle =
+      mpich_mpiexec(ranks, Args{mpich_program("random")} + arguments + Args{"blocking"}).run();
   ASSERT_EQ(oracle.status, 0) << oracle;
   const std::vector<std::string> expected = sorted_lines(oracle.out);
   ASSERT_GT(expected.size(), kSteps);

@@ -23,7 +23,8 @@ After changing the table, build the target `update-mpi-support`.
 
 libbdmpi has MPICH's binary interface. Each standard call below exists as
 `MPI_X` and `PMPI_X`, as `MPI_X_c` where MPI 4 has that form, and as `BDMPI_X`,
-whose counts and displacements are `size_t`. Each has a man page in section 3.
+whose counts and displacements are `size_t`. Each `BDMPI_X` has a man page in
+section 3.
 
 - All predefined datatypes and reductions work. An operation that does not
   apply to its datatype raises `MPI_ERR_OP`. One that applies to a predefined
@@ -91,6 +92,8 @@ def man_pages(chapters: list[Chapter], header: Header) -> dict[str, str]:
     for chapter in chapters:
         of_check |= chapter.errors
     for row in (row for chapter in chapters for row in chapter.rows):
+        if row.standard_only:
+            continue
         prototypes = bindings(row, header)
         names = ", ".join(each.name for each in reversed(prototypes))
         synopsis = []

@@ -28,7 +28,8 @@ class Row:
     are checked: `check(a,b)` for a function of checks.hpp, or a bare name.
     A bare name may also be a constant. `wide_arguments` replaces the list in
     MPI_X_c if that has other parameters than MPI_X.
-    An extension gives its `prototype`, with X for its name.
+    An extension gives its `prototype`, with X for its name. A call that is
+    `standard_only` has no BDMPI_ name and no man page.
     """
     name: str
     arguments: str
@@ -38,6 +39,7 @@ class Row:
     core: str = ""
     prototype: str = ""
     both_prefixes: bool = False
+    standard_only: bool = False
     wide_arguments: str = ""
 
     def core_function(self) -> str:
@@ -87,6 +89,8 @@ def bindings(row: Row, header: Header) -> list[Prototype]:
         if wide := header.functions.get(f"MPI_{row.name}_c"):
             standard.append(wide)
             own = counted_in_size_t(own, wide)
+    if row.standard_only:
+        return standard
     return standard + [own.named(f"BDMPI_{row.name}")]
 
 

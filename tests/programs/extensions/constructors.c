@@ -1,4 +1,6 @@
 /* Communicators and their collectives, where the answer depends on the nodes or MPICH 4.0.2 is no oracle. */
+#include <string.h>
+
 #include "scenarios.h"
 
 #define WORLD MPI_COMM_WORLD
@@ -18,12 +20,16 @@ static void split_by_node(void) {
   MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_GUIDED, 0, info, &comm);
   CHECK((comm == MPI_COMM_NULL) == (rank == 0));
   if (comm != MPI_COMM_NULL) MPI_Comm_free(&comm);
-  MPI_Info_free(&info);
-
   MPI_Comm_nsize(WORLD, &nodes);
-  MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, MPI_INFO_NULL, &comm);
+  MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &comm);
   CHECK((comm == MPI_COMM_NULL) == (nodes == 1));
-  if (comm != MPI_COMM_NULL) MPI_Comm_free(&comm);
+  if (comm != MPI_COMM_NULL) {
+    char level[32] = "";
+    MPI_Info_get(info, "mpi_hw_resource_type", sizeof level - 1, level, &result);
+    CHECK(strcmp(level, "mpi_shared_memory") == 0);
+    MPI_Comm_free(&comm);
+  }
+  MPI_Info_free(&info);
 }
 
 /* Both neighbours are one rank, and the direction tells their blocks apart. */
@@ -37,14 +43,25 @@ static void short_periodic_axes(void) {
   int in[4];
   MPI_Neighbor_alltoall((int[]){own, own + 1, own + 2, own + 3}, 1, MPI_INT, in, 1, MPI_INT, grid);
   CHECK(in[0] == other + 1 && in[1] == other && in[2] == own + 3 && in[3] == own + 2);
-
-  MPI_Comm point;
-  int members = 0;
-  MPI_Cart_sub(grid, (int[]){0, 0}, &point);
-  MPI_Comm_size(point, &members);
-  CHECK(members == 1);
-  MPI_Comm_free(&point);
+  const int ones[4] = {1, 1, 1, 1};
+  const int places[4] = {0, 1, 2, 3};
+  int again[4];
+  MPI_Neighbor_alltoallv((int[]){own, own + 1, own + 2, own + 3}, ones, places, MPI_INT, again, ones, places,
+                         MPI_INT, grid);
+  CHECK(memcmp(in, again, sizeof in) == 0);
   MPI_Comm_free(&grid);
+}
+
+static void repeated_edges_match_in_order(void) {
+  MPI_Comm ring;
+  const int before = (rank + size - 1) % size;
+  const int after = (rank + 1) % size;
+  int in[3];
+  MPI_Dist_graph_create_adjacent(WORLD, 3, (int[]){before, before, before}, MPI_UNWEIGHTED, 3,
+                                 (int[]){after, after, after}, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &ring);
+  MPI_Neighbor_alltoall((int[]){rank, rank + 10, rank + 20}, 1, MPI_INT, in, 1, MPI_INT, ring);
+  CHECK(in[0] == before && in[1] == before + 10 && in[2] == before + 20);
+  MPI_Comm_free(&ring);
 }
 
 /* Appends the right operand's digits to the left one's. */
@@ -132,6 +149,7 @@ void constructors(void) {
   CHECK(size < 10);
   split_by_node();
   short_periodic_axes();
+  repeated_edges_match_in_order();
   progress_while_blocked_elsewhere();
   if (size > 1) misuses();
 }

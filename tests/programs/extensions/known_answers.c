@@ -19,6 +19,23 @@ static void unsigned_extremes(void) {
   }
 }
 
+/* The standard does not ask for these. MPICH has only the last. */
+static void logic_on_reals(void) {
+  const MPI_Op ops[] = {MPI_LAND, MPI_LOR, MPI_LXOR};
+  const double truth[][3] = {{0, 0, 1}, {0, 1, 1}, {0, 1, 0}};
+  for (int i = 0; i < 3; ++i) {
+    float narrow[] = {0, 0.5F, -2};
+    double wide[] = {0, 0.5, -2};
+    long double widest[] = {0, 0.5, -2};
+    MPI_Reduce_local((float[]){0, 0, 0.25F}, narrow, 3, MPI_FLOAT, ops[i]);
+    MPI_Reduce_local((double[]){0, 0, 0.25}, wide, 3, MPI_DOUBLE, ops[i]);
+    MPI_Reduce_local((long double[]){0, 0, 0.25}, widest, 3, MPI_LONG_DOUBLE, ops[i]);
+    for (int at = 0; at < 3; ++at) {
+      CHECK(narrow[at] == truth[i][at] && wide[at] == truth[i][at] && widest[at] == truth[i][at]);
+    }
+  }
+}
+
 static void quadruple_precision(void) {
 #ifdef __SIZEOF_FLOAT128__
   /* Fortran's REAL*16 has more digits than long double. */
@@ -90,6 +107,7 @@ static void many_padded_pairs(void) {
 
 void known_answers(void) {
   unsigned_extremes();
+  logic_on_reals();
   quadruple_precision();
   large_reduce_in_place();
   displacement_of_a_lone_member();

@@ -65,8 +65,8 @@ void size_t_calls(void) {
                  "BDMPI_Send: count"));
   CHECK(is_error(MPI_Comm_join(0, &created), MPI_ERR_UNSUPPORTED_OPERATION, "MPI_Comm_join"));
   CHECK(is_error(BDMPI_Exitcritical(), BDMPI_ERR_OTHER, "not in the critical section"));
-  CHECK(is_error(BDMPI_Reduce_local(out, in, 1, BDMPI_FLOAT, BDMPI_LAND), BDMPI_ERR_OP,
-                 "MPI_LAND, which does not reduce MPI_FLOAT"));
+  CHECK(is_error(BDMPI_Reduce_local(out, in, 1, BDMPI_FLOAT, BDMPI_BAND), BDMPI_ERR_OP,
+                 "MPI_BAND, which does not reduce MPI_FLOAT"));
   CHECK(is_error(BDMPI_mlockall(0), BDMPI_ERR_ARG, "flags"));
   BDMPI_Comm_set_errhandler(BDMPI_COMM_WORLD, BDMPI_ERRORS_ARE_FATAL);
 }

@@ -56,6 +56,43 @@ Type located(const char* name, MPI_Datatype handle) {
   return {name, handle, sizeof(Located<T>), largest, store, load, {MPI_MINLOC, MPI_MAXLOC}};
 }
 
+// x -> factor * x + term, in words that lie `kStride` apart. Composing such maps does not commute. The words
+// between the two belong to the program, so they count in the digest.
+template <int kStride>
+struct Affine {
+  using Words = uint32_t[kStride + 1];
+
+  template <bool kCompose>
+  static void combine(void* in, void* inout, int* count, MPI_Datatype* /*type*/) {
+    for (int i = 0; i < *count; ++i) {
+      const Words& left = static_cast<Words*>(in)[i];
+      Words& right = static_cast<Words*>(inout)[i];
+      right[kStride] += (kCompose ? right[0] : 1) * left[kStride];
+      right[0] *= left[0];
+    }
+  }
+
+  static Type type(const char* name) {
+    const auto store = [](std::byte* element, uint64_t random) {
+      for (uint32_t& word : *reinterpret_cast<Words*>(element)) word = (random >>= 10) | 1;
+    };
+    const auto load = [](const std::byte* element) {
+      uint64_t value = 0;
+      for (const uint32_t word : *reinterpret_cast<const Words*>(element))
+        value = SplitMix::mix(value) + word;
+      return value;
+    };
+    Type result{name, MPI_DATATYPE_NULL,         sizeof(Words), kLargestMessage, store,
+                load, {MPI_OP_NULL, MPI_OP_NULL}};
+    MPI_Type_vector(2, 1, kStride, MPI_UINT32_T, &result.handle);
+    MPI_Type_commit(&result.handle);
+    MPI_Op_create(combine<true>, 0, &result.ops[0]);
+    MPI_Op_create(combine<false>, 1, &result.ops[1]);
+    result.ops.push_back(result.ops[0]);
+    return result;
+  }
+};
+
 std::vector<Type> make_types() {
   const std::vector<MPI_Op> real{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
   // MPICH 4.0 compares unsigned values as if they were signed, so it is no oracle for their MIN and MAX.
@@ -74,7 +111,10 @@ std::vector<Type> make_types() {
           scalar<double>("double", MPI_DOUBLE, real),
           located<int>("2int", MPI_2INT),
           located<short>("short-int", MPI_SHORT_INT),
-          located<double>("double-int", MPI_DOUBLE_INT)};
+          located<double>("double-int", MPI_DOUBLE_INT),
+          Affine<1>::type("affine"),
+          Affine<2>::type("affine-gap"),
+          Affine<3>::type("affine-gaps")};
 }
 
 }  // namespace

@@ -47,6 +47,9 @@ class Buffer {
   int count() const { return count_; }
   uint64_t digest() const;
 
+  // Drops all but the first elements, where MPI leaves the others undefined.
+  void keep(int count) { bytes_.resize(static_cast<size_t>(count_ = count) * type_->extent); }
+
  private:
   const Type* type_;
   int count_;

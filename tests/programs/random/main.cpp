@@ -1,4 +1,4 @@
-// A random MPI program: random SEED STEPS HEAP_MIB
+// A random MPI program: random SEED STEPS HEAP_MIB [blocking]
 //
 // The seed fixes every call that each rank makes, and no result depends on timing, so any correct MPI prints
 // the same lines. There is one for each rank and step; in sorted order, the first that differs names the
@@ -14,39 +14,12 @@ namespace {
 
 constexpr size_t kMostCommunicators = 6;
 
-// All ranks keep lists of the same length. After a split, an entry is a different communicator on ranks of
-// different colours, told apart by `key`, and null on those that had none.
-struct Communicator {
-  MPI_Comm handle;
-  uint64_t key;
-};
-
-Communicator derive(Step& step, const Communicator& parent) {
-  Communicator child{MPI_COMM_NULL, step.shared.bits()};
-  if (step.shared.one_in(3)) {
-    step.label += " dup";
-    MPI_Comm_dup(parent.handle, &child.handle);
-  } else {
-    step.label += " split";
-    const int colour = step.own.one_in(8) ? MPI_UNDEFINED : step.own.below(3) / 2 * 1000;
-    MPI_Comm_split(parent.handle, colour, step.own.below(5) - 2, &child.handle);
-    child.key += colour;
-  }
-  if (child.handle != MPI_COMM_NULL) {
-    int rank = 0;
-    int size = 0;
-    MPI_Comm_rank(child.handle, &rank);
-    MPI_Comm_size(child.handle, &size);
-    step.digest.add(rank);
-    step.digest.add(size);
-  }
-  return child;
-}
-
 void communicate(Step& step) {
   const int choice = step.shared.below(10);
   if (choice < 6) {
     run_collective(step);
+  } else if (step.inter) {
+    (choice < 9 ? run_collective : run_across)(step);
   } else if (choice < 7) {
     run_shift(step);
   } else if (choice < 8) {
@@ -71,16 +44,21 @@ void run(uint64_t seed, uint64_t steps, size_t heap_bytes) {
       if (victim->handle != MPI_COMM_NULL) MPI_Comm_free(&victim->handle);
       communicators.erase(victim);
     }
-    const Communicator chosen = plan.one_in(3) ? communicators[0] : plan.one_of(communicators);
-    const bool derives = plan.one_in(8);
+    const Communicator chosen = plan.one_in(5) ? communicators[0] : plan.one_of(communicators);
+    const bool derives = plan.one_in(6);
     if (derives) communicators.push_back({MPI_COMM_NULL, 0});
     if (chosen.handle == MPI_COMM_NULL) continue;
 
-    Step step{chosen.handle, 0, 0, Draw{seed, number, chosen.key}, Draw{seed, number, chosen.key, me}};
+    Step step{chosen.handle, Draw{seed, number, chosen.key}, Draw{seed, number, chosen.key, me}, chosen.side};
     MPI_Comm_rank(step.comm, &step.rank);
     MPI_Comm_size(step.comm, &step.size);
+    int inter = 0;
+    MPI_Comm_test_inter(step.comm, &inter);
+    step.inter = inter != 0;
+    (step.inter ? MPI_Comm_remote_size : MPI_Comm_size)(step.comm, &step.peers);
+    if (step.inter) step.label = " inter";
     if (derives) {
-      communicators.back() = derive(step, chosen);
+      communicators.back() = derive(step);
     } else {
       communicate(step);
     }
@@ -99,7 +77,8 @@ void run(uint64_t seed, uint64_t steps, size_t heap_bytes) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  require(argc == 4, "the arguments are SEED STEPS HEAP_MIB");
+  only_blocking = argc == 5 && std::string(argv[4]) == "blocking";
+  require(argc == 4 || only_blocking, "the arguments are SEED STEPS HEAP_MIB [blocking]");
   const auto number = [&](int index) { return std::strtoull(argv[index], nullptr, 10); };
   run(number(1), number(2), std::max<size_t>(number(3) << 20, 1));
   MPI_Finalize();

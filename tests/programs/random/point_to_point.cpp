@@ -198,3 +198,23 @@ void run_shift(Step& step) {
   add_status(step.digest, status, type);
   step.digest.add(received.digest());
 }
+
+// Each member sends one message to the other group.
+void run_across(Step& step) {
+  const Type& type = draw_type(step.shared);
+  const int count = type.draw_count(step.shared);
+  const int distance = step.shared.below(8);
+  step.label += std::string(" across ") + type.name + " count " + std::to_string(count);
+  Buffer sent(type, count, step.own.bits());
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Isend(sent.data(), count, type.handle, (step.rank + distance) % step.peers, 1, step.comm, &request);
+  for (int source = 0; source < step.peers; ++source) {
+    if ((source + distance) % step.size != step.rank) continue;
+    Buffer received(type, count, step.own.bits());
+    MPI_Status status;
+    MPI_Recv(received.data(), count, type.handle, source, MPI_ANY_TAG, step.comm, &status);
+    step.digest.add(status.MPI_SOURCE);
+    step.digest.add(received.digest());
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}

@@ -101,6 +101,12 @@ static void from_groups(void) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   say("own message: %d", got);
 
+  MPI_Group other;
+  MPI_Group_difference(world, own, &other);
+  MPI_Intercomm_create_from_groups(own, 1, other, 1, "both", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm);
+  say("its handler returns %d", class_of(MPI_Send(&rank, 1, MPI_INT, size, 0, comm)));
+  show_comm("create_from_groups", comm);
+  MPI_Group_free(&other);
   MPI_Group_free(&own);
   MPI_Group_free(&world);
 }
@@ -181,6 +187,8 @@ static void grids(void) {
   MPI_Cart_get(part, 2, &facts[0], &facts[2], &facts[4]);
   say_ints("sub", facts, 6);
   show_comm("sub", part);
+  MPI_Cart_sub(grid, (int[]){0, 0, 0}, &part);
+  show_comm("no axes", part);
   show_comm("grid", grid);
 }
 

@@ -19,6 +19,11 @@ def forms(name: str, start: str, arguments: str, summary: str,
             core=blocking or f"blocking{starter}"),
         Row(f"I{name.lower()}", f"{comm}(comm) pointer(request) {arguments}",
             f"start {name}", core=f"nonblocking{starter}"),
+        # BDMPI_Reduce_init is another call, so these have no BDMPI_ names.
+        Row(f"{name}_init",
+            f"{comm}(comm) hints(info) pointer(request) {arguments}",
+            f"make a persistent {name}", core=f"persistent{starter}",
+            standard_only=True),
     ]
 
 

@@ -21,7 +21,7 @@ ROWS = [
         "comm(comm) hints(info) pointer(newcomm) pointer(request)",
         "start to duplicate a communicator, with new hints"),
     Row("Comm_split_type",
-        "comm(comm) split_type key hints(info) pointer(newcomm)",
+        "comm(comm) split_type key info pointer(newcomm)",
         "make a communicator for each node",
         notes="A node is the ranks of one master. No other level of the "
         "hardware is known, since ranks take turns on the cores: asking "
@@ -34,6 +34,10 @@ ROWS = [
     Row("Intercomm_create",
         "intracomm(local_comm) local_leader peer_comm remote_leader tag "
         "pointer(newintercomm)", "join two groups by an intercommunicator"),
+    Row("Intercomm_create_from_groups",
+        "group(local_group) local_leader remote_group remote_leader "
+        "pointer(stringtag) hints(info) errhandler(errhandler) "
+        "pointer(newintercomm)", "join two groups, with no parent"),
     Row("Intercomm_merge", "intercomm(intercomm) high pointer(newintracomm)",
         "make a communicator of both groups"),
     Row("Comm_test_inter", "comm(comm) pointer(flag)",
