@@ -24,7 +24,7 @@ int Call::code_for(const std::exception& failure) {
   return mpi::make_error_code(name, *error);
 }
 
-void Call::raise(int code) {
+int Call::raise(int code) {
   mpi::Errhandler::Action action;
   int object = mpi::kNoFile;
   if (runtime_ != nullptr && !is_finalized.load()) {
@@ -40,12 +40,12 @@ void Call::raise(int code) {
     }
   }
   unlock();
-  if (action.function != nullptr) {
-    action.call(object, code);
-  } else if (action.is_fatal) {
+  if (action.function != nullptr) return action.call(object, code);
+  if (action.is_fatal) {
     abort_job(std::max(mpi::class_of_code(code), 1),
               mpi::text("had an MPI error: ", mpi::string_of_code(code)));
   }
+  return code;
 }
 
 int unsupported(const char* name, MPI_Comm comm) {

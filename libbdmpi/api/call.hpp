@@ -67,8 +67,9 @@ class Call {
   // Sends this call's errors to the handler of MPI_FILE_NULL for as long as `comm` is null.
   void blame_file_null(const mpi::Errhandler& handler) { file_handler_ = &handler; }
 
-  // Runs the error handler of `comm`, or of the process if there is none. Gives up the lock.
-  void raise(int code);
+  // Runs the error handler of `comm`, or of the process if there is none. Gives up the lock. Returns the
+  // code, which the handler may have changed, as in MPICH.
+  int raise(int code);
 
   const char* const name;
   const CallSite site;
@@ -107,8 +108,7 @@ int enter(const char* name, CallSite site, Body body) {
   } catch (const std::exception& failure) {
     code = call.code_for(failure);
   }
-  call.raise(code);
-  return code;
+  return call.raise(code);
 }
 
 // The body of a call that BDMPI lacks.

@@ -29,12 +29,16 @@ const char* name_of(ObjectKind kind) {
   return kind == ObjectKind::kFile ? "files" : "windows";
 }
 
-void Errhandler::Action::call(int object, int code) const {
+int Errhandler::Action::call(int object, int code) const {
   const ObjectKind kind = kind_of(object);
   MPI_File file = file_pointer(object);
   void* argument = kind == ObjectKind::kFile ? static_cast<void*>(&file) : &object;
-  if (proxy == nullptr) return function(argument, &code);
-  proxy(kind == ObjectKind::kComm ? 0 : kind == ObjectKind::kFile ? 1 : 2, argument, &code, function);
+  if (proxy == nullptr) {
+    function(argument, &code);
+  } else {
+    proxy(kind == ObjectKind::kComm ? 0 : kind == ObjectKind::kFile ? 1 : 2, argument, &code, function);
+  }
+  return code;
 }
 
 MPI_Errhandler Errhandler::create(ObjectKind kind, Action::Function* function) {

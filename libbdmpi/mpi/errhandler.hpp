@@ -32,7 +32,7 @@ class Errhandler {
     Function* function = nullptr;
     Proxy* proxy = nullptr;
 
-    void call(int object, int code) const;
+    int call(int object, int code) const;  // Returns the code as the function left it.
   };
 
   // A new handler, to which the program holds a handle.

@@ -177,7 +177,7 @@ static void handlers_and_environment(void) {
   MPI_Info made = MPI_INFO_NULL;
   MPI_Info_create_env(0, NULL, &made);
   EXPECT(has(made, "command", "typed_data") && has(made, "argv", path) && !has(made, "maxprocs", ""));
-  EXPECT(has(MPI_INFO_ENV, "maxprocs", "3") && has(MPI_INFO_ENV, "thread_level", "MPI_THREAD_SINGLE"));
+  EXPECT(has(MPI_INFO_ENV, "maxprocs", "3") && has(MPI_INFO_ENV, "thread_level", "MPI_THREAD_MULTIPLE"));
 }
 
 /* A read through a view stops at the end of the file, wherever that falls. */
@@ -290,6 +290,31 @@ static void large(void) {
   free(data);
 }
 
+static void add_longs(void* in, void* inout, int* count, MPI_Datatype* type) {
+  int bytes = 0;
+  MPI_Type_size(*type, &bytes);
+  for (size_t i = 0; i < (size_t)*count * bytes / sizeof(long); ++i)
+    ((long*)inout)[i] += ((const long*)in)[i];
+}
+
+/* Elements of 4 MiB with holes, for MPI_MAX and for a function that calls MPI in a threaded rank. */
+static void large_elements(void) {
+  enum { kLongs = 1 << 19 };
+  long* const data = malloc(2 * sizeof(long) * kLongs);
+  for (long i = 0; i < 2 * kLongs; ++i) data[i] = i + rank;
+  MPI_Datatype odd = MPI_DATATYPE_NULL;
+  MPI_Type_vector(kLongs, 1, 2, MPI_LONG, &odd);
+  MPI_Allreduce(MPI_IN_PLACE, data + 1, 1, committed(odd), MPI_MAX, WORLD);
+  MPI_Op op = MPI_OP_NULL;
+  MPI_Op_create(add_longs, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, data, 1, spaced(kLongs, MPI_LONG, sizeof(long) * kLongs + 8), op, WORLD);
+  for (long i = 0; i < 2 * kLongs; ++i) {
+    const long summed = i * size + size * (size - 1) / (i % 2 == 1 ? 1 : 2);
+    EXPECT(data[i] == (i < kLongs ? summed : i + (i % 2 == 1 ? size - 1 : rank)));
+  }
+  free(data);
+}
+
 int main(int argc, char** argv) {
   static const struct {
     const char* name;
@@ -300,11 +325,13 @@ int main(int argc, char** argv) {
                    {"end_of_file", end_of_file},
                    {"own_representation", own_representation},
                    {"concurrent_writes", concurrent_writes},
+                   {"large_elements", large_elements},
                    {"large", large}};
   for (size_t i = 0; argc == 3 && i < sizeof scenarios / sizeof *scenarios; ++i) {
     if (strcmp(argv[1], scenarios[i].name) != 0) continue;
     path = argv[2];
-    MPI_Init(&argc, &argv);
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     scenarios[i].run();

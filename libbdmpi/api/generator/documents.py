@@ -29,9 +29,9 @@ section 3.
 - All predefined datatypes and reductions work. An operation that does not
   apply to its datatype raises `MPI_ERR_OP`. One that applies to a predefined
   datatype also reduces any derived from that alone, which MPICH refuses.
-  `MPI_REAL16` is IEEE binary128,
-  as in GNU Fortran. `MPI_MAX` and `MPI_MIN` compare unsigned types as
-  unsigned, which MPICH 4.0.2 does not.
+  `MPI_REAL16` is IEEE binary128, as in GNU Fortran. `MPI_MAX` and `MPI_MIN`
+  compare unsigned types as unsigned, which MPICH 4.0.2 does not.
+- [Datatypes](datatypes.md) and [files](files.md) have pages of their own.
 - An error's string names the call and the argument. An error that has no
   communicator goes to the handler of `MPI_COMM_SELF` if that is not the fatal
   one, and else to that of `MPI_COMM_WORLD`. A full scratch disk always ends

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -13,19 +14,24 @@
 
 namespace bdmpi::mpi {
 
-// Private memory for moving `total` bytes a piece at a time, in whole units.
+// Private memory for moving `total` bytes a piece at a time, in whole units. A unit is as large as the
+// datatype of a program's op, so a large chunk comes from the paged heap.
 class Chunk {
  public:
   explicit Chunk(uint64_t total, uint64_t unit = 1)
       : size_(std::min(total, std::max(unit, round_down(128 * kKiB, std::max<uint64_t>(unit, 1))))),
-        data_(static_cast<std::byte*>(::operator new(size_))) {}
+        data_(static_cast<std::byte*>(size_ > kMiB ? std::malloc(size_) : ::operator new(size_)),
+              {size_ > kMiB}) {
+    if (!data_) throw std::bad_alloc();
+  }
 
   uint64_t size() const { return size_; }
   std::byte* data() const { return data_.get(); }
 
  private:
   struct Free {
-    void operator()(std::byte* data) const { ::operator delete(data); }
+    void operator()(std::byte* data) const { is_paged ? std::free(data) : ::operator delete(data); }
+    bool is_paged;
   };
 
   uint64_t size_;

@@ -121,6 +121,7 @@ static void at_the_shared_pointer(void) {
 
 static void on_file_error(MPI_File* file, int* code, ...) {
   say("handler: class %d, a file: %d", class_of(*code), *file != MPI_FILE_NULL);
+  *code = MPI_SUCCESS;
 }
 
 static void sizes_and_errors(void) {
@@ -146,7 +147,7 @@ static void sizes_and_errors(void) {
   MPI_Errhandler_free(&handler);
   MPI_File_get_position(file, &position);
   say("appending at %ld, same handle %d", (long)position, MPI_File_f2c(MPI_File_c2f(file)) == file);
-  MPI_File_write(file, &x, 1, MPI_INT, MPI_STATUS_IGNORE);
+  say("forgiven: %d", MPI_File_write(file, &x, 1, MPI_INT, MPI_STATUS_IGNORE));
   MPI_File_close(&file);
   if (rank != 0) return;
   say("deleted: class %d", class_of(MPI_File_delete(path, MPI_INFO_NULL)));
