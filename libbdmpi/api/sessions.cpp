@@ -27,11 +27,6 @@ MPI_Info one_hint(std::string_view key, std::string_view value) {
   return hand_out(std::move(info));
 }
 
-// Negative, and so none of Comm_create_group's, but never MPI_ANY_TAG.
-int tag_for(std::string_view text) {
-  return INT_MIN + static_cast<int>(std::hash<std::string_view>()(text) % (INT_MAX / 2));
-}
-
 }  // namespace
 
 namespace check {
