@@ -16,6 +16,23 @@
 #include <system_error>
 
 namespace bdmpi::sys {
+namespace {
+
+int write_back(int fd, uint64_t offset, uint64_t bytes) {
+  constexpr unsigned kAll = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+  if (!is_on_overlay(fd)) {
+    const int result = sync_file_range(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes), kAll);
+    if (result == 0 || errno != ENOSYS) return result == 0 || errno == EINTR ? 0 : errno;
+  }
+  const uint64_t start = round_down(offset, kPageBytes);
+  const uint64_t length = offset + bytes - start;
+  void* view = raw_mmap(nullptr, length, PROT_READ, MAP_SHARED, fd, start);
+  const int error = (view == MAP_FAILED ? fdatasync(fd) : msync(view, length, MS_SYNC)) == 0 ? 0 : errno;
+  if (view != MAP_FAILED) raw_munmap(view, length);
+  return error;
+}
+
+}  // namespace
 
 void throw_errno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
 
@@ -54,13 +71,14 @@ void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, v
   return reinterpret_cast<void*>(syscall(SYS_mremap, address, old_bytes, new_bytes, long{flags}, target));
 }
 
+bool is_on_overlay(int fd) {
+  struct statfs info {};
+  return fstatfs(fd, &info) == 0 && info.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
 int drop_cache(int fd, uint64_t offset, uint64_t bytes) {
-  const auto start = static_cast<off_t>(offset);
-  const auto length = static_cast<off_t>(bytes);
-  constexpr unsigned kWriteAndWait =
-      SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
-  if (sync_file_range(fd, start, length, kWriteAndWait) != 0) return errno;
-  return posix_fadvise(fd, start, length, POSIX_FADV_DONTNEED);
+  if (const int error = write_back(fd, offset, bytes)) return error;
+  return posix_fadvise(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_DONTNEED);
 }
 
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout) {

@@ -63,6 +63,9 @@ int raw_madvise(void* address, size_t bytes, int advice);
 int raw_mprotect(void* address, size_t bytes, int protection);
 void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target);
 
+// Overlayfs, a container's usual root, answers sync_file_range and cachestat without asking the real file.
+bool is_on_overlay(int fd);
+
 // Writes back what changed in a range of a file, and drops from the page cache what no process maps. Returns
 // 0 or an errno value.
 int drop_cache(int fd, uint64_t offset, uint64_t bytes);

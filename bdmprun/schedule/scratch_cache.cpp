@@ -24,7 +24,8 @@ struct CacheCounts {
 };
 std::optional<CacheCounts> cachestat(int fd, FileRange range) {
   CacheCounts counts{};
-  return syscall(kCachestat, fd, &range, &counts, 0) == 0 ? std::optional(counts) : std::nullopt;
+  if (syscall(kCachestat, fd, &range, &counts, 0) != 0) return std::nullopt;
+  return counts.cached == 0 && sys::is_on_overlay(fd) ? std::nullopt : std::optional(counts);
 }
 
 }  // namespace

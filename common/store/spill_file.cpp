@@ -1,10 +1,10 @@
 #include "common/store/spill_file.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
+
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/statfs.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,11 +52,6 @@ void for_each_word(std::atomic<uint64_t>* bitmap, SpillRange range, Visit visit)
     visit(bitmap[page / 64], bit_run(page % 64, count));
     page += count;
   }
-}
-
-bool is_on_overlay(int fd) {
-  struct statfs info {};
-  return fstatfs(fd, &info) == 0 && info.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
 }  // namespace
@@ -217,15 +212,9 @@ void SpillFile::evict(SpillRange range) const {
 }
 
 void SpillFile::evict_joined(SpillRange range) const {
+  if (const int error = sys::drop_cache(fd_, range.offset, range.bytes))
+    fail(error, "write back", range.bytes);
   const sys::Mapping view(fd_, range.offset, range.bytes);
-
-  // Overlayfs, a container's usual root, accepts sync_file_range but does not pass it to the real file.
-  constexpr unsigned kAll = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
-  const int result = is_on_overlay(fd_)
-                         ? msync(view.data(), range.bytes, MS_SYNC)
-                         : sync_file_range(fd_, to_off(range.offset), to_off(range.bytes), kAll);
-  if (result != 0 && errno != ENOSYS && errno != EINTR) fail(errno, "write back", range.bytes);
-  posix_fadvise(fd_, to_off(range.offset), to_off(range.bytes), POSIX_FADV_DONTNEED);
 
   // A writer counts its pages after it has written them, so either it counts them after this or we see them.
   uncount(range);

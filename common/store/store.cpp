@@ -57,7 +57,8 @@ Store::Store(Segment& segment, int owner)
       transit_(segment),
       spill_(std::make_unique<Spill>(segment)),
       inline_limit_(std::min<uint64_t>(segment.config().inline_limit, kMaxRecordBytes / 2)),
-      spill_memory_(segment.config().spill_memory), process_(getpid()) {
+      spill_memory_(segment.config().spill_memory),
+      process_(getpid()) {
   // The kernel's own read-ahead would cache pages that nobody counts.
   posix_fadvise(spill_->file.fd(), 0, 0, POSIX_FADV_RANDOM);
 }
@@ -147,13 +148,16 @@ std::optional<Store::Place> Store::place_to_map(Payload payload) {
   const auto& record = at<PayloadRecord>(record_of(payload));
   if (record.place != PayloadRecord::kSpill || record.bytes < kSpillExtentBytes || spill_is_crowded())
     return std::nullopt;
-  spill_->file.count_cached({record.offset, record.bytes});
   return Place{spill_->file.fd(), record.offset};
 }
 
-bool Store::spill_is_crowded() const {
-  return spill_->file.state().spill_live_bytes > spill_memory_;
+void Store::retain_mapped(Payload payload) {
+  const auto& record = at<PayloadRecord>(record_of(payload));
+  spill_->file.count_cached({record.offset, record.bytes});
+  retain(payload);
 }
+
+bool Store::spill_is_crowded() const { return spill_->file.state().spill_live_bytes > spill_memory_; }
 
 bool Store::should_yield() {
   if (spilled_since_yield_ < kLeastYieldBytes) return false;

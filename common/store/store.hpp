@@ -68,6 +68,7 @@ class Store {
     uint64_t offset;
   };
   std::optional<Place> place_to_map(Payload payload);
+  void retain_mapped(Payload payload);
   bool spill_is_crowded() const;
 
   // True when this process has put so much beyond memory since the last true answer that it should let
@@ -90,7 +91,7 @@ class Store {
   Transit transit_;
   std::unique_ptr<Spill> spill_;
   uint64_t inline_limit_;
- uint64_t spill_memory_;
+  uint64_t spill_memory_;
   uint64_t spilled_since_yield_ = 0;
   pid_t process_;
 };

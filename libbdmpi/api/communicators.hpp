@@ -48,6 +48,7 @@ void intercomm_create_from_groups(Call& call, const GroupRef& local, int local_l
                                   const mpi::Errhandler& handler, MPI_Comm* created);
 void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created);
 void comm_free(Call& call, MPI_Comm* handle);
+inline void comm_get_parent(Call& /*call*/, MPI_Comm* parent) { *parent = MPI_COMM_NULL; }
 
 }  // namespace core
 }  // namespace bdmpi::api

@@ -93,6 +93,7 @@ void share_region(Call& call, Window& window, uint64_t bytes) {
   together(call, *window.comm, [&] {
     if (!creates) window.shared = std::make_unique<heap::SharedRegion>(ticket, bytes);
   });
+  window.shared->end_joining();
 }
 
 void expect_dynamic(const Window& window) {

@@ -81,7 +81,15 @@ void pin_stacks(Space& space) {
   }
 }
 
+bool holds_own_stack(const std::byte* extent) {
+  constexpr uintptr_t kReach = 16 * kKiB;
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return frame - reinterpret_cast<uintptr_t>(extent) < kExtentBytes + kReach;
+}
+
+// The extent is zeros for a moment, so the caller must not be running on it.
 bool bring_back(Space& space, Pages extent, Traits traits) {
+  if (holds_own_stack(space.address_of(extent.first))) return false;
   void* copy = sys::raw_mmap(nullptr, kExtentBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
   if (copy == MAP_FAILED) return false;
   const auto copy_data = [](std::byte* to, const std::byte* from) {
@@ -151,6 +159,9 @@ void convert_loans(Space& space) {
   if (!space.loans.any_mapped()) return;
   space.table.for_each_run(space.table.all(), [&](Pages run, Traits traits) {
     if (traits.loan != 0) convert(space, run, {});
+  });
+  space.table.for_each_run(space.table.all(), [&](Pages run, Traits traits) {
+    if (traits.loan != 0 && traits.pinned) pin(space, run);
   });
 }
 

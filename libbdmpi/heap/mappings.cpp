@@ -143,7 +143,8 @@ void move_contents(Space& space, Pages from, uint64_t to) {
     const bool done =
         source.backing == Backing::kFile
             ? space.scratch.next_data(part.offset(), end) == end
-            : source.backing == Backing::kAnonymous && source.loan == 0 &&
+            : source.backing == Backing::kAnonymous && source.loan == 0 && !source.pinned &&
+                  source.protection == kReadWrite &&
                   space.table[to / kExtentPages].traits.backing == Backing::kAnonymous &&
                   sys::raw_mremap(data, part.bytes(), part.bytes(),
                                   MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
@@ -171,7 +172,8 @@ bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
 }
 
 bool is_special(const Extent& extent) {
-  return extent.foreign || extent.traits.region != 0 || extent.traits.protection != kReadWrite;
+  return extent.foreign || extent.traits.pinned || extent.traits.region != 0 ||
+         extent.traits.protection != kReadWrite;
 }
 
 bool make_foreign(Space& space, Pages pages) {

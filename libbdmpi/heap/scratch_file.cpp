@@ -28,6 +28,9 @@ int allocate(int fd, int mode, uint64_t offset, uint64_t bytes) {
 int ScratchFile::open(const char* folder) {
   sys::Fd file = sys::open_nameless(folder);
   if (!file) return errno;
+  // What is given back must read as zeros when it is used again.
+  if (const int error = allocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, kPageBytes))
+    return error;
   if (const int high = fcntl(file.get(), F_DUPFD_CLOEXEC, kLowestDescriptor); high >= 0) file.reset(high);
   direct_ = fcntl(file.get(), F_SETFL, O_DIRECT) == 0;
   fd_ = file.release();

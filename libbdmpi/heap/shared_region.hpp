@@ -27,6 +27,10 @@ class SharedRegion {
   ~SharedRegion();
 
   Ticket ticket() const;
+  // Once all have joined, only a region that is trimmed needs its descriptor.
+  void end_joining() {
+    if (mapping_.size() <= quota_) file_.reset();
+  }
   std::byte* data() const { return mapping_.data(); }
 
   // At the end of a turn: brings each region of this rank's back within its quota.

@@ -56,21 +56,22 @@ void Runtime::polled(Poll outcome, CallSite site) {
 }
 
 void Runtime::adopt(std::unique_ptr<Request> request) {
-  orphans_.push_back(std::move(request));
-  finish_orphans();
+  if (!finish_if_ready(*request)) orphans_.push_back(std::move(request));
 }
 
 // The standard makes the error of a freed request fatal, since no call is left to return it.
+bool Runtime::finish_if_ready(Request& request) {
+  if (request.remaining() != 0) return false;
+  try {
+    request.conclude(nullptr);
+  } catch (const Error& error) {
+    client.abort(error.error_class(), text("failed in a request that it had freed: ", error.what()));
+  }
+  return true;
+}
+
 void Runtime::finish_orphans() {
-  std::erase_if(orphans_, [&](const std::unique_ptr<Request>& request) {
-    if (request->remaining() != 0) return false;
-    try {
-      request->conclude(nullptr);
-    } catch (const Error& error) {
-      client.abort(error.error_class(), text("failed in a request that it had freed: ", error.what()));
-    }
-    return true;
-  });
+  std::erase_if(orphans_, [&](const std::unique_ptr<Request>& request) { return finish_if_ready(*request); });
 }
 
 }  // namespace bdmpi::mpi

@@ -78,6 +78,7 @@ class Runtime final : private Wait {
 
  private:
   uint64_t advance() override;
+  bool finish_if_ready(Request& request);
   void finish_orphans();
 
   std::vector<std::unique_ptr<Request>> orphans_;

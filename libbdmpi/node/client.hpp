@@ -117,8 +117,10 @@ class Client {
   bool threaded_ = false;
   bool spinning_ = false;
   std::vector<pid_t> waiting_threads_;  // Those that are blocked in MPI, if there may be several.
+  int threads_done_waiting_ = 0;        // They need only the slot, which no other thread may then give up.
   bool in_turn_ = false;
   int critical_depth_ = 0;
+  bool has_critical_place_ = false;
   // Empty polls while another rank was ready: since this one last did anything else, and since its turn
   // began.
   struct Polls {

@@ -6,7 +6,8 @@ namespace {
 
 class WaitForPlace final : public Wait {
  public:
-  WaitForPlace(Wait& duties, NodeRecord& node) : duties_(duties), node_(node) {}
+  WaitForPlace(Wait& duties, NodeRecord& node, bool& entered)
+      : duties_(duties), node_(node), entered_(entered) {}
 
   // The place is taken here, so that the rank is not read in only to find it gone.
   uint64_t advance() override {
@@ -20,21 +21,22 @@ class WaitForPlace final : public Wait {
  private:
   Wait& duties_;
   NodeRecord& node_;
-  bool entered_ = false;
+  bool& entered_;  // The rank's threads share one place.
 };
 
 }  // namespace
 
 void Client::enter_critical(Wait& duties, CallSite site) {
-  if (critical_depth_++ > 0) return;
+  ++critical_depth_;
+  if (has_critical_place_) return;
   record_.wants_critical = true;
-  WaitForPlace place(duties, segment_.node());
+  WaitForPlace place(duties, segment_.node(), has_critical_place_);
   wait(place, site);
   record_.wants_critical = false;
 }
 
 void Client::exit_critical() {
-  if (critical_depth_ == 0 || --critical_depth_ > 0) return;
+  if (critical_depth_ == 0 || --critical_depth_ > 0 || !std::exchange(has_critical_place_, false)) return;
   --segment_.node().in_critical;
   for (int local = 0; local < config().slaves(); ++local) {
     if (segment_.rank(local).wants_critical) segment_.notify(local);

@@ -99,6 +99,7 @@ bool Client::arm(uint64_t arrivals, uint64_t needed) {
 // master is told that it may lend it.
 bool Client::others_use_cpu(std::optional<Instant>& since) {
   if (__libc_single_threaded != 0) return false;
+  if (threads_done_waiting_ > 0) return true;
   const pid_t process = getpid();
   const pid_t self = gettid();
   bool busy = false;
@@ -121,6 +122,7 @@ bool Client::may_stay_admitted(const heap::Outlook& outlook) const {
 
 void Client::sleep_until_over(Wait& wait, CallSite site) {
   bool prepared = false;
+  bool is_over = false;
   std::optional<Instant> busy_since;
   Duration look_after = kFirstLookAtThreads;
   const pid_t thread = has_rival_threads() ? gettid() : 0;
@@ -131,6 +133,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
     const uint64_t needed = wait.advance();
     std::optional<Duration> timeout;
     if (needed == 0) {
+      if (!std::exchange(is_over, true)) ++threads_done_waiting_;
       segment_.slots().make_ready(local_);
       if (running()) break;
     } else if (!arm(arrivals, needed)) {
@@ -147,6 +150,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
     }
     if (!serve_order()) sleep(bell, timeout);
   }
+  --threads_done_waiting_;
   if (!threaded_) record_.wake_at.store(0, std::memory_order_relaxed);
   if (thread != 0) std::erase(waiting_threads_, thread);
   if (busy_since) record_.spare_slot = false;

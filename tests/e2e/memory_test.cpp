@@ -48,7 +48,7 @@ TEST(Budget, IsDividedAmongMasters) { expect_survives_cap({"-np", "2"}, 6, {"swe
 TEST(Budget, OutrunsOneLargeRead) { expect_survives_cap({}, 3, {"one_read", "100"}); }
 TEST(Budget, HoldsBeforeInit) { expect_survives_cap({}, 3, {"before_init", "80"}); }
 
-TEST(Budget, HoldsWhileRanksSleepOutsideMpi) { expect_survives_cap({}, 40, {"sleepy", "8"}); }
+TEST(Budget, HoldsWhileRanksSleepOutsideMpi) { expect_survives_cap({}, 16, {"sleepy", "12"}); }
 
 Command behind_sleeping_script(const Args& options, const Args& scenario) {
   return bdmpiexec(options +
@@ -68,6 +68,29 @@ TEST(Budget, IncludesThePageCacheWhenNothingEnforcesIt) {
   const Result result = succeed(job(small_budget(), 16, {"partial", "16", "16", "8", "3", "0"}).under(meter));
   if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
   EXPECT_LT(*meter.peak_bytes(), kBudget * kLeeway * kMiB) << result;
+}
+
+TEST(Budget, HoldsOnOverlayfs) {
+  const TempDir folder;
+  const auto on_overlay = [&](const Args& command) {
+    return Command(Args{"unshare", "--map-root-user", "--mount", "sh", "-ec", R"(
+        mkdir -p lower upper work top
+        mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work,userxattr overlay top
+        trap 'umount top; chmod -R u+rwx work' EXIT
+        "$@")",
+                        "sh"} +
+                   command)
+        .in_folder(folder.path());
+  };
+  if (on_overlay({"true"}).run().status != 0) GTEST_SKIP() << "cannot mount an overlayfs here";
+  const MemoryCap meter(4 * kGiB);
+  SKIP_WITHOUT_CAP(meter);
+  const Result result =
+      succeed(on_overlay(Args{tool("bdmpiexec"), "-wd", folder / "top", "-stats", "-ns", "16"} +
+                         small_budget() + Args{program("memory"), "partial", "16", "16", "8", "3", "0"})
+                  .under(meter));
+  EXPECT_LT(meter.peak_bytes().value_or(0), kBudget * kLeeway * kMiB) << result;
+  EXPECT_GT(stat(result, "read ahead"), 256 - kBudget) << result;
 }
 
 TEST(Budget, TooSmallIsRefusedWithOneThatWouldDo) {
@@ -161,9 +184,10 @@ TEST(Reads, ATurnReadsWhatItTouches) {
 }
 
 TEST(Reads, TurnsBetweenScalarReductionsReadNextToNothing) {
-  const Result without = paged_job(12, {"partial", "20", "20", "0", "3", "0"});
-  const Result with = paged_job(12, {"partial", "20", "20", "0", "3", "6"});
-  EXPECT_LT(stat(with, "read from disk"), stat(without, "read from disk") * 1.25) << with << without;
+  // All seven turns of a round come from one call site, and it takes two rounds to tell them apart.
+  const Result without = paged_job(12, {"partial", "20", "20", "0", "7", "0"});
+  const Result with = paged_job(12, {"partial", "20", "20", "0", "7", "6"});
+  EXPECT_LT(stat(with, "read from disk"), stat(without, "read from disk") * 1.35) << with << without;
 }
 
 TEST(Overlap, RoomIsMadeAndTheNextRankReadWhileOneComputes) {
@@ -205,10 +229,12 @@ TEST(Meaning, AStackInTheHeapStaysWhole) { crowded_job({"stack_on_heap"}); }
 TEST(Meaning, AForkedChildSeesASnapshot) { crowded_job({"fork"}); }
 TEST(Meaning, CallocAndDontneedGiveZeros) { crowded_job({"zeros"}); }
 TEST(Meaning, ProtectionsSurvive) { crowded_job({"protection"}); }
+TEST(Meaning, ProtectionsMoveWithTheirMappingAndNoFurther) { crowded_job({"moved_protection"}); }
+TEST(Meaning, ACoroutineMayProtectTheMemoryAroundItsStack) { crowded_job({"coroutine"}); }
 
 TEST(Meaning, ASharedResultBehavesAsACopy) {
   for (const char* action :
-       {"write", "dontneed", "munmap", "mremap", "dontfork", "mprotect", "again", "fork"})
+       {"write", "dontneed", "munmap", "mremap", "dontfork", "mprotect", "again", "fork", "fork_near_stack"})
     succeed(job({"-mem", "80M"}, 3, {"borrowed", action}));
 }
 

@@ -45,14 +45,16 @@ TEST_P(MpiSemantics, MatchMpich) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Scenarios, MpiSemantics,
-    testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3}, Scenario{"truncation", 2},
-                    Scenario{"threads", 2}, Scenario{"collectives", 5}, Scenario{"communicators", 5},
-                    Scenario{"groups", 5}, Scenario{"topologies", 5}, Scenario{"reductions", 2},
-                    Scenario{"datatypes", 2}, Scenario{"user_ops", 4}, Scenario{"attributes", 2},
-                    Scenario{"files", 3}, Scenario{"invalid_arguments", 2}, Scenario{"error_handlers", 2}),
-    [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Scenarios, MpiSemantics,
+                         testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3},
+                                         Scenario{"truncation", 2}, Scenario{"threads", 2},
+                                         Scenario{"collectives", 5}, Scenario{"communicators", 5},
+                                         Scenario{"groups", 5}, Scenario{"topologies", 5},
+                                         Scenario{"reductions", 2}, Scenario{"datatypes", 2},
+                                         Scenario{"user_ops", 4}, Scenario{"attributes", 2},
+                                         Scenario{"files", 3}, Scenario{"objects", 2},
+                                         Scenario{"invalid_arguments", 2}, Scenario{"error_handlers", 2}),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(MpiErrors, NameTheCallAndTheArgument) {
   const Result result = Command({program("semantics"), "invalid_arguments"}).run();
@@ -69,7 +71,7 @@ TEST(MpiErrors, NameTheCallAndTheArgument) {
 TEST(MpiErrors, EndTheJobByDefault) {
   for (const auto& [misuse, message] : std::vector<std::pair<std::string, std::string>>{
            {"bad_rank", "rank 2 .*MPI_Send: dest is 3, but the communicator's ranks are 0 to 2"},
-           {"unsupported", "rank 2 .*Unsupported operation in MPI_Win_free"},
+           {"unsupported", "rank 2 .*Unsupported operation in MPI_Open_port"},
            {"second_init", "rank 2 .*MPI_Init: MPI has been initialized before"},
            {"before_init", "MPI_Comm_size: MPI_Init has not been called"},
            {"after_finalize", "MPI_Comm_size: MPI_Finalize has been called"}}) {

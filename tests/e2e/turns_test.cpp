@@ -37,6 +37,14 @@ TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) {
   EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n");
 }
 
+TEST(Turns, ARanksThreadsShareItsPlaceInTheCriticalSection) {
+  EXPECT_EQ(run({"-ns", "4"}, "critical_threads").out, "1\n");
+}
+
+TEST(Turns, AnIdleThreadDoesNotGiveAwayTheTurnOfAnother) {
+  EXPECT_LT(turns(run({"-stats", "-ns", "2"}, "idle_threads", 100)), 6 * 100);
+}
+
 TEST(Turns, BlockedRanksDoNotSpin) {
   // Ranks that spun would use both seconds of at least one core.
   EXPECT_LT(run({"-ns", "16", "-nr", "2"}, "idle", 2).cpu_seconds, 1);

@@ -42,10 +42,20 @@ TEST_P(Windows, LocksAndAtomicsLoseNoUpdate) { succeed_in_every_layout("contenti
 
 TEST_P(Windows, TargetsServeHoweverTheyWait) { succeed_in_every_layout("busy_targets"); }
 
+TEST_P(Windows, AFenceCompletesGetsIntoTheWindowItself) { succeed_in_every_layout("relay"); }
+
+TEST_P(Windows, AFlagArrivesHoweverItIsRaisedAndWatched) { succeed_in_every_layout("flags"); }
+
+TEST_P(Windows, KeepNoDescriptors) {
+  succeed(job({"-ns", "2", "prlimit", "--nofile=100"}, {"many_windows", GetParam(), "200"}));
+}
+
 // MPICH 4.0.2 hangs in busy_targets.
 TEST(WindowScenarios, HoldUnderMpich) {
-  for (const Args& scenario :
-       {Args{"random", "create", "1", "20", "0", "lax"}, {"contention", "allocate", "3"}, {"empty_parts"}}) {
+  for (const Args& scenario : {Args{"random", "create", "1", "20", "0", "lax"},
+                               {"contention", "allocate", "3"},
+                               {"empty_parts"},
+                               {"relay", "create"}}) {
     succeed(mpich_mpiexec(2, Args{mpich_program("windows")} + scenario));
   }
 }

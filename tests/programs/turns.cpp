@@ -1,10 +1,11 @@
 // Scenarios for the scheduler: turns SCENARIO FILE [NUMBER]. FILE is a new file that the ranks share.
+#include <bdmpi.h>
 #include <fcntl.h>
-#include <mpi.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <map>
@@ -184,11 +185,50 @@ void more_collectives() {
   }
 }
 
+// Prints the most ranks that had a thread in the critical section together.
+void critical_threads() {
+  std::atomic<int>* const counters = shared_counters();
+  std::atomic<int>* const inside = counters + 1;
+  const auto visit = [&] {
+    BDMPI_Entercritical();
+    ++inside[rank];
+    for (int poll = 0, found = 0; poll < 200; ++poll) {
+      MPI_Iprobe(0, 0, MPI_COMM_SELF, &found, MPI_STATUS_IGNORE);
+      const auto count =
+          static_cast<int>(std::count_if(inside, inside + ranks, [](int threads) { return threads > 0; }));
+      if (count > *counters) *counters = count;
+    }
+    --inside[rank];
+    BDMPI_Exitcritical();
+  };
+  MPI_Barrier(MPI_COMM_WORLD);
+  std::thread other(visit);
+  visit();
+  other.join();
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) std::printf("%d\n", counters->load());
+}
+
+// Rank 1 answers NUMBER requests from a rank that polls, while several of its threads wait for the end.
+void idle_threads() {
+  std::vector<std::jthread> idle;
+  for (int tag = 1; tag <= 3 && rank == 1; ++tag)
+    idle.emplace_back([tag] { MPI_Recv(nullptr, 0, MPI_INT, 0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); });
+  for (int round = 0; round < number; ++round) {
+    if (rank == 0) MPI_Send(nullptr, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    for (int found = rank; found == 0;) MPI_Iprobe(1, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Recv(nullptr, 0, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Send(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  }
+  for (int tag = 1; tag <= 3 && rank == 0; ++tag) MPI_Send(nullptr, 0, MPI_INT, 1, tag, MPI_COMM_WORLD);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const bool threads_call = std::string(argv[1]).ends_with("_threads");
+  MPI_Init_thread(&argc, &argv, threads_call ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   path = argv[2];
@@ -200,6 +240,8 @@ int main(int argc, char** argv) {
                                                     {"pipe", pipe_between_ranks},
                                                     {"spinning_thread", spinning_thread},
                                                     {"idle", idle},
+                                                    {"critical_threads", critical_threads},
+                                                    {"idle_threads", idle_threads},
                                                     {"collectives", collectives},
                                                     {"more_collectives", more_collectives}};
   scenarios.at(argv[1])();

@@ -40,7 +40,7 @@ void Blob::deliver(uint64_t offset, const Buffer& into) const {
   const std::span buffer(into.base, into.bytes());
   const std::span mapped =
       heap::borrow(buffer, {place->fd, place->offset + offset, static_cast<uint64_t>(raw_.payload)});
-  if (!mapped.empty()) store_->retain(raw_.payload);
+  if (!mapped.empty()) store_->retain_mapped(raw_.payload);
   release_ended_loans(*store_);
   if (mapped.empty()) return read(offset, into);
   const auto head = static_cast<uint64_t>(mapped.data() - buffer.data());

@@ -87,6 +87,15 @@ void Target::check_attached(const Buffer& memory, int origin) const {
   }
 }
 
+bool Target::may_expose(const Buffer& memory) const {
+  if (flavor_ == MPI_WIN_FLAVOR_DYNAMIC || flavor_ == MPI_WIN_FLAVOR_SHARED) return true;
+  const Datatype::Span span = memory.type->span(memory.count);
+  const auto start = reinterpret_cast<uintptr_t>(memory.base);
+  return std::ranges::any_of(regions_, [&](const auto& region) {
+    return start + span.first < region.first + region.second && region.first < start + span.last;
+  });
+}
+
 void Target::arrive(int origin, Ref batch) {
   Visitor& visitor = visitors_[origin];
   visitor.later.push(runtime_.store(), batch);

@@ -32,6 +32,9 @@ class Target {
   // Throws Error if the window is dynamic and `memory` does not begin and end in attached memory.
   void check_attached(const Buffer& memory, int origin) const;
 
+  // Whether other ranks might reach any of `memory` through the window.
+  bool may_expose(const Buffer& memory) const;
+
   // Takes over a batch, perhaps without a slot.
   void arrive(int origin, Ref batch);
 

@@ -119,17 +119,17 @@ std::unique_ptr<Request> Window::access(CallSite site, const Access& access, boo
   const bool is_own = access.target == comm->group->rank();
   if (segments.empty() ? is_own && epoch_ != Epoch::kStart : is_own || !access.is_atomic) {
     apply_here(access);
+    if (request && access.effect.fetches) sync(site);
     return nullptr;
   }
 
   const bool is_passive = !line.next.is_active;
   if (is_passive || access.effect.fetches) bytes_ahead_ += access.effect.bytes;
+  if (access.effect.fetches && target_.may_expose(access.result)) fetches_into_window_ = true;
   const bool sent = origin_.add(line, access);
-  if (request && access.effect.fetches) {
-    origin_.send(line, false);
-    return std::make_unique<Fetching>(*this, line);
-  }
-  if (!sent) return nullptr;
+  if (request) origin_.send(line, false);
+  if (request && access.effect.fetches) return std::make_unique<Fetching>(*this, line);
+  if (!sent && !request) return nullptr;
   runtime_.progress();
   origin_.deliver(line);
   const uint64_t most_ahead = runtime_.client.segment().node().paging ? kMostAheadWhenPaging : kMostAhead;
@@ -149,11 +149,12 @@ std::vector<Origin::Line*> Window::open_lines() {
   return lines;
 }
 
-// Completes the accesses here, and with `remote` at their targets too.
+// Completes the accesses here, and with `remote` at their targets too. Either way they are sent, since a
+// target may be waiting for one.
 void Window::settle(CallSite site, Lines lines, bool remote) {
   Awaited awaited;
   for (Line* line : lines) {
-    if (remote || line->next.fetched_bytes != 0) origin_.send(*line, remote);
+    origin_.send(*line, remote);
     awaited.add(*line, remote ? line->asked : line->last_with_data);
   }
   if (!awaited.empty()) runtime_.wait_until(site, [&] { return awaited.missing(); });
@@ -165,7 +166,7 @@ void Window::barrier(CallSite site) {
 }
 
 // A rank enters the barrier once its targets have its accesses. It does so without a slot, and so blocks
-// once.
+// once, unless it has fetched into its own window: others may read that as soon as they leave the barrier.
 void Window::fence(CallSite site, int assertions) {
   if (epoch_ != Epoch::kFence) expect_no_epoch();
   if (exposed_) fail(MPI_ERR_RMA_SYNC, "Win_post has had no Win_wait");
@@ -175,6 +176,7 @@ void Window::fence(CallSite site, int assertions) {
     origin_.send(*line, true);
     awaited.add(*line, line->asked);
   }
+  if (std::exchange(fetches_into_window_, false)) settle(site, lines, false);
   Started all_here;
   std::optional<Error> failure;
   const auto needed = [&]() -> uint64_t {
@@ -321,13 +323,14 @@ void Window::flush(CallSite site, int target, bool remote) {
   if (target == MPI_PROC_NULL) return;
   Line* line = &open_line(target);
   settle(site, {&line, 1}, remote);
-  if (remote || is_at_hand(target)) sync(site);
+  remote || is_at_hand(target) ? sync(site) : runtime_.yield_if_backlogged(site);
 }
 
 void Window::flush_all(CallSite site, bool remote) {
   expect_passive();
   settle(site, open_lines(), remote);
   sync(site);
+  runtime_.yield_if_backlogged(site);
 }
 
 // A program that waits for a change in memory at hand loops over calls that never block, so these count as

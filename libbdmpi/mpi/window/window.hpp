@@ -81,6 +81,7 @@ class Window : public std::enable_shared_from_this<Window>, private Mailroom::Li
   Target target_;
   Epoch epoch_ = Epoch::kNone;
   bool accessed_since_fence_ = false;
+  bool fetches_into_window_ = false;
   bool lock_all_checks_ = false;
   bool exposed_ = false;
   int locks_ = 0;

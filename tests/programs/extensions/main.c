@@ -32,9 +32,9 @@ int MPI_Barrier(MPI_Comm comm) {
 }
 
 static void misuse(const char* what) {
-  MPI_Win window = MPI_WIN_NULL;
+  char port[MPI_MAX_PORT_NAME];
   if (strcmp(what, "bad_rank") == 0) MPI_Send(&rank, 1, MPI_INT, size, 0, MPI_COMM_WORLD);
-  if (strcmp(what, "unsupported") == 0) MPI_Win_free(&window);
+  if (strcmp(what, "unsupported") == 0) MPI_Open_port(MPI_INFO_NULL, port);
   if (strcmp(what, "second_init") == 0) MPI_Init(NULL, NULL);
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -183,6 +184,36 @@ void protection(const Arguments&) {
   CHECK(holds(before, 1) && holds(after, 2));
 }
 
+void moved_protection(const Arguments&) {
+  for (const size_t bytes : {16 * kPage, 3 * kMiB, 4 * kMiB}) {
+    Words data = map_anonymous(bytes);
+    fill(data, 1);
+    map_anonymous(bytes);  // In the way of growing in place.
+    CHECK(mprotect(data.data(), bytes, PROT_READ) == 0);
+    data = words_at(mremap(data.data(), bytes, 5 * bytes, MREMAP_MAYMOVE), bytes);
+    CHECK(holds(data, 1) && faults_on_write(data.front()) && faults_on_write(data.back()));
+    CHECK(munmap(data.data(), 5 * bytes) == 0);
+    for (int count = 0; count < 12; ++count) CHECK(!faults_on_write(map_anonymous(bytes).front()));
+  }
+}
+
+// Its stack is paged out while it is suspended. The guard page may be refused, but the stack must stay whole.
+void coroutine(const Arguments&) {
+  static ucontext_t caller;
+  static ucontext_t routine;
+  static const Words kStack = paged(map_anonymous(kSize), 1).subspan(kSize / 16, kMiB / 8);
+  getcontext(&routine);
+  routine.uc_stack = {kStack.data(), 0, kMiB};
+  routine.uc_link = &caller;
+  const auto body = [] {
+    std::array<uint64_t, 1024> on_stack{};
+    fill(on_stack, 5);
+    CHECK((mprotect(kStack.data(), kPage, PROT_NONE) == 0 || errno == ENOMEM) && holds(on_stack, 5));
+  };
+  makecontext(&routine, body, 0);
+  CHECK(swapcontext(&caller, &routine) == 0);
+}
+
 // Random calls on a few mappings, against a model that holds the first word of each page.
 void random_mappings(const Arguments& arguments) {
   struct Mapping {
@@ -243,5 +274,7 @@ Scenarios meaning_scenarios() {
           {"fork", forks},
           {"zeros", zeros},
           {"protection", protection},
+          {"moved_protection", moved_protection},
+          {"coroutine", coroutine},
           {"random_mappings", random_mappings}};
 }

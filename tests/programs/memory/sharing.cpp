@@ -1,4 +1,5 @@
 // Scenarios for large results of collectives, which a paging node keeps once. Sizes are in MiB.
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -67,11 +68,24 @@ void reuse_the_spill_file() {
   crowd_out();
 }
 
+void start_idle_thread(Words stack) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size_bytes());
+  pthread_t thread{};
+  const auto idle = [](void*) -> void* {
+    for (;;) pause();
+  };
+  CHECK(pthread_create(&thread, &attributes, idle, nullptr) == 0);
+  usleep(20'000);
+}
+
 // borrowed ACTION: the action does to a borrowed result what it would do to a copy.
 void borrowed(const Arguments& arguments) {
   const std::string& action = arguments.at(0);
   crowd_out();
-  Words words = map_anonymous(kSize);
+  const Words stack = map_anonymous(2 * kMiB + kSize).first(2 * kMiBWords);
+  Words words = words_at(stack.data() + stack.size(), kSize);
   broadcast(words, 1);
   CHECK(was_broadcast(words, 1) && is_borrowed(words.data()) == (rank != 0));
   size_t changed = 0;
@@ -102,7 +116,8 @@ void borrowed(const Arguments& arguments) {
     reuse_the_spill_file();
     CHECK(was_broadcast(words.first(changed), 3));
   } else {
-    CHECK(action == "fork");
+    CHECK(action == "fork" || action == "fork_near_stack");
+    if (action == "fork_near_stack") start_idle_thread(stack);
     int go[2] = {};
     CHECK(pipe(go) == 0);
     const pid_t child = fork();

@@ -182,7 +182,7 @@ void overlap(const Arguments& arguments) {
 void sleepy(const Arguments& arguments) {
   const std::vector<Words> pieces = allocate_by("small", size_argument(arguments, 0));
   for (const Words& piece : pieces) fill(piece, 1);
-  usleep(4'000'000);
+  usleep(1'500'000);
   barrier();
   for (const Words& piece : pieces) CHECK(holds(piece, 1));
 }

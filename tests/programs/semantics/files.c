@@ -119,6 +119,67 @@ static void at_the_shared_pointer(void) {
   free(data);
 }
 
+/* Each nonblocking and split form moves a record of its own, and another form reads it back. */
+static void in_two_steps(void) {
+  enum { kForms = 6, kInts = 5 };
+  MPI_File file = open_file(MPI_MODE_RDWR | SCRATCH);
+  int* out = numbers(kForms * kInts, 3);
+  int in[kForms][kInts] = {{0}};
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Status status;
+  MPI_File_preallocate(file, sizeof in * size);
+  MPI_File_set_view(file, sizeof in * rank, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+  for (int reading = 0; reading < 2; ++reading) {
+    MPI_File_seek(file, 0, MPI_SEEK_SET);
+    reading ? MPI_File_iread(file, in[0], kInts, MPI_INT, &request)
+            : MPI_File_iwrite(file, out, kInts, MPI_INT, &request);
+    MPI_Wait(&request, &status);
+    reading ? MPI_File_iread_all(file, in[1], kInts, MPI_INT, &request)
+            : MPI_File_iwrite_all(file, out + kInts, kInts, MPI_INT, &request);
+    MPI_Wait(&request, &status);
+    reading ? MPI_File_read_all_begin(file, in[2], kInts, MPI_INT)
+            : MPI_File_write_all_begin(file, out + 2 * kInts, kInts, MPI_INT);
+    reading ? MPI_File_read_all_end(file, in[2], &status)
+            : MPI_File_write_all_end(file, out + 2 * kInts, &status);
+    reading ? MPI_File_iread_at(file, 3 * kInts, in[3], kInts, MPI_INT, &request)
+            : MPI_File_iwrite_at_all(file, 3 * kInts, out + 3 * kInts, kInts, MPI_INT, &request);
+    MPI_Wait(&request, &status);
+    reading ? MPI_File_read_at_all_begin(file, 4 * kInts, in[4], kInts, MPI_INT)
+            : MPI_File_write_at_all_begin(file, 4 * kInts, out + 4 * kInts, kInts, MPI_INT);
+    reading ? MPI_File_read_at_all_end(file, in[4], &status)
+            : MPI_File_write_at_all_end(file, out + 4 * kInts, &status);
+    reading ? MPI_File_read_at_c(file, 5 * kInts, in[5], kInts, MPI_INT, &status)
+            : MPI_File_write_at_c(file, 5 * kInts, out + 5 * kInts, kInts, MPI_INT, &status);
+    say_contents(file, "two steps");
+  }
+  say("read back: %d, count %d", memcmp(in, out, sizeof in) == 0, count_of(&status));
+
+  char representation[MPI_MAX_DATAREP_STRING];
+  MPI_Offset displacement = -1;
+  MPI_Datatype types[2];
+  MPI_Aint extent = 0;
+  MPI_File_get_view(file, &displacement, &types[0], &types[1], representation);
+  MPI_File_get_type_extent(file, MPI_DOUBLE, &extent);
+  say("view at %ld of ints %d, %s, extent %ld", (long)displacement, types[0] == MPI_INT, representation,
+      extent);
+
+  MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+  MPI_File_read_ordered_begin(file, in[0], kInts, MPI_INT);
+  MPI_File_read_ordered_end(file, in[0], &status);
+  MPI_Barrier(WORLD);
+  if (rank == 0) {
+    MPI_File_read_shared(file, in[1], kInts, MPI_INT, &status);
+    MPI_File_iwrite_shared(file, out, kInts, MPI_INT, &request);
+    MPI_Wait(&request, &status);
+    MPI_File_iread_shared(file, in[2], kInts, MPI_INT, &request);
+    MPI_Wait(&request, &status);
+  }
+  say("shared: %u", digest(in, sizeof in));
+  say_contents(file, "shared steps");
+  MPI_File_close(&file);
+  free(out);
+}
+
 static void on_file_error(MPI_File* file, int* code, ...) {
   say("handler: class %d, a file: %d", class_of(*code), *file != MPI_FILE_NULL);
   *code = MPI_SUCCESS;
@@ -162,5 +223,6 @@ void files(void) {
   through_a_view(3, 102, "external32");
   through_a_view(5000, 21250, "native");
   at_the_shared_pointer();
+  in_two_steps();
   sizes_and_errors();
 }

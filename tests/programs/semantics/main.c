@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
                    {"user_ops", user_ops},
                    {"attributes", attributes},
                    {"files", files},
+                   {"objects", objects},
                    {"invalid_arguments", invalid_arguments},
                    {"error_handlers", error_handlers},
                    {"groups", groups},

@@ -29,5 +29,6 @@ void datatypes(void);
 void user_ops(void);
 void attributes(void);
 void files(void);
+void objects(void);
 void invalid_arguments(void);
 void error_handlers(void);

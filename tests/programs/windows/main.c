@@ -56,11 +56,20 @@ MPI_Aint place_of(const Longs* longs, int target, size_t index) {
 static const struct {
   const char* name;
   void (*run)(char** words);
-} kScenarios[] = {
-    {"random", random_epochs},    {"contention", contention},     {"busy_targets", busy_targets},
-    {"many", many_accesses},      {"threads", threads},           {"fill_others", fill_others},
-    {"mistakes", mistakes},       {"shared_table", shared_table}, {"unattached", unattached},
-    {"long_epochs", long_epochs}, {"empty_parts", empty_parts}};
+} kScenarios[] = {{"random", random_epochs},
+                  {"contention", contention},
+                  {"busy_targets", busy_targets},
+                  {"many", many_accesses},
+                  {"threads", threads},
+                  {"fill_others", fill_others},
+                  {"mistakes", mistakes},
+                  {"shared_table", shared_table},
+                  {"unattached", unattached},
+                  {"long_epochs", long_epochs},
+                  {"empty_parts", empty_parts},
+                  {"relay", relay},
+                  {"flags", flags},
+                  {"many_windows", many_windows}};
 
 int main(int argc, char** argv) {
   int provided = 0;

@@ -200,6 +200,18 @@ void fill_others(char** words) {
   free_longs(&longs);
 }
 
+/* words: FLAVOUR COUNT. That many windows live at once. */
+void many_windows(char** words) {
+  const int count = atoi(words[1]);
+  Longs* all = malloc(count * sizeof(Longs));
+  for (int i = 0; i < count; ++i) *(all[i] = make_longs(words[0], 1)).memory = i;
+  for (int i = 0; i < count; ++i) {
+    CHECK(own(&all[i], 0) == i);
+    free_longs(&all[i]);
+  }
+  free(all);
+}
+
 /* Only odd ranks have memory in a shared window that may have gaps. */
 void empty_parts(char** words) {
   (void)words;

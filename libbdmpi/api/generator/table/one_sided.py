@@ -34,7 +34,8 @@ ROWS = [
         f"{ONE_TARGET}", "replace an element if it has a value, atomically"),
     Row("Win_fence", "window(win) assertions(assert)",
         "end one epoch of all members and begin the next",
-        notes="A rank blocks once in it."),
+        notes="A rank blocks once in it, or twice if it has fetched into "
+        "the window's own memory."),
     Row("Win_start", "window(win) group(group) assertions(assert)",
         "begin an epoch of access to some ranks",
         notes="It waits for their Win_post only on a shared window."),
