@@ -27,7 +27,8 @@ Segment::Files create_files(const NodeConfig& config) {
   files.memory.reset(memfd_create("bdmpi", MFD_CLOEXEC));
   if (!files.memory || fchmod(files.memory.get(), 0600) != 0 ||
       ftruncate(files.memory.get(), static_cast<off_t>(arenas_at + Store::arena_bytes(config))) != 0) {
-    sys::throw_errno("cannot create the shared segment");
+    sys::throw_errno(errno == EFBIG ? "cannot create the shared segment (see ulimit -f)"
+                                    : "cannot create the shared segment");
   }
   files.master_bell.reset(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   if (!files.master_bell) sys::throw_errno("cannot create an eventfd");

@@ -15,6 +15,7 @@
 #include "common/store/inbox.hpp"
 #include "common/store/store_state.hpp"
 #include "common/sys.hpp"
+#include "common/wait_report.hpp"
 
 namespace bdmpi {
 
@@ -60,6 +61,7 @@ struct RankRecord {
   std::atomic<bool> wants_critical;
   std::atomic<bool> spare_slot;  // A thread has long been blocked in MPI while others kept the slot.
   MemoryAccount memory;
+  Inquiry inquiry;
 
   int abort_code;
   std::array<char, 1024> abort_reason;  // Completes "rank 3 ...", as in "called MPI_Abort with code 7".

@@ -59,3 +59,11 @@ add_suite(e2e 600)
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp
   ../libbdmpi/mpi/layout.cpp)
+
+# Every build compiles the fuzz target; the fuzz preset links it.
+add_library(fuzz_frames_objects OBJECT fuzz/frames.cpp)
+target_link_libraries(fuzz_frames_objects PUBLIC bdmprun_lib)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer)
+  add_executable(fuzz_frames)
+  target_link_libraries(fuzz_frames PRIVATE fuzz_frames_objects -fsanitize=fuzzer)
+endif()

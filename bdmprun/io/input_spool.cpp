@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/process/signals.hpp"
@@ -26,6 +27,7 @@ class Spool {
   void run() {
     grant(kWindowBytes);
     while (input_open_ || !oldest_.empty()) {
+      if (input_ended_ && oldest_.empty()) to_rank_.reset();
       std::array<pollfd, 2> fds{{{input_open_ && newest_.size() < kBlockBytes ? STDIN_FILENO : -1, POLLIN, 0},
                                  {oldest_.empty() ? -1 : to_rank_.get(), POLLOUT, 0}}};
       poll(fds.data(), fds.size(), -1);
@@ -42,8 +44,16 @@ class Spool {
   void take() {
     std::array<char, kBlockBytes> block;
     const ssize_t got = read(STDIN_FILENO, block.data(), block.size());
-    if (got > 0 && to_rank_) newest_.append(block.data(), static_cast<size_t>(got));
     if (got == 0 || (got < 0 && errno != EAGAIN)) input_open_ = false;
+    if (got <= 0) return;
+    const std::string_view bytes(block.data(), static_cast<size_t>(got));
+    output_.form() == Output::Form::kRecords ? decoder_.feed(bytes) : on_record(Channel::kInput, bytes);
+  }
+
+  void on_record(Channel channel, std::string_view text) {
+    if (channel == Channel::kInput && to_rank_) newest_ += text;
+    if (channel == Channel::kInputEnd) input_ended_ = true;
+    if (channel == Channel::kInquiry) kill(getpid(), SIGUSR1);
   }
 
   void give() {
@@ -94,7 +104,9 @@ class Spool {
   sys::Fd to_rank_;
   std::string scratch_;
   Output output_;
+  RecordDecoder decoder_{[this](Channel channel, std::string_view text) { on_record(channel, text); }};
   bool input_open_ = true;
+  bool input_ended_ = false;  // Stdin stays open for bdmpiexec's other records.
   std::string newest_;
   std::string oldest_;
   sys::Fd file_;

@@ -1,5 +1,6 @@
 // How masters speak to bdmpiexec through Hydra's stdout, where their words mix with each other's and with
-// Hydra's own. A record is written in pieces that a pipe keeps whole, each with a header.
+// Hydra's own, and how it speaks to master 0 through Hydra's stdin. A record is written in pieces that a pipe
+// keeps whole, each with a header.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,11 @@ enum class Channel : uint8_t {
   kStarted,      // Every master is up, and heeds signals.
   kStatus,       // The job's exit status, in decimal.
   kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
-  kForeign,      // Text that is not in a record.
+  kAlone,        // The master is leaving without the others, so Hydra may never end.
+  kInput,        // These three go to master 0. No record is empty.
+  kInputEnd,
+  kInquiry,  // As SIGUSR1, which Hydra would pass on to the ranks as well.
+  kForeign,  // Text that is not in a record.
 };
 
 // The pieces of a record, each at most PIPE_BUF bytes. `source` must differ between writers.

@@ -16,8 +16,8 @@ using std::chrono::seconds;
 constexpr Duration kLingerLimit = seconds(2);
 constexpr Duration kLingerPoll = std::chrono::milliseconds(20);
 
-// After a signal, for a stalled reader or a silent master.
-constexpr Duration kSignalPatience = seconds(3);
+// For a stalled reader or a silent master.
+constexpr Duration kLastPatience = seconds(3);
 
 constexpr Duration kLinkFlushLimit = seconds(5);
 
@@ -41,12 +41,23 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, L
                  [this](int local, uint64_t allowance) { return slaves_.start(local, allowance); }),
       slaves_(loop_, segment_, relay_, agreement_, std::move(setup),
               {.claimed = [this](int local, pid_t pid) { scheduler_.claimed(local, pid); },
-               .ended = [this](int local) { scheduler_.ended(local); }}) {}
+               .ended = [this](int local) { scheduler_.ended(local); }}),
+      vigil_(segment_, router_, options.link_timeout,
+             {.say = [this](const std::string& text) { output_.say(message_line(link_.node(), text)); },
+              .deadlocked =
+                  [this](const std::string& text) {
+                    fail({1, text});
+                  },
+              .cut_off =
+                  [this](const std::string& text) {
+                    impatient_ = true;
+                    fail({1, text});
+                  }}) {}
 
 Master::Outcome Master::run() {
   if (link_.nodes() > 1) {
     router_.emplace(link_, segment_, store_, chunk_bytes_,
-                    [this](int node, std::string_view note) { agreement_.receive(node, note); });
+                    [this](int node, std::string_view note) { on_note(node, note); });
   }
   const std::array watches{
       loop_.watch(signals_.fd(), EPOLLIN, [this] { on_signals(); }),
@@ -70,6 +81,8 @@ Master::Outcome Master::run() {
       // bell, but then it never sleeps for long.
       timeout = step_link();
       timeout = sooner(timeout, step_time_limit());
+      if (agreement_.stopping()) vigil_.census().stop_judging();
+      timeout = sooner(timeout, vigil_.step(Clock::now()));
       timeout = sooner(timeout, step_node());
     } catch (const std::exception& error) {
       // The first is the job's failure. If they keep coming, so would waiting for the other masters.
@@ -90,13 +103,18 @@ Master::Outcome Master::run() {
 // Requests come before children: a signal to the whole process group is not the fault of a rank.
 void Master::on_signals() {
   if (const auto request = signals_.take()) {
-    signalled_ = true;
+    impatient_ = true;
     Failure failure = judge_signal(request->signal);
     // When Hydra passes a request on, bdmpiexec knows the true reason and gives it.
     if (request->from_parent && output_.form() == Output::Form::kRecords) failure.message.clear();
     fail(failure);
   }
+  if (signals_.take_inquiry()) vigil_.census().inquire();
   slaves_.reap();
+}
+
+void Master::on_note(int node, std::string_view note) {
+  Census::owns(note) ? vigil_.census().receive(node, note) : agreement_.receive(node, note);
 }
 
 void Master::fail(const Failure& failure) {
@@ -153,8 +171,8 @@ std::optional<Duration> Master::wind_down() {
   }
   if (phase_ == Phase::kSummarized && output_.flushed()) agreement_.announce();
 
-  if (!signalled_) return {};
-  if (!give_up_at_) give_up_at_ = Clock::now() + kSignalPatience;
+  if (!impatient_) return {};
+  if (!give_up_at_) give_up_at_ = Clock::now() + kLastPatience;
   return *give_up_at_ - Clock::now();
 }
 

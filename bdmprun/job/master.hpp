@@ -8,6 +8,7 @@
 #include "bdmprun/link/router.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
+#include "bdmprun/stall/vigil.hpp"
 
 namespace bdmpi {
 
@@ -34,6 +35,7 @@ class Master {
   };
 
   void on_signals();
+  void on_note(int node, std::string_view note);
   void fail(const Failure& failure);
   std::optional<Duration> step_time_limit();
   std::optional<Duration> step_link();
@@ -55,13 +57,14 @@ class Master {
   LineRelay relay_;
   Scheduler scheduler_;
   Slaves slaves_;
+  Vigil vigil_;
 
   Phase phase_ = Phase::kRunning;
   Instant started_ = Clock::now();
   Instant linger_until_;
   std::optional<Failure> own_failure_;
   bool abandoned_ = false;
-  bool signalled_ = false;
+  bool impatient_ = false;  // After a signal or a lost link, the other masters are not waited for long.
   std::optional<Instant> give_up_at_;
 };
 

@@ -83,6 +83,8 @@ class Node {
                         ? std::filesystem::absolute(sys::default_scratch_folder()).string()
                         : options_.scratch;
     if (managed_rank() == 0) setup_.input = spool_stdin(host_.scratch, output_);
+    const auto joined = std::make_shared<std::atomic<bool>>(!launched_with_peers());
+    if (!*joined) watch_joining(joined);
     RollCall& link = link_.emplace(launched_with_peers() ? open_mpich_link() : nullptr);
     start_log(output_, link.node(), options_.log_level);
 
@@ -102,16 +104,36 @@ class Node {
     }
 
     Master::Outcome outcome{1, true};
-    if (const std::optional<Failure> failure = link.first_failure(own_failure)) {
+    const std::optional<Failure> failure = link.first_failure(own_failure);
+    *joined = true;
+    if (failure) {
       if (link.node() == 0) output_.say(failure->message);
       outcome.status = failure->status;
     } else if (master) {
       outcome = master->run();
     }
     master.reset();
+    if (!outcome.agreed) output_.write(Channel::kAlone, "yes");
     report(outcome.status);
     if (outcome.agreed) link.close(outcome.status);
     return outcome.status;
+  }
+
+  // MPICH's start and the roll call wait for ever. Naps are counted, so that a suspension is not.
+  void watch_joining(std::shared_ptr<std::atomic<bool>> joined) const {
+    const int node = managed_rank().value_or(0);
+    const std::chrono::seconds limit =
+        options_.link_timeout + (node == 0 ? std::chrono::seconds() : kMastersLead);
+    start_background_thread([node, limit, joined = std::move(joined), output = output_] {
+      for (auto left = limit.count(); left > 0 && !*joined; --left) sleep(1);
+      if (*joined) return;
+      output.say(message_line(node, "the masters have not all met after " + std::to_string(limit.count()) +
+                                        " s; check the hosts and the network, or raise -link-timeout"));
+      output.write(Channel::kAlone, "yes");
+      output.write(Channel::kStatus, "1");
+      output.flush_within(kLastWordsLimit);
+      _exit(1);
+    });
   }
 
   NodePlan prepare(const Link& link) {

@@ -101,6 +101,7 @@ void Router::accept(const Frame& frame) {
   Peer& peer = peers_.at(frame.node);
   FrameDecoder decoder(frame.bytes);
   const FrameHeader& header = decoder.header();
+  if (header.kind == FrameKind::kData || header.kind == FrameKind::kBulk) ++traffic_.frames_received;
   if (header.kind == FrameKind::kBulk) {
     const Piece piece = decoder.next_piece().value_or(Piece{});
     credit_.received(frame.node, header, piece.length);
@@ -144,7 +145,7 @@ void Router::accept(int node, const Piece& piece) {
   }
   if (is_body) return await_body(node, std::move(landing));
   if (!landing.is_last) return;
-  if (peer.landings.empty()) return segment_.post(store_, landing.message);
+  if (peer.landings.empty()) return deliver(landing.message);
   peer.landings.push_back(std::move(landing));
 }
 
@@ -199,12 +200,17 @@ void Router::land(int node, const Landing& landing) {
     if (landing.is_last) release_message(store_, landing.message);
   } else if (landing.message != Ref{}) {
     write_message(store_, landing.message, landing.offset, landing.staging.data(), landing.staging.size());
-    if (landing.is_last) segment_.post(store_, landing.message);
+    if (landing.is_last) deliver(landing.message);
   }
 }
 
 void Router::report_credit(int node) {
   if (credit_.update_due(node, peers_[node].first == Ref{})) send(node, FrameKind::kCredit, false, {});
+}
+
+void Router::deliver(Ref message) {
+  ++traffic_.messages_received;
+  segment_.post(store_, message);
 }
 
 void Router::retire(Ref message) {
@@ -236,6 +242,7 @@ void Router::enqueue(Ref message) {
     throw std::runtime_error("a message is addressed to rank " + std::to_string(rank) + " of " +
                              std::to_string(shape.ranks));
   }
+  ++traffic_.messages_sent;
   envelope.next_unmatched = Ref{};
   const int node = shape.node_of(rank);
   Peer& peer = peers_[node];

@@ -36,6 +36,14 @@ class Router {
   // no body is on its way in.
   bool flushed();
 
+  // So far. Frames are those with ranks' data.
+  struct Traffic {
+    uint64_t messages_sent = 0;
+    uint64_t messages_received = 0;
+    uint64_t frames_received = 0;
+  };
+  const Traffic& traffic() const { return traffic_; }
+
   // The job has failed: drops ranks' messages from now on, in both directions. Notes still pass.
   void abandon();
 
@@ -81,6 +89,7 @@ class Router {
   void await_body(int node, Landing landing);
   void land(int node, const Landing& landing);
   void report_credit(int node);
+  void deliver(Ref message);
   void retire(Ref message);
   uint64_t send_bulk(int node, uint64_t limit);
   uint64_t send_packed(int node, uint64_t limit);
@@ -101,6 +110,7 @@ class Router {
   std::vector<int> backlog_;      // The nodes that have messages waiting, the longest unserved first.
   std::vector<int> with_bodies_;  // The nodes that have landings or departures.
   int arriving_ = 0;              // Messages that have arrived in part.
+  Traffic traffic_;
   bool abandoned_ = false;
   Instant last_work_ = Clock::now();
 };

@@ -37,6 +37,7 @@ struct Options {
   bool prepend_rank = false;
   bool preload = true;
   std::optional<int> timeout_seconds;
+  std::chrono::seconds link_timeout{120};
 
   bool stats = false;
   int log_level = 0;

@@ -82,6 +82,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      [](Options& o, Given& g) { o.working_folder = folder(g); }},
     {"-timeout", "", "SECONDS", "end the job after this long ($MPIEXEC_TIMEOUT, or never)",
      [](Options& o, Given& g) { o.timeout_seconds = count(g, 1, INT_MAX); }},
+    {"-link-timeout", "", "SECONDS", "end the job if a node is silent for this long (120)",
+     [](Options& o, Given& g) { o.link_timeout = std::chrono::seconds(count(g, 1, INT_MAX)); }},
     {"-no-preload", "", "", "do not load libbdmpi into a program that is not linked to it",
      [](Options& o, Given&) { o.preload = false; }},
     {"-prepend-rank", "", "", "start each line of output with [rank]",

@@ -5,7 +5,7 @@
 
 #include <csignal>
 #include <cstring>
-#include <thread>
+#include <system_error>
 
 namespace bdmpi {
 
@@ -23,7 +23,7 @@ bool hangups_ignored() {
 Signals::Signals() {
   sigset_t taken;
   sigemptyset(&taken);
-  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&taken, number);
+  for (const int number : {SIGCHLD, SIGUSR1, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&taken, number);
   if (!hangups_ignored()) sigaddset(&taken, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &taken, nullptr);
 
@@ -39,19 +39,28 @@ std::optional<Signals::Request> Signals::take() {
   std::optional<Request> request;
   signalfd_siginfo info{};
   while (read(fd_.get(), &info, sizeof(info)) > 0) {
-    if (request || info.ssi_signo == SIGCHLD) continue;
+    inquired_ = inquired_ || info.ssi_signo == SIGUSR1;
+    if (request || info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR1) continue;
     request = {static_cast<int>(info.ssi_signo), static_cast<pid_t>(info.ssi_pid) == getppid()};
   }
   return request;
 }
 
-void start_background_thread(std::function<void()> work) {
-  std::thread([work = std::move(work)] {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, nullptr);
-    work();
-  }).detach();
+std::thread start_thread(std::function<void()> work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread thread;
+  std::error_code failure;
+  try {
+    thread = std::thread(std::move(work));
+  } catch (const std::system_error& error) {
+    failure = error.code();
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (failure) throw std::system_error(failure, "cannot start a thread (see ulimit -u and -v)");
+  return thread;
 }
 
 }  // namespace bdmpi

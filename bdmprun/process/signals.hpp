@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <thread>
+#include <utility>
 
 #include "common/sys.hpp"
 
@@ -18,8 +20,8 @@ std::string describe_signal(int signal);
 // Whether this process was started as by nohup. If so, neither it nor its children heed SIGHUP.
 bool hangups_ignored();
 
-// Blocks SIGCHLD and the signals that ask a job to end (INT, TERM, HUP, QUIT) for good, and turns SIGPIPE and
-// SIGXFSZ into errors. Create it before any thread.
+// Blocks SIGCHLD, SIGUSR1 and the signals that ask a job to end (INT, TERM, HUP, QUIT) for good, and turns
+// SIGPIPE and SIGXFSZ into errors. Create it before any thread.
 class Signals {
  public:
   struct Request {
@@ -35,11 +37,18 @@ class Signals {
   // Empties `fd`, and returns the first request to end, if there was one.
   std::optional<Request> take();
 
+  // Whether `take` has met SIGUSR1 since the last call.
+  bool take_inquiry() { return std::exchange(inquired_, false); }
+
  private:
+  bool inquired_ = false;
   sys::Fd fd_;
 };
 
-// Runs `work` on a thread that takes no signals, and that is not waited for at exit.
-void start_background_thread(std::function<void()> work);
+// Runs `work` on a thread that takes no signals. Throws std::system_error.
+std::thread start_thread(std::function<void()> work);
+
+// The same, for a thread that is not waited for at exit.
+inline void start_background_thread(std::function<void()> work) { start_thread(std::move(work)).detach(); }
 
 }  // namespace bdmpi

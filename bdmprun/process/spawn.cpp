@@ -55,9 +55,10 @@ int become(void* argument) {
   prctl(PR_SET_PDEATHSIG, child.request.parent_death_signal);
   if (getppid() != child.parent) _exit(1);
   arrange_descriptors(child.request);
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  sigset_t held;
+  sigemptyset(&held);
+  if (child.request.takes_inquiries) sigaddset(&held, SIGUSR1);
+  pthread_sigmask(SIG_SETMASK, &held, nullptr);
   execvpe(child.argv.front(), child.argv.data(), child.envp.data());
   child.error = errno;
   _exit(1);

@@ -20,6 +20,7 @@ struct SpawnRequest {
   bool close_other_descriptors = false;
   std::optional<uint64_t> descriptor_limit = {};
   int parent_death_signal = SIGKILL;
+  bool takes_inquiries = false;  // SIGUSR1 is then held until it can.
 };
 
 // The program could not be run. `status` is a shell's: 127 when it is missing, else 126.

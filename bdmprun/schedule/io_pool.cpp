@@ -1,9 +1,8 @@
 #include "bdmprun/schedule/io_pool.hpp"
 
-#include <pthread.h>
-
-#include <csignal>
 #include <utility>
+
+#include "bdmprun/process/signals.hpp"
 
 namespace bdmpi {
 
@@ -17,14 +16,7 @@ IoPool::~IoPool() {
 }
 
 void IoPool::submit(Task work, Task done) {
-  if (threads_.empty()) {
-    sigset_t all;
-    sigset_t saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    while (threads_.size() < size_) threads_.emplace_back(&IoPool::serve, this);
-    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
-  }
+  while (threads_.size() < size_) threads_.push_back(start_thread([this] { serve(); }));
   {
     const std::lock_guard lock(mutex_);
     ++unfinished_;

@@ -214,12 +214,9 @@ Attribute* job_attribute(Call& call, int key) {
   return find_in(all, key);
 }
 
-void set_name(int object, const char* name) {
-  registry().objects[object].name.emplace(name, strnlen(name, MPI_MAX_OBJECT_NAME - 1));
-}
+std::string clipped(const char* name) { return {name, strnlen(name, MPI_MAX_OBJECT_NAME - 1)}; }
 
-void get_name(int object, std::string_view name, char* to, int* length) {
-  if (const Object* found = find_object(object); found != nullptr && found->name) name = *found->name;
+void copy_name(std::string_view name, char* to, int* length) {
   to[name.copy(to, name.size())] = '\0';
   *length = static_cast<int>(name.size());
 }
@@ -323,21 +320,20 @@ void type_get_attr(Call& call, const Datatype& type, int key, void* value, int* 
 
 void type_delete_attr(Call& call, const Datatype& type, int key) { delete_one(call, type.handle, key); }
 
-void comm_set_name(Call& /*call*/, Comm& comm, const char* name) { set_name(comm.handle, name); }
+void comm_set_name(Call& /*call*/, Comm& comm, const char* name) { comm.name = clipped(name); }
 
 void comm_get_name(Call& /*call*/, Comm& comm, char* name, int* length) {
-  const char* predefined = "";
-  if (comm.handle == MPI_COMM_WORLD) predefined = "MPI_COMM_WORLD";
-  if (comm.handle == MPI_COMM_SELF) predefined = "MPI_COMM_SELF";
-  if (comm.handle == BDMPI_COMM_NODE) predefined = "BDMPI_COMM_NODE";
-  if (comm.handle == BDMPI_COMM_CWORLD) predefined = "BDMPI_COMM_CWORLD";
-  get_name(comm.handle, predefined, name, length);
+  copy_name(comm.name, name, length);
 }
 
-void type_set_name(Call& /*call*/, const Datatype& type, const char* name) { set_name(type.handle, name); }
+void type_set_name(Call& /*call*/, const Datatype& type, const char* name) {
+  registry().objects[type.handle].name = clipped(name);
+}
 
 void type_get_name(Call& /*call*/, const Datatype& type, char* name, int* length) {
-  get_name(type.handle, type.is_derived ? "" : type.name, name, length);
+  const Object* found = find_object(type.handle);
+  if (found != nullptr && found->name) return copy_name(*found->name, name, length);
+  copy_name(type.is_derived ? "" : type.name, name, length);
 }
 
 }  // namespace core

@@ -28,6 +28,7 @@ int Call::raise(int code) {
   mpi::Errhandler::Action action;
   int object = mpi::kNoFile;
   if (runtime_ != nullptr && !is_finalized.load()) {
+    runtime_->had_error = true;
     lock();
     const mpi::Communicators& all = runtime_->communicators;
     if (comm == nullptr && file_handler_ != nullptr) {

@@ -37,6 +37,7 @@ class Call {
   void begin() {
     if (runtime_ == nullptr || is_finalized.load(std::memory_order_relaxed)) fail_outside_mpi();
     lock();
+    runtime_->call_name = name;
   }
 
   mpi::Runtime& runtime() const { return *runtime_; }

@@ -35,7 +35,8 @@ Blocks uneven(Call& call, int number, Pointer buffer, Array counts, Array displa
   int64_t largest = 0;
   for (int index = 0; index < number; ++index) largest = std::max(largest, count_at(counts, index));
   const Buffer whole = data(call, buffer, {largest, counts.name}, datatype);
-  Blocks blocks{.listed = std::vector<Buffer>(static_cast<size_t>(number))};
+  Blocks blocks{};
+  blocks.listed.resize(static_cast<size_t>(number));
   for (int index = 0; Buffer & block : blocks.listed) {
     block = {whole.base + displacements.value[index] * static_cast<int64_t>(whole.type->extent),
              static_cast<uint64_t>(counts.value[index]), whole.type};
@@ -51,7 +52,8 @@ Blocks typed(Call& call, int number, Pointer buffer, Array counts, Array displac
   present(displacements);
   present(types);
   if (buffer.value == MPI_IN_PLACE) fail(MPI_ERR_BUFFER, buffer.name, " cannot be MPI_IN_PLACE here");
-  Blocks blocks{.listed = std::vector<Buffer>(static_cast<size_t>(number))};
+  Blocks blocks{};
+  blocks.listed.resize(static_cast<size_t>(number));
   for (int index = 0; Buffer & block : blocks.listed) {
     if (const int64_t count = count_at(counts, index); count != 0) {
       const int64_t address = reinterpret_cast<int64_t>(buffer.value) + displacements.value[index];

@@ -46,7 +46,7 @@ class SideChannel {
 
   void receive(int rank, const Buffer& into) const {
     mpi::Receive receive(call_.runtime(), {context_, rank, tag_}, into);
-    call_.runtime().wait_until(call_.site, [&] { return receive.needed(); });
+    call_.runtime().wait_for(call_.site, receive);
     receive.finish(nullptr);
   }
 
@@ -64,6 +64,7 @@ class Duplication final : public mpi::Request {
         founding_(runtime, parent, CollectiveKind::kCommDup) {}
 
   uint64_t needed() override { return founding_.needed(); }
+  mpi::Awaited awaited() override { return founding_.awaited(); }
   void finish(MPI_Status* status) override {
     founding_.finish(status);
     founding_.open(*copy);
@@ -195,7 +196,9 @@ std::shared_ptr<Comm> join(Call& call, Comm& local, int leader, const Bridge& br
     theirs.context() = std::min(theirs.context(), founding.own().context);
   }
   const mpi::Started broadcast = mpi::start_bcast(runtime, local, theirs.bytes(), leader);
-  runtime.wait_until(call.site, [&] { return founding.needed() + broadcast->needed(); });
+  runtime.wait_until(
+      call.site, [&] { return founding.needed() + broadcast->needed(); },
+      [&] { return founding.needed() != 0 ? founding.awaited() : broadcast->awaited(); });
   founding.finish(nullptr);
   broadcast->finish(nullptr);
 

@@ -22,6 +22,15 @@ uint64_t needed(Call& call, MPI_Request handle) {
   return request == nullptr ? 0 : request->remaining();
 }
 
+mpi::Awaited first_awaited(Call& call, std::span<const MPI_Request> handles) {
+  const auto is_pending = [&](MPI_Request handle) { return needed(call, handle) != 0; };
+  const auto first = std::ranges::find_if(handles, is_pending);
+  if (first == handles.end()) return {};
+  mpi::Awaited awaited = call.runtime().requests.find(*first)->awaited();
+  awaited.other_requests = static_cast<uint32_t>(std::count_if(first + 1, handles.end(), is_pending));
+  return awaited;
+}
+
 bool is_awaited(Call& call, MPI_Request handle) {
   const mpi::Request* request = call.runtime().requests.find(handle);
   return request != nullptr && request->active;
@@ -125,7 +134,9 @@ bool has_ready_or_none(Call& call, Handles handles) {
 void wait_for_one(Call& call, Handles handles) {
   if (has_ready_or_none(call, handles)) return;
   std::vector<MPI_Request> copies(handles.begin(), handles.end());
-  call.runtime().wait_until(call.site, [&]() -> uint64_t { return has_ready_or_none(call, copies) ? 0 : 1; });
+  call.runtime().wait_until(
+      call.site, [&]() -> uint64_t { return has_ready_or_none(call, copies) ? 0 : 1; },
+      [&] { return first_awaited(call, copies); });
 }
 
 void wait_for_all(Call& call, Handles handles) {
@@ -135,15 +146,18 @@ void wait_for_all(Call& call, Handles handles) {
   // A request that was passed twice would be counted twice, and the rank would sleep through its message.
   std::sort(pending.begin(), pending.end());
   pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
-  call.runtime().wait_until(call.site, [&] {
-    uint64_t total = 0;
-    std::erase_if(pending, [&](MPI_Request handle) {
-      const uint64_t count = needed(call, handle);
-      total += count;
-      return count == 0;
-    });
-    return total;
-  });
+  call.runtime().wait_until(
+      call.site,
+      [&] {
+        uint64_t total = 0;
+        std::erase_if(pending, [&](MPI_Request handle) {
+          const uint64_t count = needed(call, handle);
+          total += count;
+          return count == 0;
+        });
+        return total;
+      },
+      [&] { return first_awaited(call, pending); });
 }
 
 template <class Done>
@@ -158,7 +172,7 @@ bool poll(Call& call, Handles handles, Done done) {
     outcome = std::any_of(handles.begin(), handles.end(), completes) ? mpi::Poll::kCompleted
                                                                      : mpi::Poll::kNothingNew;
   }
-  call.runtime().polled(outcome, call.site);
+  call.runtime().polled(outcome, call.site, [&] { return first_awaited(call, handles); });
   return found;
 }
 
@@ -166,7 +180,12 @@ bool poll(Call& call, Handles handles, Done done) {
 
 void wait(Call& call, MPI_Request* handle, MPI_Status* status) {
   if (is_awaited(call, *handle)) {
-    call.runtime().wait_until(call.site, [&call, copy = *handle] { return needed(call, copy); });
+    const MPI_Request copy = *handle;
+    call.runtime().wait_until(
+        call.site, [&] { return needed(call, copy); },
+        [&] {
+          return first_awaited(call, {&copy, 1});
+        });
   }
   finish(call, *handle, status);
 }

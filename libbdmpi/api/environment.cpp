@@ -94,6 +94,7 @@ void finalize(Call& call) {
   mpi::run_collective(
       runtime, call.site,
       mpi::start_barrier(runtime, runtime.communicators.world(), mpi::CollectiveKind::kFinalize));
+  if (!runtime.had_error && users == 1) mpi::expect_no_stray_collective(runtime);
   finalize_was_called = true;
   end_using_mpi(call);
 }

@@ -20,6 +20,7 @@ using mpi::fail;
 class Outcome final : public mpi::Request {
  public:
   uint64_t needed() override { return barrier ? barrier->needed() : 0; }
+  mpi::Awaited awaited() override { return barrier ? barrier->awaited() : mpi::Awaited{}; }
 
   void finish(MPI_Status* status) override {
     if (barrier) barrier->finish(nullptr);
@@ -135,7 +136,7 @@ void wait_for_earlier_accesses(Call& call, File& file, int form) {
 void complete(Call& call, mpi::Request& outcome, MPI_Status* status) {
   if (outcome.needed() != 0) {
     call.runtime().wait(
-        call.site, true, [&] { return outcome.needed(); }, [] {});
+        call.site, true, [&] { return outcome.needed(); }, [] {}, [&] { return outcome.awaited(); });
   }
   outcome.finish(status);
 }

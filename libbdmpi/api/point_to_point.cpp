@@ -72,11 +72,14 @@ std::optional<Found> look(mpi::Runtime& runtime, const mpi::Pattern& pattern, Pr
 
 Found await_message(Call& call, const mpi::Pattern& pattern, Probe probe) {
   Found result{};
-  call.runtime().wait_until(call.site, [&]() -> uint64_t {
-    const std::optional<Found> found = look(call.runtime(), pattern, probe);
-    if (found) result = *found;
-    return found ? 0 : 1;
-  });
+  call.runtime().wait_until(
+      call.site,
+      [&]() -> uint64_t {
+        const std::optional<Found> found = look(call.runtime(), pattern, probe);
+        if (found) result = *found;
+        return found ? 0 : 1;
+      },
+      [&] { return mpi::awaited_message(pattern); });
   return result;
 }
 
@@ -85,7 +88,8 @@ std::optional<Found> poll_for_message(Call& call, const mpi::Pattern& pattern, P
   const std::optional<Found> found = look(call.runtime(), pattern, probe);
   const bool taken = found && probe == Probe::kTake && found->message != Ref{};
   const mpi::Poll other = found ? mpi::Poll::kNothingNew : mpi::Poll::kEmpty;
-  call.runtime().polled(taken ? mpi::Poll::kCompleted : other, call.site);
+  call.runtime().polled(taken ? mpi::Poll::kCompleted : other, call.site,
+                        [&] { return mpi::awaited_message(pattern); });
   return found;
 }
 
@@ -105,7 +109,7 @@ Ref take_set_aside(Call& call, MPI_Message& handle) {
 void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag) {
   const Started request = start_send(call.runtime(), mode, comm, data, destination, tag);
   if (!request) return call.runtime().yield_if_backlogged(call.site);
-  call.runtime().wait_until(call.site, [&] { return request->needed(); });
+  call.runtime().wait_for(call.site, *request);
 }
 
 void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
@@ -140,7 +144,7 @@ void buffer_detach(Call& call, void* address_out, CountOut bytes) {
 
 void recv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Status* status) {
   mpi::Receive receive(call.runtime(), mpi::Pattern{comm.context, source, tag}, data);
-  call.runtime().wait_until(call.site, [&] { return receive.needed(); });
+  call.runtime().wait_for(call.site, receive);
   receive.finish(status);
 }
 
@@ -167,7 +171,7 @@ void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int se
   runtime.progress();
   // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
   const bool must_yield = runtime.store().should_yield() && receive.needed() == 0;
-  runtime.wait_until(call.site, [&] { return receive.needed(); });
+  runtime.wait_for(call.site, receive);
   receive.finish(status);
   if (must_yield) runtime.yield(call.site);
 }

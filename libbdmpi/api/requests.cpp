@@ -20,6 +20,7 @@ class Persistent final : public mpi::Request {
   }
 
   uint64_t needed() override { return started_ ? started_->needed() : 0; }
+  mpi::Awaited awaited() override { return started_ ? started_->awaited() : mpi::Awaited{}; }
   void cancel() override {
     if (started_) started_->cancel();
   }

@@ -172,8 +172,13 @@ bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
 }
 
 bool is_special(const Extent& extent) {
-  return extent.foreign || extent.traits.pinned || extent.traits.region != 0 ||
-         extent.traits.protection != kReadWrite;
+  return extent.foreign || extent.traits.region != 0 || extent.traits.protection != kReadWrite;
+}
+
+// The table does not know the protections within a pinned extent. A mapping that can be resized has only one.
+bool is_protected(Space& space, Pages mapping) {
+  return space.table[mapping.first_extent()].traits.pinned &&
+         sys::raw_madvise(space.address_of(mapping.first), kPageBytes, MADV_POPULATE_WRITE) != 0;
 }
 
 bool make_foreign(Space& space, Pages pages) {
@@ -256,7 +261,7 @@ void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void*
     give_back(space, {old.first + count, old.end});
     return address;
   }
-  const bool plain = std::ranges::none_of(space.table.around(old), is_special);
+  const bool plain = std::ranges::none_of(space.table.around(old), is_special) && !is_protected(space, old);
   if (plain && grow_in_place(space, lock, old, count)) return address;
   if ((flags & MREMAP_MAYMOVE) == 0) return refuse(ENOMEM);
   if (!plain) {
@@ -301,7 +306,8 @@ int protect(void* address, size_t bytes, int protection) {
   };
   space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
     const Pages whole = pages.whole_extents_within();
-    if (whole.empty() || (protection & ~kReadWrite) != 0) return pin_if_changed(pages);
+    if ((protection & ~kReadWrite) != 0) possible = possible && make_foreign(space, pages);
+    if (whole.empty()) return pin_if_changed(pages);
     pin_if_changed({pages.first, whole.first});
     pin_if_changed({whole.end, pages.end});
   });

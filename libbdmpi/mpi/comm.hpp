@@ -3,8 +3,10 @@
 
 #include <mpi.h>
 
+#include <boost/intrusive/list.hpp>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "libbdmpi/mpi/collective/meeting.hpp"
@@ -13,18 +15,23 @@
 
 namespace bdmpi::mpi {
 
+struct Comm;
 struct Topology;
 
+using CommHook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+using CommList = boost::intrusive::list<Comm, boost::intrusive::base_hook<CommHook>,
+                                        boost::intrusive::constant_time_size<false>>;
+
 // Requests share its ownership, so it outlives its handle while any is pending.
-struct Comm : std::enable_shared_from_this<Comm> {
+struct Comm : std::enable_shared_from_this<Comm>, CommHook {
+  // The newest first. It is never destroyed, since a program may call MPI from an exit handler.
+  static CommList& all_open();
+
   Comm(Store& store, std::shared_ptr<const Group> members, std::shared_ptr<const Group> others = nullptr)
       : group(std::move(members)), remote(std::move(others)), meetings(store, group->local_size()) {}
 
   // Makes it usable. Both sides of an intercommunicator have one context, and each has its own meetings.
-  void open(uint64_t id, MeetingChain::Start start) {
-    context = id;
-    meetings.open(start);
-  }
+  void open(uint64_t id, MeetingChain::Start start);
 
   // The group that the ranks of sources, destinations and roots refer to.
   const Group& peers() const { return remote ? *remote : *group; }
@@ -32,6 +39,7 @@ struct Comm : std::enable_shared_from_this<Comm> {
   bool is_root(int root) const { return root == (remote ? MPI_ROOT : group->rank()); }
 
   MPI_Comm handle = MPI_COMM_NULL;
+  std::string name;
   Errhandler errhandler;
   uint64_t context = 0;  // 0 until it is open.
   const std::shared_ptr<const Group> group;
@@ -40,6 +48,7 @@ struct Comm : std::enable_shared_from_this<Comm> {
   uint8_t assertions = 0;  // A bit for each of the standard's mpi_assert_ hints that is true.
   MeetingChain meetings;
   uint32_t collectives = 0;  // Started so far. It may wrap.
+  Signature latest_collective{};
 };
 
 // Who takes part in a collective: a communicator, or the local group alone of an intercommunicator.

@@ -32,6 +32,7 @@ class Founding final : public Request {
   ~Founding() override;
 
   uint64_t needed() override;
+  Awaited awaited() override { return gathers_.front()->awaited(); }
   void finish(MPI_Status* status) override;
 
   const Offer& own() const { return own_; }

@@ -135,6 +135,9 @@ class Matcher {
     return found.message;
   }
 
+  // A queued message that matches, or Ref{}. It changes nothing of what later receives get.
+  Ref peek(const Pattern& pattern) { return search(pattern).message; }
+
  private:
   template <class T>
   using List = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;

@@ -5,6 +5,10 @@
 
 namespace bdmpi::mpi {
 
+inline Awaited awaited_message(const Pattern& pattern) {
+  return {WaitReport::kMessage, pattern.context, pattern.source, pattern.tag};
+}
+
 class Receive final : public Request {
  public:
   Receive(Runtime& runtime, const Pattern& pattern, const Buffer& buffer)
@@ -22,6 +26,7 @@ class Receive final : public Request {
   }
 
   uint64_t needed() override { return posted_.is_linked() ? 1 : 0; }
+  Awaited awaited() override { return awaited_message(posted_.pattern); }
 
   void cancel() override {
     if (!posted_.is_linked()) return;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "libbdmpi/mpi/awaited.hpp"
 #include "libbdmpi/mpi/error.hpp"
 
 namespace bdmpi::mpi {
@@ -23,6 +24,9 @@ class Request {
   // A lower bound on the messages and notifications still to come for this request alone; 0 once `finish`
   // may be called. Needs no slot.
   virtual uint64_t needed() = 0;
+
+  // What it lacks, while `needed` is not 0.
+  virtual Awaited awaited() { return {}; }
 
   // As in Wait.
   virtual void before_blocking() {}

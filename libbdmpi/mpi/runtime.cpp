@@ -50,8 +50,9 @@ uint64_t Runtime::advance() {
   return 1;
 }
 
-void Runtime::polled(Poll outcome, CallSite site) {
-  if (outcome != Poll::kNothingNew) client.polled(outcome == Poll::kCompleted, *this, site);
+void Runtime::polled(Poll outcome, CallSite site, Describe describe) {
+  Described duties(*this, describe);
+  if (outcome != Poll::kNothingNew) client.polled(outcome == Poll::kCompleted, duties, site);
   if (!orphans_.empty()) finish_orphans();
 }
 

@@ -6,9 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "libbdmpi/mpi/awaited.hpp"
 #include "libbdmpi/mpi/buffer.hpp"
 #include "libbdmpi/mpi/collective/mailroom.hpp"
 #include "libbdmpi/mpi/communicators.hpp"
+#include "libbdmpi/mpi/function_ref.hpp"
 #include "libbdmpi/mpi/handle_table.hpp"
 #include "libbdmpi/mpi/matcher.hpp"
 #include "libbdmpi/mpi/request.hpp"
@@ -32,6 +34,10 @@ struct StoreEnvelopes {
 // message that stays queued is found again and again, and must not keep a polling rank from yielding.
 enum class Poll : uint8_t { kEmpty, kNothingNew, kCompleted };
 
+// Called only when the master asks, and perhaps without a slot.
+using Describe = FunctionRef<Awaited()>;
+inline constexpr auto kOnlyTheCall = [] { return Awaited{}; };
+
 // Every call needs the client's lock.
 class Runtime final : private Wait {
  public:
@@ -50,14 +56,20 @@ class Runtime final : private Wait {
 
   // Returns once needed() is 0. It has the contract of Request::needed, and is not called again after that.
   template <class Needed>
-  void wait_until(CallSite site, Needed needed) {
-    wait(site, false, needed, [] {});
+  void wait_until(CallSite site, Needed needed, Describe describe = kOnlyTheCall) {
+    wait(
+        site, false, needed, [] {}, describe);
+  }
+  template <class Kind>
+  void wait_for(CallSite site, Kind& request) {
+    wait_until(
+        site, [&] { return request.needed(); }, [&] { return request.awaited(); });
   }
 
   template <class Needed, class BeforeBlocking>
-  void wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking);
+  void wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking, Describe describe);
 
-  void polled(Poll outcome, CallSite site);
+  void polled(Poll outcome, CallSite site, Describe describe = kOnlyTheCall);
   void yield(CallSite site) { client.yield(*this, site); }
   void yield_if_backlogged(CallSite site) {
     if (store().should_yield()) yield(site);
@@ -75,37 +87,59 @@ class Runtime final : private Wait {
   HandleTable<std::unique_ptr<ProbedMessage>, MPI_MESSAGE_NULL> probed;
   Receipts receipts{*this};
   std::optional<std::span<std::byte>> attached;  // For buffered sends, which only check its size.
+  const char* call_name = "";                    // Of the latest call to begin.
+  std::atomic<bool> had_error = false;           // Some call has failed, and the program has gone on.
 
  private:
+  class Described;
+
   uint64_t advance() override;
+  void describe(WaitReport& report) override { write_report(*this, call_name, {}, report); }
   bool finish_if_ready(Request& request);
   void finish_orphans();
 
   std::vector<std::unique_ptr<Request>> orphans_;
 };
 
+class Runtime::Described : public Wait {
+ public:
+  Described(Runtime& runtime, Describe awaited)
+      : runtime_(runtime), call_(runtime.call_name), awaited_(awaited) {}
+  Described(const Described&) = delete;
+  Described& operator=(const Described&) = delete;
+  virtual ~Described() { runtime_.call_name = call_; }
+
+  uint64_t advance() override { return runtime_.advance(); }
+  void describe(WaitReport& report) final { write_report(runtime_, call_, awaited_(), report); }
+
+ private:
+  Runtime& runtime_;
+  const char* call_;
+  Describe awaited_;
+};
+
 template <class Needed, class BeforeBlocking>
-void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking) {
-  class Until final : public Wait {
+void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking,
+                   Describe describe) {
+  class Until final : public Described {
    public:
-    Until(Runtime& runtime, Needed& count, BeforeBlocking& prepare)
-        : runtime_(runtime), needed_(count), prepare_(prepare) {}
+    Until(Runtime& runtime, Needed& count, BeforeBlocking& prepare, Describe awaited)
+        : Described(runtime, awaited), needed_(count), prepare_(prepare) {}
 
     uint64_t advance() override {
-      runtime_.progress();
+      Described::advance();
       if (remaining_ != 0) remaining_ = needed_();
       return remaining_;
     }
     void before_blocking() override { prepare_(); }
 
    private:
-    Runtime& runtime_;
     Needed& needed_;
     BeforeBlocking& prepare_;
     uint64_t remaining_ = 1;
   };
 
-  Until until(*this, needed, before_blocking);
+  Until until(*this, needed, before_blocking, describe);
   client.wait(until, site, collective);
   if (!orphans_.empty()) finish_orphans();
 }

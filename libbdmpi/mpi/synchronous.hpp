@@ -35,6 +35,9 @@ class SynchronousSend final : public Request {
   ~SynchronousSend() override;
 
   uint64_t needed() override { return receipt_ == 0 ? 1 : 0; }
+  Awaited awaited() override {
+    return {WaitReport::kReceipt, header_.context, header_.destination, header_.tag};
+  }
   void cancel() override;
   void finish(MPI_Status* status) override;
 

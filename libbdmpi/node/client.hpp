@@ -26,6 +26,9 @@ class Wait {
   // Called at most once, under the slot, just before the rank gives it up.
   virtual void before_blocking() {}
 
+  // Says what is awaited. It may run without a slot.
+  virtual void describe(WaitReport& report) = 0;
+
  protected:
   ~Wait() = default;
 };
@@ -105,6 +108,8 @@ class Client {
   bool linger(uint32_t bell);
   bool poll_limit_reached(bool costly);
   bool serve_order();
+  void answer_inquiry(Wait& wait, uint64_t arrivals, bool polling);
+  [[noreturn]] void abort_as_deadlocked(Wait& wait);
   void begin_turn();
 
   bool launched_;
@@ -130,6 +135,7 @@ class Client {
   Polls polls_in_a_row_;
   Polls polls_in_turn_;
   uint64_t lonely_polls_ = 0;
+  uint64_t empty_polls_ = 0;
 
   uint32_t sleeps_until_linger_ = 0;
   uint32_t linger_backoff_ = 1;

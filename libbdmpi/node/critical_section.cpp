@@ -18,6 +18,8 @@ class WaitForPlace final : public Wait {
     return entered_ ? 0 : 1;
   }
 
+  void describe(WaitReport& report) override { duties_.describe(report); }
+
  private:
   Wait& duties_;
   NodeRecord& node_;

@@ -138,7 +138,11 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
       if (running()) break;
     } else if (!arm(arrivals, needed)) {
       continue;
-    } else if (running()) {
+    } else if (!launched_ && !has_rival_threads()) {
+      abort_as_deadlocked(wait);
+    } else if (!running()) {
+      answer_inquiry(wait, arrivals, false);
+    } else {
       if (others_use_cpu(busy_since)) {
         timeout = std::exchange(look_after, std::min(2 * look_after, kLookAtThreadsEvery));
       } else {
@@ -250,6 +254,8 @@ void Client::polled(bool found, Wait& duties, CallSite site) {
     polls_in_a_row_.count = 0;
     return;
   }
+  ++empty_polls_;
+  answer_inquiry(duties, record_.arrivals.load(), true);
   if (segment_.slots().ready() <= 0) {
     // What the rank polls for may have to come from a master or a thread that is short of a core.
     if (++lonely_polls_ % (has_rival_threads() ? 16 : 256) != 0) return;

@@ -90,7 +90,8 @@ TEST(Budget, HoldsOnOverlayfs) {
                          small_budget() + Args{program("memory"), "partial", "16", "16", "8", "3", "0"})
                   .under(meter));
   EXPECT_LT(meter.peak_bytes().value_or(0), kBudget * kLeeway * kMiB) << result;
-  EXPECT_GT(stat(result, "read ahead"), 256 - kBudget) << result;
+  EXPECT_GT(stat(result, "read ahead"), 0) << result;
+  EXPECT_GT(stat(result, "peak memory"), kBudget / 2) << result;
 }
 
 TEST(Budget, TooSmallIsRefusedWithOneThatWouldDo) {

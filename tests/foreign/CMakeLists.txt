@@ -30,6 +30,8 @@ foreign_program(opener opener.c ${CMAKE_DL_LIBS} -Wl,--enable-new-dtags )
 set_target_properties(foreign_opener PROPERTIES BUILD_RPATH $ORIGIN)
 add_dependencies(foreign_opener plug_in)
 
+foreign_program(refusing refusing.c)
+
 foreign_program(pinned pinned.c mpich -fopenmp)
 target_compile_options(foreign_pinned PRIVATE -fopenmp)
 

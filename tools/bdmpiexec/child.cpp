@@ -15,9 +15,12 @@ Child::Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request)
     : loop_(loop), kind_(kind), listening_(kind == Kind::kOurs) {
   signals_watch_ = loop.watch(signals.fd(), EPOLLIN, [this, &signals] {
     if (const auto taken = signals.take()) stop(taken->signal);
+    inquired_ = signals.take_inquiry() || inquired_;
+    if (kind_ == Kind::kOurs && take_inquiry() && !wait_status_) kill(pid_, SIGUSR1);
     descendants_.reap([this](pid_t pid, int status) { note_end(pid, status); });
   });
   request.parent_death_signal = kind == Kind::kOurs ? SIGTERM : SIGKILL;
+  request.takes_inquiries = kind == Kind::kOurs;
   pid_ = spawn(request);
 }
 
@@ -26,6 +29,10 @@ void Child::stop(int signal) {
   stop_signal_ = signal;
   deadline_ = Clock::now() + (kind_ == Kind::kHydra ? kStopLimit : kStopLimit + kKeepersLead);
   pass_request_on();
+}
+
+void Child::give_up() {
+  if (!deadline_) deadline_ = Clock::now() + kKeepersLead;
 }
 
 void Child::masters_are_up() {
@@ -38,7 +45,8 @@ void Child::pass_request_on() {
 }
 
 void Child::wait() {
-  loop_.wait(stop_signal_ ? std::optional(deadline_ - Clock::now()) : std::nullopt);
+  if (wait_status_ && !stop_signal_) deadline_.reset();
+  loop_.wait(deadline_ ? std::optional(*deadline_ - Clock::now()) : std::nullopt);
   if (overdue()) end_all();
 }
 

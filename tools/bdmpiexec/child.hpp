@@ -22,6 +22,12 @@ class Child {
 
   void masters_are_up();
 
+  // Whether SIGUSR1 has come for Hydra's masters, and they can hear. One of our own is passed the signal.
+  bool take_inquiry() { return listening_ && std::exchange(inquired_, false); }
+
+  // Kills the child unless it ends soon.
+  void give_up();
+
   // Asks the job to end, as if bdmpiexec had been sent `signal`.
   void stop(int signal);
 
@@ -33,7 +39,7 @@ class Child {
 
   // The first signal that asked the job to end, and whether the time allowed for that is over.
   std::optional<int> stop_signal() const { return stop_signal_; }
-  bool overdue() const { return stop_signal_ && Clock::now() >= deadline_; }
+  bool overdue() const { return deadline_ && Clock::now() >= *deadline_; }
 
   // Kills whatever is left on this host.
   void end_all();
@@ -50,7 +56,8 @@ class Child {
   pid_t pid_ = 0;
   std::optional<int> wait_status_;
   std::optional<int> stop_signal_;
-  Instant deadline_;
+  std::optional<Instant> deadline_;
+  bool inquired_ = false;
 };
 
 }  // namespace bdmpi

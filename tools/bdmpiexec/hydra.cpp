@@ -68,6 +68,7 @@ class Listener {
 
   // Call before every wait. While our own reader is behind, Hydra is made to wait too.
   void step() {
+    if (hydra_.take_inquiry()) input_.inquire();
     if (!pipe_ || !output_.has_room()) {
       watch_.reset();
     } else if (!watch_) {
@@ -103,6 +104,8 @@ class Listener {
       output_.write(channel, text);
     } else if (channel == Channel::kStarted) {
       hydra_.masters_are_up();
+    } else if (channel == Channel::kAlone) {
+      hydra_.give_up();
     } else if (channel == Channel::kInputCredit) {
       input_.allow(parse_number(text).value_or(0));
     } else if (channel == Channel::kStatus) {
@@ -169,7 +172,7 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
     hydra.wait();
   }
   listener.drain();
-  if (!listener.status() || hydra.stop_signal()) hydra.end_all();
+  if (listener.status() != 0 || hydra.stop_signal()) hydra.end_all();
 
   int status = listener.status().value_or(0);
   if (options.log_level > 0) output.say(listener.foreign_text());
@@ -178,7 +181,7 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
   } else if (!listener.status()) {
     status = explain_silence(output, *wait_status, listener.foreign_text());
   }
-  while (!output.flushed() && !hydra.overdue()) hydra.wait();
+  while (!output.flushed() && !(hydra.stop_signal() && hydra.overdue())) hydra.wait();
   output.flush_within(kLastWordsLimit);
 
   if (const int error = output.error()) {

@@ -3,12 +3,14 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <thread>
 
 #include "bdmprun/io/descriptors.hpp"
+#include "bdmprun/io/records.hpp"
 #include "bdmprun/process/signals.hpp"
 
 namespace bdmpi {
@@ -17,6 +19,13 @@ struct InputFeed::State {
   sys::Fd to_hydra;
   std::atomic<uint64_t> credit{0};
   std::atomic<bool> stopped{false};
+
+  // Each channel is written by one thread.
+  bool send(Channel channel, std::string_view text) const {
+    const auto write_piece = [&](const std::string& piece) { return write_all(to_hydra.get(), piece) == 0; };
+    return !stopped &&
+           std::ranges::all_of(encode_record(static_cast<uint64_t>(channel), channel, text), write_piece);
+  }
 
   // False at the end of the input.
   bool pass_some() {
@@ -28,7 +37,7 @@ struct InputFeed::State {
     const ssize_t got = read(STDIN_FILENO, buffer.data(), std::min<uint64_t>(buffer.size(), credit));
     if (got > 0) {
       credit -= static_cast<uint64_t>(got);
-      return write_all(to_hydra.get(), {buffer.data(), static_cast<size_t>(got)}) == 0;
+      return send(Channel::kInput, {buffer.data(), static_cast<size_t>(got)});
     }
     if (got == 0) return false;
     if (errno != EIO) return errno == EAGAIN;
@@ -43,7 +52,7 @@ InputFeed::InputFeed(sys::Fd to_hydra) : state_(std::make_shared<State>()) {
   start_background_thread([state = state_] {
     while (state->pass_some()) {
     }
-    state->to_hydra.reset();
+    state->send(Channel::kInputEnd, "yes");
   });
 }
 
@@ -51,6 +60,8 @@ void InputFeed::allow(uint64_t bytes) const {
   state_->credit += bytes;
   state_->credit.notify_one();
 }
+
+void InputFeed::inquire() const { state_->send(Channel::kInquiry, "yes"); }
 
 void InputFeed::stop() const { state_->stopped = true; }
 

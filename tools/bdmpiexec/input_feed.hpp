@@ -11,11 +11,13 @@ namespace bdmpi {
 // A thread does the reading, since stdin may be a file, a pipe or a terminal that others share.
 class InputFeed {
  public:
-  // Closes `to_hydra` at the end of the input.
   explicit InputFeed(sys::Fd to_hydra);
 
   // Master 0 has room for this many more bytes.
   void allow(uint64_t bytes) const;
+
+  // Asks master 0 what the ranks are doing.
+  void inquire() const;
 
   // Sends no more. Hydra takes input for a master that has exited as an error.
   void stop() const;

@@ -28,15 +28,18 @@ class Bcast final : public Collective {
     Blob data(store(), buffer_);
     for (int node = 0; node < peers().nodes(); ++node) {
       if (across() || node != group().node())
-        send(peers(), peers().leader(node), kResult, data.share(), Urgent::kYes);
+        send(peers(), peers().leader(node), group().rank(), data.share(), Urgent::kYes);
     }
     if (!across()) publish(std::move(data), group().local_size() - 1);
   }
 
-  uint64_t awaited() override { return receives_ && !published() ? 1 : 0; }
+  uint64_t missing() override { return receives_ && !published() ? 1 : 0; }
 
-  void receive(int /*source*/, Ref message) override {
-    publish(Blob::from_message(store(), message), group().local_size());
+  void receive(int source, Ref message) override {
+    Blob data = Blob::from_message(store(), message);
+    if (source != signature().root)
+      fail(MPI_ERR_ROOT, "root is ", signature().root, ", but rank ", source, " passed ", source);
+    publish(std::move(data), group().local_size());
   }
 
   void complete() override {

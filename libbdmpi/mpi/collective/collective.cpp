@@ -1,37 +1,9 @@
 #include "libbdmpi/mpi/collective/collective.hpp"
 
-#include <array>
-
 #include "libbdmpi/mpi/op.hpp"
 
 namespace bdmpi::mpi {
 namespace {
-
-const char* name_of(CollectiveKind kind) {
-  static constexpr std::array kNames{"Barrier",
-                                     "Finalize",
-                                     "Comm_dup",
-                                     "Comm_split",
-                                     "Comm_create",
-                                     "Intercomm_create",
-                                     "Intercomm_merge",
-                                     "a topology's constructor",
-                                     "Bcast",
-                                     "Reduce",
-                                     "Allreduce",
-                                     "Reduce_scatter[_block]",
-                                     "Merge",
-                                     "Scan",
-                                     "Exscan",
-                                     "Allgather[v]",
-                                     "Gather[v]",
-                                     "Scatter[v]",
-                                     "Alltoall[vw]",
-                                     "Neighbor_allgather[v]",
-                                     "Neighbor_alltoall[vw]"};
-  static_assert(kNames.size() == static_cast<size_t>(CollectiveKind::kNeighborAlltoall));
-  return kNames.at(static_cast<size_t>(kind) - 1);
-}
 
 [[noreturn]] void fail_mismatch(const Signature& ours, const Signature& theirs, int other) {
   if (ours.kind != theirs.kind) {
@@ -66,6 +38,7 @@ Collective::Collective(Runtime& runtime, Party party, const Signature& signature
     fail_mismatch(signature, meeting().signature, meeting().opened_by);
   }
   store().retain(meeting_);
+  party.comm.latest_collective = signature;
 }
 
 Collective::~Collective() {
@@ -151,7 +124,8 @@ void run_collective(Runtime& runtime, CallSite site, Request& collective) {
   // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
   const bool must_yield = runtime.store().should_yield() && collective.needed() == 0;
   runtime.wait(
-      site, true, [&] { return collective.needed(); }, [&] { collective.before_blocking(); });
+      site, true, [&] { return collective.needed(); }, [&] { collective.before_blocking(); },
+      [&] { return collective.awaited(); });
   collective.finish(nullptr);
   if (must_yield) runtime.yield(site);
 }

@@ -15,7 +15,8 @@ class Collective : public Request, private Mailroom::Listener {
  public:
   ~Collective() override;
 
-  uint64_t needed() final { return failure_ ? 0 : awaited(); }
+  uint64_t needed() final { return failure_ ? 0 : missing(); }
+  Awaited awaited() final { return {WaitReport::kCollective, key_.context, 0, key_.within, signature_}; }
   void finish(MPI_Status* status) final;
 
  protected:
@@ -29,7 +30,7 @@ class Collective : public Request, private Mailroom::Listener {
   Collective(Runtime& runtime, Party party, const Signature& signature, Seats seats);
 
   // As Request::needed and Request::finish.
-  virtual uint64_t awaited() = 0;
+  virtual uint64_t missing() = 0;
   virtual void complete() = 0;
 
   // Takes over a message, perhaps without a slot. An Error that it throws ends the collective.

@@ -73,7 +73,7 @@ class Exchange final : public Collective {
     }
   }
 
-  uint64_t awaited() override { return missing_; }
+  uint64_t missing() override { return missing_; }
 
   void receive(int source, Ref message) override {
     arrived_.push(store(), message);

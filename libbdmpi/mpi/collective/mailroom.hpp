@@ -13,6 +13,7 @@ class MessageQueue {
  public:
   void push(Store& store, Ref message);
   Ref pop(Store& store);  // Ref{} when it is empty.
+  Ref front() const { return first_; }
 
  private:
   Ref first_{};
@@ -38,6 +39,14 @@ class Mailroom {
   // Hands over at once what has come already.
   void listen(const ContextKey& key, Listener& listener);
   void stop_listening(const ContextKey& key) { boxes_.erase(key); }
+
+  // Visits the header of the first message for each key that nobody listens to.
+  template <class Visit>
+  void for_each_unclaimed(Visit visit) const {
+    for (const auto& [key, box] : boxes_) {
+      if (box.early.front() != Ref{}) visit(store_.at<Envelope>(box.early.front()).header);
+    }
+  }
 
  private:
   struct Box {

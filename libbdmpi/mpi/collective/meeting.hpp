@@ -3,49 +3,14 @@
 // All atomics here are sequentially consistent. A plain field is written before the atomic that announces it.
 #pragma once
 
-#include <mpi.h>
-
 #include <atomic>
 #include <cstdint>
 
 #include "common/job_shape.hpp"
 #include "libbdmpi/mpi/collective/blob.hpp"
+#include "libbdmpi/mpi/collective/signature.hpp"
 
 namespace bdmpi::mpi {
-
-enum class CollectiveKind : uint8_t {
-  kBarrier = 1,
-  kFinalize,
-  kCommDup,
-  kCommSplit,
-  kCommCreate,
-  kIntercommCreate,
-  kIntercommMerge,
-  kTopologyCreate,
-  kBcast,
-  kReduce,
-  kAllreduce,
-  kReduceScatter,
-  kMerge,
-  kScan,
-  kExscan,
-  kAllgather,
-  kGather,
-  kScatter,
-  kAlltoall,
-  kNeighborAllgather,
-  kNeighborAlltoall,
-};
-
-// What every member must pass alike. A collective leaves at zero what it lacks or what may differ.
-struct Signature {
-  CollectiveKind kind;
-  int root = 0;
-  MPI_Op op = 0;
-  uint64_t bytes = 0;
-
-  bool operator==(const Signature&) const = default;
-};
 
 // A record, followed by a seat for each member if the collective uses them.
 struct Meeting {

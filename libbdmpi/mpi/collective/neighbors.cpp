@@ -48,7 +48,7 @@ class NeighborExchange final : public Collective {
     Ref message{};
   };
 
-  uint64_t awaited() override { return missing_; }
+  uint64_t missing() override { return missing_; }
 
   void receive(int label, Ref message) override {
     const auto edge = std::partition_point(edges_.begin(), edges_.end(), [&](const Edge& each) {

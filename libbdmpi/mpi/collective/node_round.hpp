@@ -27,7 +27,7 @@ class NodeRound : public Collective {
   virtual Blob fold(std::vector<Blob> parts);
 
  private:
-  uint64_t awaited() final { return published() && !must_fold_ ? 0 : 1; }
+  uint64_t missing() final { return published() && !must_fold_ ? 0 : 1; }
   void receive(int source, Ref message) final;
   Blob join_pool(uint64_t bytes);
   void distribute(Blob result);

@@ -38,7 +38,7 @@ class ReduceScatter final : public Collective {
   void before_blocking() override { recv_.forget(); }
 
  private:
-  uint64_t awaited() override { return published() ? 0 : 1; }
+  uint64_t missing() override { return published() ? 0 : 1; }
 
   void receive(int source, Ref message) override {
     slices_[static_cast<size_t>(source)] = Blob::from_message(store(), message);

@@ -39,7 +39,7 @@ class Scan final : public Collective {
     done_ = true;
   }
 
-  uint64_t awaited() override { return done_ || has_prefix_ ? 0 : 1; }
+  uint64_t missing() override { return done_ || has_prefix_ ? 0 : 1; }
 
   void receive(int /*source*/, Ref message) override {
     before_ = Blob::from_message(store(), message);

@@ -38,7 +38,7 @@ class ToRoot : public Collective {
     }
   }
 
-  uint64_t awaited() final { return missing_; }
+  uint64_t missing() final { return missing_; }
 
   void receive(int source, Ref message) final {
     Blob part = Blob::from_message(store(), message);

@@ -21,7 +21,7 @@ constexpr uint64_t kMostAhead = 8 * kMiB;
 constexpr uint64_t kMostAheadWhenPaging = 1 * kGiB;
 
 // The answers that a wait needs. Other threads may ask for more meanwhile.
-class Awaited {
+class Answers {
  public:
   void add(const Origin::Line& line, uint64_t answer) {
     if (line.answered < answer) answers_.emplace_back(&line, answer);
@@ -152,7 +152,7 @@ std::vector<Origin::Line*> Window::open_lines() {
 // Completes the accesses here, and with `remote` at their targets too. Either way they are sent, since a
 // target may be waiting for one.
 void Window::settle(CallSite site, Lines lines, bool remote) {
-  Awaited awaited;
+  Answers awaited;
   for (Line* line : lines) {
     origin_.send(*line, remote);
     awaited.add(*line, remote ? line->asked : line->last_with_data);
@@ -171,7 +171,7 @@ void Window::fence(CallSite site, int assertions) {
   if (epoch_ != Epoch::kFence) expect_no_epoch();
   if (exposed_) fail(MPI_ERR_RMA_SYNC, "Win_post has had no Win_wait");
   const std::vector<Line*> lines = open_lines();
-  Awaited awaited;
+  Answers awaited;
   for (Line* line : lines) {
     origin_.send(*line, true);
     awaited.add(*line, line->asked);
@@ -189,7 +189,8 @@ void Window::fence(CallSite site, int assertions) {
     }
     return all_here->needed();
   };
-  runtime_.wait(site, true, needed, [] {});
+  runtime_.wait(
+      site, true, needed, [] {}, [&] { return all_here ? all_here->awaited() : Awaited{}; });
   if (failure) throw Error(*failure);
   all_here->finish(nullptr);
   for (Line* line : lines) origin_.deliver(*line);
