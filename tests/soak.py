@@ -116,7 +116,8 @@ def run_job(build: Path, number: int, folder: Path) -> str:
                 send(pid, signal.SIGKILL)
             job.wait()
             err.seek(0)
-            raise Fault(f"job {number}, after {what}: {error}\n  {' '.join(command)}\n{err.read()}") from error
+            typed = " ".join(command)
+            raise Fault(f"job {number}, after {what}: {error}\n  {typed}\n{err.read()}") from error
 
 
 def main() -> int:

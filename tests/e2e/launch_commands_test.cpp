@@ -290,8 +290,8 @@ TEST(Wrappers, AnswerBuildSystems) {
                    source_path("tests/programs/launch.c") +
                    "\")\n"
                    "target_link_libraries(p MPI::MPI_C)\n");
-  for (const Args& step :
-       {Args{"-G", "Ninja", "-B", "b", "-DMPI_HOME=" BDMPI_BUILD_DIR "/lib/bdmpi"}, {"--build", "b"}}) {
+  const std::string home = "-DMPI_HOME=" BDMPI_BUILD_DIR "/lib/bdmpi";
+  for (const Args& step : {Args{"-G", "Ninja", "-B", "b", home}, {"--build", "b"}}) {
     const Result result = Command(Args{BDMPI_CMAKE} + step).in_folder(folder.path()).run();
     ASSERT_EQ(result.status, 0) << result;
   }

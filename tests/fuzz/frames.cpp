@@ -22,10 +22,10 @@ NodeConfig two_nodes() {
 }
 
 void feed(std::span<const std::byte> input) {
-  static const NodeConfig kConfig = two_nodes();
+  static const NodeConfig config = two_nodes();
   FakeNetwork network(2);
-  Segment segment(kConfig);
-  Store store(segment, kConfig.slaves());
+  Segment segment(config);
+  Store store(segment, config.slaves());
   std::optional<Router> router;
   const auto ignore = [](const auto&...) {};
   Vigil vigil(segment, router, std::chrono::hours(1), {ignore, ignore, ignore});

@@ -1,4 +1,4 @@
-"""wire.py MILLISECONDS CUT PID: joins two new TAP devices, `wire1` and `wire2`, until the process PID has ended.
+"""wire.py MILLISECONDS CUT PID: joins two new TAP devices, `wire1` and `wire2`, until process PID ends.
 
 Packets are delayed, and once the file CUT exists they are lost. Not every kernel has netem.
 """

@@ -201,14 +201,14 @@ void moved_protection(const Arguments&) {
 void coroutine(const Arguments&) {
   static ucontext_t caller;
   static ucontext_t routine;
-  static const Words kStack = paged(map_anonymous(kSize), 1).subspan(kSize / 16, kMiB / 8);
+  static const Words stack = paged(map_anonymous(kSize), 1).subspan(kSize / 16, kMiB / 8);
   getcontext(&routine);
-  routine.uc_stack = {kStack.data(), 0, kMiB};
+  routine.uc_stack = {stack.data(), 0, kMiB};
   routine.uc_link = &caller;
   const auto body = [] {
     std::array<uint64_t, 1024> on_stack{};
     fill(on_stack, 5);
-    CHECK((mprotect(kStack.data(), kPage, PROT_NONE) == 0 || errno == ENOMEM) && holds(on_stack, 5));
+    CHECK((mprotect(stack.data(), kPage, PROT_NONE) == 0 || errno == ENOMEM) && holds(on_stack, 5));
   };
   makecontext(&routine, body, 0);
   CHECK(swapcontext(&caller, &routine) == 0);

@@ -20,14 +20,14 @@ enum { kRaises = 4, kWatches = 3 };
 
 /* None of these waits for the target. */
 static void raise_flag(const Longs* longs, int way, int target, int index) {
-  static const long kOne = 1;
+  static const long one = 1;
   const MPI_Aint at = place_of(longs, target, index);
   MPI_Request request = MPI_REQUEST_NULL;
-  if (way < 2) MPI_Accumulate(&kOne, 1, MPI_LONG, target, at, 1, MPI_LONG, MPI_REPLACE, longs->win);
+  if (way < 2) MPI_Accumulate(&one, 1, MPI_LONG, target, at, 1, MPI_LONG, MPI_REPLACE, longs->win);
   if (way == 0) MPI_Win_flush_local(target, longs->win);
   if (way == 1) MPI_Win_flush_local_all(longs->win);
-  if (way == 2) MPI_Raccumulate(&kOne, 1, MPI_LONG, target, at, 1, MPI_LONG, MPI_SUM, longs->win, &request);
-  if (way == 3) MPI_Rput(&kOne, 1, MPI_LONG, target, at, 1, MPI_LONG, longs->win, &request);
+  if (way == 2) MPI_Raccumulate(&one, 1, MPI_LONG, target, at, 1, MPI_LONG, MPI_SUM, longs->win, &request);
+  if (way == 3) MPI_Rput(&one, 1, MPI_LONG, target, at, 1, MPI_LONG, longs->win, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
