@@ -141,6 +141,7 @@ class Node {
     if (const auto warning = check_scratch_folder(host_.scratch)) plan.warnings.push_back(*warning);
     check_descriptors(plan.config.slaves(), limits_.raised);
     enter_working_folder(options_.working_folder, setup_);
+    set_variable(setup_.environment, "BDMPI_BUDGET", std::to_string(plan.budget));
     if (options_.preload) libraries_ = preload_libbdmpi(options_.command.front(), setup_.environment);
     for (const std::string& name : options_.needless) {
       if (link.node() == 0) output_.say("bdmprun: note: " + name + " is not needed: paging is automatic\n");

@@ -18,7 +18,7 @@ constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 constexpr int kPlain = MAP_PRIVATE | MAP_ANONYMOUS;
 
 // A huge page costs 2 MiB for one touched byte, so small mappings and a small heap do without.
-constexpr uint64_t kSmallestHugeMapping = 4 * kMiB;
+constexpr uint64_t kSmallestHugeMapping = kExtentBytes + kPageBytes;
 constexpr uint64_t kSharedExtentsBeforeHuge = 8;
 
 void* refuse(int error) {
