@@ -3,6 +3,7 @@ project(BDMPI VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BDMPI_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(BDMPI_WERROR "Treat compiler warnings as errors" OFF)
+set(BDMPI_SANITIZER "" CACHE STRING "address, undefined or thread")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)

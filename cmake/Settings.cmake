@@ -17,6 +17,11 @@ if(BDMPI_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(BDMPI_SANITIZER)
+  add_compile_options(-fsanitize=${BDMPI_SANITIZER} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${BDMPI_SANITIZER})
+endif()
+
 # Sets `variable` to the C++ sources that match the patterns, relative to the current folder.
 macro(bdmpi_sources variable)
   file(GLOB ${variable} CONFIGURE_DEPENDS ${ARGN})

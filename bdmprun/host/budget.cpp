@@ -9,6 +9,7 @@
 
 #include "bdmprun/host/cgroup.hpp"
 #include "bdmprun/host/files.hpp"
+#include "bdmprun/host/slurm.hpp"
 #include "common/units.hpp"
 
 namespace bdmpi {
@@ -49,6 +50,7 @@ HostMemory measure_memory(const std::string& root) {
   memory.room = value_of(read_file(root + "/proc/meminfo"), "MemAvailable");
   const Cgroups groups = find_cgroups("memory", root);
   for (const std::string& folder : groups.folders) apply_limits(memory, folder, groups.unified);
+  if (root.empty()) lower(memory.room, slurm::memory());
   return memory;
 }
 

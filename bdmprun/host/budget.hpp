@@ -13,7 +13,8 @@ struct HostMemory {
   uint64_t own = 0;                  // What this master has taken already.
 };
 
-// Room is the least of MemAvailable and, for each cgroup above us, its limit less what cannot be reclaimed.
+// Room is the least of MemAvailable, what Slurm has allocated and, for each cgroup above us, its limit less
+// what cannot be reclaimed.
 HostMemory measure_memory(const std::string& root = "");
 
 // One master's share of the room, after a margin. It includes the master's own memory.

@@ -52,7 +52,7 @@ constexpr int kMaxNodes = 65536;
 constexpr uint64_t kMaxBudget = 1024 * kGiB * 1024;
 
 constexpr auto kTable = std::to_array<OptionSpec>({
-    {"-np", "-nn", "N", "nodes, each with one master (1, or one for each host named)",
+    {"-np", "-nn", "N", "nodes, each with one master (1, or one for each host named or allocated)",
      [](Options& o, Given& g) { o.nodes = count(g, 1, kMaxNodes); }},
     {"-ns", "", "N", "slaves on each node (1)",
      [](Options& o, Given& g) { o.slaves = count(g, 1, kMaxSlavesPerNode); }},

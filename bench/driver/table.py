@@ -49,7 +49,7 @@ class Table:
             "latency": partial(self._pingpong, "8 bytes", "8 50000"),
             "large": partial(self._pingpong, "8 MiB", f"{8 * MIB} 20"),
             "handoff": self._handoff, "allreduce": self._allreduce, "tcp": self._tcp,
-            "startup": self._startup}
+            "startup": self._startup, "growth": self._growth}
 
     def _workload(self, name: str, times: int = 4) -> Workload:
         return workloads.sized(name, self._settings.cap, times, self._settings.slaves)
@@ -231,3 +231,17 @@ class Table:
             return
         row.lines += [Line("peak memory", "MiB", peak / MIB, "4 × 256 slaves", 4 * peak_of_few / MIB, 1.25),
                       Line("peak memory a slave", "MiB", peak / MIB / 1024, "the limit", 2, 1)]
+
+    def _growth(self, row: Row) -> None:
+        """Each line compares ten times the usual size with ten times the usual cost."""
+        sizes = {"slaves": 800, "communicators": 10_000, "requests": 100_000, "tags": 100_000, "megabytes": 450}
+        for kind, usual in sizes.items():
+            small, large = self._measure(*(
+                Job(f"{count:,} {kind}", _words(f"bin/bdmpiexec -ns {count} {MESSAGES} startup" if kind == "slaves"
+                                                else f"bin/bdmpiexec -ns 2 bench/messages/growth {kind} {count}"),
+                    cap=32 * self._settings.cap) for count in (usual, 10 * usual)))
+            times = [each.whole_seconds() if kind == "slaves" else each.figure("seconds") for each in (small, large)]
+            against = f"10 × {usual:,}"
+            row.lines.append(Line(large.job.label, "s", times[1], against, 10 * times[0], 2))
+            if (peak := large.peak()) and (small_peak := small.peak()):
+                row.lines.append(Line("peak memory", "MiB", peak / MIB, against, 10 * small_peak / MIB, 1.25))

@@ -6,10 +6,16 @@
 
 #include "libbdmpi/heap/fork.hpp"
 
-// AddressSanitizer takes over __libc_memalign but not __libc_free, so only these two are a safe pair.
 extern "C" {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// A sanitizer's own malloc is not paged either, and it must see these blocks to check them.
+void* unpaged_malloc(size_t bytes) __asm__("__interceptor_malloc");
+void unpaged_free(void* address) __asm__("__interceptor_free");
+#else
+// AddressSanitizer takes over __libc_memalign but not __libc_free, so only these two are a safe pair.
 void* unpaged_malloc(size_t bytes) __asm__("__libc_malloc");
 void unpaged_free(void* address) __asm__("__libc_free");
+#endif
 }
 
 void* operator new(size_t bytes) {

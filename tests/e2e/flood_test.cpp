@@ -30,8 +30,8 @@ void expect_delivered(const Load& load, const Result& result) {
 class Flood : public testing::TestWithParam<Load> {};
 
 INSTANTIATE_TEST_SUITE_P(, Flood,
-                         testing::Values(Load{"OneByteOnOneNode", 1, 700'000, 1},
-                                         Load{"OneByteAcrossNodes", 2, 700'000, 1},
+                         testing::Values(Load{"OneByteOnOneNode", 1, 3'333'334, 1},
+                                         Load{"OneByteAcrossNodes", 2, 3'333'334, 1},
                                          Load{"TenBudgetsOnOneNode", 1, 80, 2 * kMiB + 1},
                                          Load{"TenBudgetsAcrossNodes", 2, 80, 2 * kMiB + 1}),
                          [](const auto& test) { return test.param.name; });
@@ -53,6 +53,16 @@ TEST(FloodUnderHardCap, IsNotKilled) {
   const Load load{"", 1, 54, 4 * kMiB};
   expect_delivered(load, flood(load, {}).under(cap).run());
   EXPECT_EQ(cap.oom_kills(), 0U);
+}
+
+TEST(HugeTransfers, ArriveWhole) {
+  if (std::filesystem::space(TempDir().path()).available < 16 * kGiB)
+    GTEST_SKIP() << "needs 16 GiB of free disk";
+  for (const Args& job :
+       {Args{"-np", "2", program("huge"), "message"}, Args{"-ns", "3", program("huge"), "gather"}}) {
+    const Result result = bdmpiexec(job).timeout(std::chrono::seconds(280)).run();
+    EXPECT_EQ(result.out, "4302012906 bytes, 4302 tiles right\n") << result;
+  }
 }
 
 TEST(FloodWithTinySettings, KeepsOrder) {

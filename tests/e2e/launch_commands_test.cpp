@@ -54,6 +54,18 @@ TEST_P(Launch, SlavesInheritNothingOfTheMastersOrTheProcessManagers) {
               AllOf(HasSubstr("BDMPI_ALLOWANCE="), Not(HasSubstr("\nPMI_")), Not(HasSubstr("HYDI_"))));
 }
 
+TEST(SlurmAllocation, GivesAMasterForEachNodeAndItsMemory) {
+  const auto settings = [](const Args& variables, const Args& options) {
+    return Command(Args{"env", "SLURM_JOB_NUM_NODES=2", "SLURMD_NODENAME=a"} + variables +
+                   Args{tool("bdmpiexec"), "-launcher", "fork"} + options +
+                   Args{"sh", "-c", "echo $BDMPI_SIZE $((BDMPI_BUDGET / 50000000))"})
+        .run()
+        .out;
+  };
+  EXPECT_EQ(settings({"SLURM_MEM_PER_NODE=550"}, {}), "2 5\n2 5\n");
+  EXPECT_EQ(settings({"SLURM_MEM_PER_CPU=100", "SLURM_CPUS_ON_NODE=3"}, {"-n", "1"}), "1 5\n");
+}
+
 TEST_P(Launch, FoldersAreRelativeToWhereTheCommandWasTyped) {
   const TempDir folder;
   std::filesystem::create_directory(folder / "work");

@@ -2,10 +2,12 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
+#include "bdmprun/host/slurm.hpp"
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "tools/bdmpiexec/child.hpp"
@@ -58,14 +60,15 @@ int run(Words words) {
 
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
   const std::string bdmprun = self.parent_path() / "bdmprun";
+  const int allocated = std::min(slurm::nodes().value_or(1), options.ranks.value_or(INT_MAX));
   if (is_keeper) {
     const Words hosts = host_entries(options);
-    const int nodes = options.nodes.value_or(std::max(1, static_cast<int>(hosts.size())));
+    const int nodes = options.nodes.value_or(hosts.empty() ? allocated : static_cast<int>(hosts.size()));
     shape_of(options, nodes);  // For its checks, before anything is started.
     return run_through_hydra(options, nodes, hosts, bdmprun);
   }
-  if (options.nodes > 1 || !options.hosts.empty() || !options.host_file.empty() ||
-      !options.launcher.empty()) {
+  if (options.nodes.value_or(allocated) > 1 || (slurm::nodes() && !slurm::is_on_allocated_node()) ||
+      !options.hosts.empty() || !options.host_file.empty() || !options.launcher.empty()) {
     return supervise(joined({self, kKeeperFlag}, words), "the keeper of MPICH's mpiexec");
   }
   shape_of(options, 1);
