@@ -39,7 +39,7 @@ class Fd {
 class Mapping {
  public:
   Mapping() = default;
-  Mapping(int fd, uint64_t offset, size_t bytes);  // Throws std::system_error.
+  Mapping(int fd, uint64_t offset, size_t bytes, size_t alignment = kPageBytes);  // Throws std::system_error.
   Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept {
     std::swap(data_, other.data_);

@@ -19,6 +19,7 @@ enum class Channel : uint8_t {
   kStatus,       // The job's exit status, in decimal.
   kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
   kAlone,        // The master is leaving without the others, so Hydra may never end.
+  kRequest,      // Hydra has passed on a request to end; what to say if it did not come from bdmpiexec.
   kInput,        // These three go to master 0. No record is empty.
   kInputEnd,
   kInquiry,  // As SIGUSR1, which Hydra would pass on to the ranks as well.

@@ -106,7 +106,9 @@ void Master::on_signals() {
     impatient_ = true;
     Failure failure = judge_signal(request->signal);
     // When Hydra passes a request on, bdmpiexec knows the true reason and gives it.
-    if (request->from_parent && output_.form() == Output::Form::kRecords) failure.message.clear();
+    if (request->from_parent && output_.form() == Output::Form::kRecords) {
+      output_.write(Channel::kRequest, std::exchange(failure.message, ""));
+    }
     fail(failure);
   }
   if (signals_.take_inquiry()) vigil_.census().inquire();

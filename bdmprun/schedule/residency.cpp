@@ -101,7 +101,9 @@ void Residency::start_slaves() {
 
 void Residency::serve_growth(Rank& rank) {
   const uint64_t limit = anonymous_limit(rank);
-  if (rank.wanted <= limit) {
+  // A rank that has been told to page out may need malloc to do so, and the thread that asks is inside malloc.
+  const bool under_order = rank.evicting && !rank.admitted;
+  if (rank.wanted <= limit && !under_order) {
     if (!rank.admitted) recharge(rank, [&] { rank.restless = true; });
     const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
     const bool on_its_way = make_room(needed, Reach::kReady, &rank);

@@ -271,8 +271,13 @@ void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void*
   }
   const std::optional<Pages> pages = take_anywhere(space, lock, count, false);
   if (!pages) return refuse(ENOMEM);
+  const Pages whole = old.whole_extents_within();
+  const int protection = whole.empty() ? kReadWrite : space.table[whole.first_extent()].traits.protection;
   move_contents(space, old, pages->first);
-  return space.address_of(pages->first);
+  void* moved = space.address_of(pages->first);
+  lock.unlock();
+  if (protection != kReadWrite) protect(moved, pages->bytes(), protection);
+  return moved;
 }
 
 int advise(void* address, size_t bytes, int advice) {

@@ -70,8 +70,10 @@ SharedRegion::~SharedRegion() {
 SharedRegion::Ticket SharedRegion::ticket() const { return {getpid(), file_.get(), quota_}; }
 
 void SharedRegion::map(uint64_t bytes) {
-  mapping_ = sys::Mapping(file_.get(), 0, bytes);
-  if (bytes >= 2 * kExtentBytes) sys::raw_madvise(mapping_.data(), bytes, MADV_HUGEPAGE);
+  // Huge pages need the alignment. The kernel gives it to shared memory only where it uses them by itself.
+  const bool is_large = bytes >= 2 * kExtentBytes;
+  mapping_ = sys::Mapping(file_.get(), 0, bytes, is_large ? kExtentBytes : kPageBytes);
+  if (is_large) sys::raw_madvise(mapping_.data(), bytes, MADV_HUGEPAGE);
   if (bytes > quota_) next_paged_ = std::exchange(first_paged, this);
 }
 

@@ -188,6 +188,15 @@ TEST_P(Ending, KillingAnyMasterLeavesNothing) {
   }
 }
 
+TEST_P(Ending, ASignalToMpichsLauncherIsNamed) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const Result result = interrupt(
+        128 + signal, [&](Process& job) { kill(job.processes("mpiexec.mpich").at(0), signal); },
+        Args{"-launcher", "fork"} + in_shell(R"("$@"; exit $?)"));
+    EXPECT_THAT(result.err, HasSubstr("bdmpiexec: job ended by SIG"));
+  }
+}
+
 TEST_P(Ending, AStalledReaderCostsLittleMemoryAndCannotBlockASignal) {
   const TempDir folder;
   const std::string script = R"(mkfifo "$0"; exec "$@" 3<>"$0" >&3)";

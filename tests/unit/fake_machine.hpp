@@ -76,6 +76,7 @@ class FakeMachine final : Machine {
 
   Residency residency;
   Duration time_for_a_mib = 1ms;
+  bool orders_need_room = false;  // Told to page out, a rank first asks for more, as its malloc may.
   uint64_t bytes_read = 0;
   uint64_t bytes_evicted = 0;
   uint64_t peak = 0;
@@ -93,6 +94,7 @@ class FakeMachine final : Machine {
     uint64_t turns = 0;
     bool claimed = false;
     bool exited = false;
+    std::optional<Eviction> held_order = {};
   };
 
   void after(Duration delay, Timeline::Event event) {
@@ -141,6 +143,7 @@ class FakeMachine final : Machine {
   void answer_growth(int index) override {
     Rank& rank = ranks_[index];
     rank.wanted = 0;
+    if (const auto order = std::exchange(rank.held_order, std::nullopt)) return page_out(index, *order);
     if (rank.allowed >= rank.size) {
       rank.mapped = rank.anonymous = rank.size;
     } else {
@@ -160,6 +163,11 @@ class FakeMachine final : Machine {
     return bytes;
   }
   void evict(int index, const Eviction& eviction) override {
+    if (!orders_need_room) return page_out(index, eviction);
+    ranks_[index].held_order = eviction;
+    after(100us, [&rank = ranks_[index]] { rank.wanted = rank.mapped + 8 * kMiB; });
+  }
+  void page_out(int index, const Eviction& eviction) {
     Rank& rank = ranks_[index];
     const uint64_t converted =
         std::min(rank.anonymous, std::max(eviction.anonymous, excess(rank.mapped, eviction.mapped_limit)));

@@ -100,5 +100,14 @@ TEST(Residency, RanksOfAnySizeFinishWithoutTooMuchAnonymousMemory) {
   }
 }
 
+TEST(Residency, ARankThatNeedsRoomToPageOutDoesNotWaitForItself) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const RandomJob job(seed, 200 * kMiB);
+    SimulatedNode node(job.settings, job.sizes, seed);
+    node.machine.orders_need_room = true;
+    ASSERT_TRUE(node.run()) << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace bdmpi::test

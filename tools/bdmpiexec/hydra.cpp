@@ -85,6 +85,7 @@ class Listener {
   }
 
   std::optional<int> status() const { return status_; }
+  const std::string& request() const { return request_; }
   const std::string& foreign_text() const { return foreign_; }
 
  private:
@@ -106,6 +107,8 @@ class Listener {
       hydra_.masters_are_up();
     } else if (channel == Channel::kAlone) {
       hydra_.give_up();
+    } else if (channel == Channel::kRequest) {
+      request_ = text;
     } else if (channel == Channel::kInputCredit) {
       input_.allow(parse_number(text).value_or(0));
     } else if (channel == Channel::kStatus) {
@@ -124,6 +127,7 @@ class Listener {
   InputFeed input_;
   RecordDecoder decoder_;
   std::optional<int> status_;
+  std::string request_;
   std::string foreign_;
 };
 
@@ -180,6 +184,8 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
     if (*signal != SIGPIPE) output.say("bdmpiexec: job ended by " + describe_signal(*signal) + '\n');
   } else if (!listener.status()) {
     status = explain_silence(output, *wait_status, listener.foreign_text());
+  } else if (status != 0 && !listener.request().empty()) {
+    output.say("bdmpiexec: " + listener.request() + '\n');
   }
   while (!output.flushed() && !(hydra.stop_signal() && hydra.overdue())) hydra.wait();
   output.flush_within(kLastWordsLimit);

@@ -185,7 +185,7 @@ void protection(const Arguments&) {
 }
 
 void moved_protection(const Arguments&) {
-  for (const size_t bytes : {16 * kPage, 3 * kMiB, 4 * kMiB}) {
+  for (const size_t bytes : {16 * kPage, 3 * kMiB, 4 * kMiB, 5 * kMiB + kPage}) {
     Words data = map_anonymous(bytes);
     fill(data, 1);
     map_anonymous(bytes);  // In the way of growing in place.
