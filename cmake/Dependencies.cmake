@@ -3,7 +3,12 @@ find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(ZLIB REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(tsl-robin-map REQUIRED)
 
+find_library(BDMPI_ZSTD_LIBRARY zstd REQUIRED)
+find_library(BDMPI_XXHASH_LIBRARY xxhash REQUIRED)
 find_library(BDMPI_AIO_LIBRARY aio REQUIRED)
 find_library(BDMPI_JEMALLOC_ARCHIVE libjemalloc_pic.a REQUIRED)
 

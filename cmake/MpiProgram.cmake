@@ -7,6 +7,7 @@
 function(bdmpi_program target path)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" MPICH_TWIN "SOURCES;LIBRARIES")
   add_library(${target}_objects OBJECT ${arg_SOURCES})
+  target_link_libraries(${target}_objects PRIVATE ${arg_LIBRARIES})
   if(arg_MPICH_TWIN)
     target_link_libraries(${target}_objects PRIVATE mpich_headers)
     _bdmpi_link(${target}_mpich ${arg_MPICH_TWIN} ${target}_objects mpich ${arg_LIBRARIES})

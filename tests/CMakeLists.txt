@@ -15,14 +15,19 @@ foreach(program IN LISTS programs)
   endif()
 
   set(twin MPICH_TWIN ${CMAKE_CURRENT_BINARY_DIR}/mpich/${name})
+  set(libraries)
   foreach(source IN LISTS sources)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(STRINGS ${source} needs_bdmpi REGEX "^#include [<\"]bdmpi\\.h[>\"]")
     if(needs_bdmpi)
       set(twin)
     endif()
+    file(STRINGS ${source} needs_bdgraph REGEX "^#include <bdgraph/")
+    if(needs_bdgraph)
+      set(libraries LIBRARIES bdgraph)
+    endif()
   endforeach()
-  bdmpi_program(program_${name} ${CMAKE_CURRENT_BINARY_DIR}/bdmpi/${name} ${twin} SOURCES ${sources})
+  bdmpi_program(program_${name} ${CMAKE_CURRENT_BINARY_DIR}/bdmpi/${name} ${twin} SOURCES ${sources} ${libraries})
   target_include_directories(program_${name}_objects PRIVATE ${PROJECT_SOURCE_DIR})
 endforeach()
 
@@ -53,17 +58,22 @@ function(add_suite kind timeout)
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
-add_suite(unit 120 bdmprun_lib)
+add_suite(unit 120 bdmprun_lib bdgraph_core)
 add_suite(e2e 600)
 
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp
   ../libbdmpi/mpi/layout.cpp)
 
-# Every build compiles the fuzz target; the fuzz preset links it.
-add_library(fuzz_frames_objects OBJECT fuzz/frames.cpp)
-target_link_libraries(fuzz_frames_objects PUBLIC bdmprun_lib)
-if(CMAKE_CXX_FLAGS MATCHES fuzzer)
-  add_executable(fuzz_frames)
-  target_link_libraries(fuzz_frames PRIVATE fuzz_frames_objects -fsanitize=fuzzer)
-endif()
+# Every build compiles the fuzz targets; the fuzz preset links them.
+function(add_fuzzer name library)
+  add_library(fuzz_${name}_objects OBJECT fuzz/${name}.cpp)
+  target_link_libraries(fuzz_${name}_objects PUBLIC ${library})
+  if(CMAKE_CXX_FLAGS MATCHES fuzzer)
+    add_executable(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_${name}_objects -fsanitize=fuzzer)
+  endif()
+endfunction()
+
+add_fuzzer(frames bdmprun_lib)
+add_fuzzer(graph_files bdgraph_core)

@@ -5,6 +5,14 @@ target_compile_definitions(bdmpiexec PRIVATE BDMPI_MPICH_MPIEXEC="${BDMPI_MPICH_
 add_dependencies(bdmpiexec bdmprun)
 install(TARGETS bdmpiexec RUNTIME DESTINATION bin)
 
+# It is linked to MPICH, so that the one binary runs under either launcher.
+bdmpi_sources(sources bdgraph/*.cpp)
+add_executable(bdgraph_command ${sources})
+target_link_libraries(bdgraph_command PRIVATE bdgraph_core bdmpi_launch mpich)
+set_target_properties(bdgraph_command PROPERTIES OUTPUT_NAME bdgraph INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(bdgraph_command bdmpiexec)
+install(TARGETS bdgraph_command RUNTIME DESTINATION bin)
+
 # A wrapper finds headers and libraries from its own place, in the build tree as in an installed prefix.
 function(add_compiler_wrapper name language variable compiler)
   configure_file(compiler_wrapper.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY

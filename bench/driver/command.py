@@ -8,10 +8,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from fnmatch import filter as matching
 from pathlib import Path
 
 from . import render
+from .graphs import GraphSettings, GraphTable
 from .limits import MIB, Unmeasured
 from .results import Results, Row, load
 from .session import Session
@@ -41,6 +43,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--iterations", type=_at_least(2), metavar="N", help="in a run; the first is not counted (5)")
     add("--repeats", type=_at_least(1), metavar="N", help="runs of a job (2)")
     add("--slow-disk", type=_at_least(1), default=150, metavar="MB", help="MB/s in the slow rows (150)")
+    add("--scale", type=_at_least(10), default=24, metavar="S", help="of the graph in the graph rows (24)")
+    for peer in ("GridGraph", "GraphChi", "GAP"):
+        add(f"--{peer.lower()}", type=lambda text: Path(text).resolve(), metavar="DIR",
+            help=f"a built checkout of {peer}, for the graph rows")
     add("--scratch", type=Path, default=Path("/var/tmp"), metavar="DIR", help="on the disk to use (/var/tmp)")
     add("--output", type=Path, metavar="FILE.json", help="the results; FILE.md and FILE.svg go beside it")
     add("--update", action="store_true", help="keep the rows of the output file that are not run again")
@@ -87,15 +93,18 @@ def _publish(results: Results, path: Path) -> None:
     print(f"The table and the chart are beside {path}", file=sys.stderr)
 
 
-def _measure(options: argparse.Namespace) -> int:
+def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
     cache = options.build / "CMakeCache.txt"
     session = Session(options.build.resolve(), options.scratch.resolve())
-    rows = Table(session, Settings(
+    settings = Settings(
         mpiexec=_find(r"^BDMPI_MPICH_MPIEXEC:\w+=(.*)", cache, "mpiexec"),
         cap=(options.cap or (256 if options.quick else 512)) * MIB,
         slaves=options.ns, iterations=options.iterations or (4 if options.quick else 5),
         repeats=options.repeats or (1 if options.quick else 2), slow_rate=options.slow_disk * 10**6,
-        swap_seconds=options.swap_seconds)).rows()
+        swap_seconds=options.swap_seconds)
+    graphs = GraphSettings(options.scratch.resolve(), options.scale, settings.cap, settings.repeats,
+                           options.gridgraph, options.graphchi, options.gap)
+    rows = Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows()
     order = list(rows)
     chosen = _select(order, options)
     if options.list:
@@ -143,7 +152,9 @@ def main() -> int:
         if options.render:
             _publish(load(options.render), options.render)
             return 0
-        return _measure(options)
+        with ExitStack() as cleanup:
+            status = _measure(options, cleanup)
+        return status
     except (OSError, ValueError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2

@@ -60,7 +60,8 @@ class Results:
 
 def _sample(job: dict[str, Any], runs: list[dict[str, Any]]) -> Sample:
     tuples: dict[str, Any] = {"command": tuple(job["command"]),
-                              "environment": tuple(map(tuple, job["environment"]))}
+                              "environment": tuple(map(tuple, job["environment"])),
+                              "patterns": tuple(map(tuple, job.get("patterns", ())))}
     for run in runs:
         run["iterations"] = [Iteration(**iteration) for iteration in run["iterations"]]
     return Sample(Job(**job | tuples), [Run(**run) for run in runs])

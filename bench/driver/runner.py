@@ -25,6 +25,8 @@ class Job:
     time_limit: float = 300
     may_stop_early: bool = False  # At its time limit or its cap; its finished iterations count.
     last_figure: str = ""  # Once this is printed, the job need not exit by itself.
+    patterns: tuple[tuple[str, str], ...] = ()  # More figures: a name, and how its line begins.
+    cold: str = ""  # A file or a folder to drop from the page cache first.
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Run:
     iterations: list[Iteration] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
     checksum: str = ""
+    read: int = 0
     peak: int | None = None
     timed_out: bool = False
     killed: bool = False  # For exceeding its cap.
@@ -54,13 +57,17 @@ def disk_traffic() -> tuple[int, int]:
 class _Reader:
     """Fills in a Run from lines of output, as they arrive."""
 
-    def __init__(self) -> None:
+    def __init__(self, patterns: tuple[tuple[str, str], ...]) -> None:
+        self._patterns = patterns
         self.run = Run()
         self.lines: list[str] = []
         self._traffic = disk_traffic()
 
     def take(self, line: str) -> None:
         self.lines.append(line)
+        for name, pattern in self._patterns:
+            if match := re.match(pattern, line):
+                self.run.figures[name] = float(match[1].replace(",", ""))
         if match := re.match(r"iteration \d+: ([\d.]+) s", line):
             before, self._traffic = self._traffic, disk_traffic()
             self.run.iterations.append(
@@ -110,11 +117,20 @@ def _start(job: Job, build: Path, scratch: Path, groups: list[Cgroup]) -> subpro
         raise Unmeasured(f"cannot start {job.label}: {error}") from error
 
 
+def _drop_from_cache(path: Path) -> None:
+    for file in filter(Path.is_file, (path, *path.rglob("*"))):
+        with file.open("rb") as opened:
+            os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def run_job(job: Job, build: Path, scratch: Path) -> Run:
     """Raises Unmeasured if the job fails."""
     os.sync()  # So that no earlier writes are counted as this job's.
+    if job.cold:
+        _drop_from_cache(Path(job.cold))
+    read_before = disk_traffic()[0]
     with confinement(job.cap, job.disk_rate, scratch, job.swap_bytes) as groups:
-        reader = _Reader()
+        reader = _Reader(job.patterns)
         run = reader.run
         start = time.monotonic()
         process = _start(job, build, scratch, groups)
@@ -131,6 +147,7 @@ def run_job(job: Job, build: Path, scratch: Path) -> Run:
             run.timed_out = True
         finally:
             run.seconds = time.monotonic() - start
+            run.read = disk_traffic()[0] - read_before
             _stop(process)
             process.stdout.close()
         run.peak = groups[0].peak() if job.cap else None

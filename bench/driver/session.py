@@ -31,6 +31,9 @@ class Sample:
     def whole_seconds(self) -> float:
         return median(run.seconds for run in self.runs)
 
+    def whole_read(self) -> float:
+        return median(run.read for run in self.runs)
+
     def peak(self) -> int | None:
         return max((run.peak for run in self.runs if run.peak is not None), default=None)
 

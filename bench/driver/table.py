@@ -232,16 +232,18 @@ class Table:
         row.lines += [Line("peak memory", "MiB", peak / MIB, "4 × 256 slaves", 4 * peak_of_few / MIB, 1.25),
                       Line("peak memory a slave", "MiB", peak / MIB / 1024, "the limit", 2, 1)]
 
+    def _growing(self, kind: str, count: int) -> Job:
+        job = f"{count} {MESSAGES} startup" if kind == "slaves" else f"2 bench/messages/growth {kind} {count}"
+        return Job(f"{count:,} {kind}", _words(f"bin/bdmpiexec -ns {job}"), cap=32 * self._settings.cap)
+
     def _growth(self, row: Row) -> None:
         """Each line compares ten times the usual size with ten times the usual cost."""
-        sizes = {"slaves": 800, "communicators": 10_000, "requests": 100_000, "tags": 100_000, "megabytes": 450}
-        for kind, usual in sizes.items():
-            small, large = self._measure(*(
-                Job(f"{count:,} {kind}", _words(f"bin/bdmpiexec -ns {count} {MESSAGES} startup" if kind == "slaves"
-                                                else f"bin/bdmpiexec -ns 2 bench/messages/growth {kind} {count}"),
-                    cap=32 * self._settings.cap) for count in (usual, 10 * usual)))
-            times = [each.whole_seconds() if kind == "slaves" else each.figure("seconds") for each in (small, large)]
+        for kind, usual in (("slaves", 600), ("communicators", 10_000), ("requests", 10_000),
+                            ("tags", 10_000), ("megabytes", 450)):
+            small, large = self._measure(self._growing(kind, usual), self._growing(kind, 10 * usual))
+            before, after = (each.whole_seconds() if kind == "slaves" else each.figure("seconds")
+                             for each in (small, large))
             against = f"10 × {usual:,}"
-            row.lines.append(Line(large.job.label, "s", times[1], against, 10 * times[0], 2))
+            row.lines.append(Line(large.job.label, "s", after, against, 10 * before, 2))
             if (peak := large.peak()) and (small_peak := small.peak()):
                 row.lines.append(Line("peak memory", "MiB", peak / MIB, against, 10 * small_peak / MIB, 1.25))

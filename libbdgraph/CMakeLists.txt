@@ -1,0 +1,22 @@
+# libbdgraph.so needs an MPI with MPICH's binary interface, and leaves the choice to the program that links it.
+# The command and the tests use its internals, from the same object files.
+set(headers ${PROJECT_BINARY_DIR}/include/bdgraph)
+foreach(header engine.hpp vertex_program.hpp)
+  configure_file(${PROJECT_SOURCE_DIR}/include/bdgraph/${header} ${headers}/${header} COPYONLY)
+endforeach()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(bdgraph_core STATIC ${sources})
+target_include_directories(bdgraph_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(bdgraph_core
+  PUBLIC mpich_headers Threads::Threads
+  PRIVATE ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map)
+set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(bdgraph SHARED $<TARGET_OBJECTS:bdgraph_core>)
+target_include_directories(bdgraph INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(bdgraph PRIVATE bdgraph_core)
+set_target_properties(bdgraph PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+install(TARGETS bdgraph LIBRARY DESTINATION lib)
+install(DIRECTORY ${headers} DESTINATION include)

@@ -1,0 +1,85 @@
+// Raw memory: views of it, loads from it, and buffers that go back to the system when they are freed.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace bdgraph {
+
+static_assert(std::endian::native == std::endian::little, "stored numbers are little-endian");
+
+inline constexpr uint64_t kKiB = 1024;
+inline constexpr uint64_t kMiB = 1024 * kKiB;
+inline constexpr uint64_t kPage = 4 * kKiB;
+
+using Bytes = std::span<const std::byte>;
+
+constexpr uint64_t units_for(uint64_t count, uint64_t unit) { return (count + unit - 1) / unit; }
+constexpr uint64_t page_floor(uint64_t bytes) { return bytes / kPage * kPage; }
+constexpr uint64_t page_ceiling(uint64_t bytes) { return units_for(bytes, kPage) * kPage; }
+
+template <class T>
+T load(const void* address) {
+  T value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <class T>
+Bytes bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+template <class Container>
+Bytes contents_of(const Container& values) {
+  return std::as_bytes(std::span(values));
+}
+
+// The bytes that a number needs, and the number that the first `width` of eight readable bytes hold.
+constexpr unsigned width_of(uint64_t number) { return (std::bit_width(number) + 7) / 8; }
+inline uint64_t load_narrow(const std::byte* address, unsigned width) {
+  return load<uint64_t>(address) & ((uint64_t{1} << 4 * width << 4 * width) - 1);
+}
+
+// SplitMix64's finaliser, a bijection.
+constexpr uint64_t mix(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+// XXH3, 64 bits, seed 0.
+uint64_t checksum(Bytes bytes);
+
+// A mapping, aligned for direct I/O. Its pages cost nothing until they are touched.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(size_t bytes);
+  // BDMPI does not page this kind, so the kernel may write to it at any time.
+  static Buffer unpaged(size_t bytes);
+  // Read-only.
+  static Buffer of_file(int fd, size_t bytes);
+
+  Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Buffer();
+
+  std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
+
+ private:
+  Buffer(size_t bytes, int protection, int flags, int fd);
+
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace bdgraph

@@ -1,0 +1,48 @@
+#include "libbdgraph/base/text.hpp"
+
+#include <cmath>
+#include <cstdio>
+
+namespace bdgraph {
+
+std::string grouped(uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string counted(uint64_t number, const std::string& one, const std::string& many) {
+  return grouped(number) + " " + (number == 1 ? one : many.empty() ? one + "s" : many);
+}
+
+std::string rounded(double number) {
+  char text[32];
+  std::snprintf(text, sizeof text, std::abs(number) >= 100 && std::abs(number) < 1e9 ? "%.0f" : "%.3g",
+                number);
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr size_t kMost = 60;
+  std::string out = "'";
+  for (const char c : text.substr(0, kMost))
+    out += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
+  return out + (text.size() > kMost ? "...'" : "'");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string out(text);
+  for (char& c : out) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return out;
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  for (size_t start = 0; start < words.size();) {
+    const size_t end = std::min(words.find(' ', start), words.size());
+    if (words.substr(start, end - start) == word) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+}  // namespace bdgraph

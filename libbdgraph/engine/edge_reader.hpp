@@ -1,0 +1,56 @@
+// Brings a rank the blocks of one direction of a store, ahead of their use.
+//
+// A fixed share of the blocks, spread evenly, comes through the page cache and stays there. The others pass
+// it by, with direct I/O: a cache that let them all in would hold none of them by the next sweep.
+#pragma once
+
+#include <libaio.h>
+
+#include "libbdgraph/store/store.hpp"
+
+namespace bdgraph {
+
+struct Visit {
+  uint32_t block;
+  uint32_t rows = UINT32_MAX;  // How many of them will be used.
+};
+
+class EdgeReader {
+ public:
+  EdgeReader(const Store& store, Direction direction, double cached_share, int depth);
+  EdgeReader(const EdgeReader&) = delete;
+  EdgeReader& operator=(const EdgeReader&) = delete;
+  ~EdgeReader();
+
+  // Every visit must then be taken. The span must last that long.
+  void start(std::span<const Visit> visits, bool with_weights = false);
+  // The rows last until the next call.
+  Rows next();
+
+ private:
+  struct Slot {
+    enum class State { kCached, kReading, kRead } state = State::kCached;
+    iocb request{};
+    long result = 0;
+    Buffer buffer;
+  };
+
+  bool is_cached(uint32_t block) const;
+  void fetch(size_t visit);
+  bool submit(const Piece& piece, Slot& slot);
+  void await(const Slot& slot);
+
+  const Store& store_;
+  const Direction direction_;
+  const double cached_share_;
+  std::vector<Slot> slots_;
+  std::vector<uint32_t> sparse_visits_;  // By block.
+  File direct_;
+  io_context_t context_ = nullptr;
+  std::span<const Visit> visits_;
+  bool with_weights_ = false;
+  size_t next_ = 0;
+  size_t fetched_ = 0;
+};
+
+}  // namespace bdgraph

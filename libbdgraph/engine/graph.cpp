@@ -1,0 +1,101 @@
+#include "libbdgraph/engine/graph.hpp"
+
+namespace bdgraph {
+namespace {
+
+// A process of the job, with its read-ahead.
+constexpr uint64_t kRankBytes = 12 * kMiB;
+
+uint64_t cost_of(const Block& block) {
+  constexpr uint64_t kEdgesARow = 4;
+  return uint64_t{block.edges[kOut]} + block.edges[kIn] + kEdgesARow * block.rows;
+}
+
+}  // namespace
+
+std::vector<uint32_t> balanced_bounds(std::span<const Block> blocks, int runs) {
+  double total = 0;
+  for (const Block& block : blocks) total += static_cast<double>(cost_of(block));
+  std::vector<uint32_t> bounds{0};
+  double before = 0;
+  for (uint32_t block = 0; block < blocks.size(); ++block) {
+    const auto cost = static_cast<double>(cost_of(blocks[block]));
+    bounds.resize(1 + static_cast<size_t>((before + cost / 2) / total * runs), block);
+    before += cost;
+  }
+  bounds.resize(runs + 1, blocks.size());
+  return bounds;
+}
+
+Graph::Graph(const World& job_world, const Store& job_store, uint64_t budget)
+    : world(job_world), store(job_store), budget_(budget) {
+  const std::span all = store.blocks();
+  part_bounds_ = balanced_bounds({all.begin(), std::ranges::lower_bound(all, linked(), {}, &Block::first)},
+                                 world.parts());
+  for (int part = 0; part < world.parts(); ++part) {
+    for (uint32_t block = part_bounds_[part]; block < part_bounds_[part + 1]; ++block) {
+      owners_.push_back(world.members[part][block % world.members[part].size()]);
+      if (owners_.back() != world.rank) continue;
+      own_.push_back({block, all[block], own_vertices_});
+      own_visits_.push_back({block});
+      own_vertices_ += all[block].rows;
+    }
+  }
+}
+
+Range Graph::range_of(int part) const {
+  const auto first = [&](uint32_t block) {
+    return block < blocks().size() ? blocks()[block].first : linked();
+  };
+  return {first(part_bounds_[part]), first(part_bounds_[part + 1])};
+}
+
+std::vector<Range> Graph::windows(Range range, size_t value_bytes) const {
+  const uint64_t count = std::max<uint64_t>(1, units_for(uint64_t{range.size()} * value_bytes, budget_ / 3));
+  std::vector<Range> windows;
+  const auto bound = [&](uint64_t i) { return static_cast<Index>(range.begin + range.size() * i / count); };
+  for (uint64_t i = 0; i < count; ++i) windows.push_back({bound(i), bound(i + 1)});
+  return windows;
+}
+
+void Graph::plan_memory(uint64_t state_bytes, int directions, double share_read) {
+  double edge_bytes = 0;
+  double room =
+      0.9 * static_cast<double>(budget_) - static_cast<double>(state_bytes + world.locals() * kRankBytes);
+  for (const Block& block : blocks()) {
+    edge_bytes += share_read * block.neighbours[kOut].bytes * (is_directed() ? directions : 1);
+    room -= share_read * (block.ends[kOut].bytes + block.ends[kIn].bytes);
+  }
+  cached_share_ = edge_bytes > 0 ? room / edge_bytes : 1;
+}
+
+EdgeReader& Graph::reader(Direction direction) {
+  std::unique_ptr<EdgeReader>& reader = readers_[store.stored(direction)];
+  const auto depth = static_cast<int>(std::clamp<uint64_t>(budget_ / world.locals() / (8 * kMiB), 2, 16));
+  if (!reader) reader = std::make_unique<EdgeReader>(store, direction, cached_share_, depth);
+  return *reader;
+}
+
+std::vector<Visit> Graph::visits_for(std::span<const Index> vertices) const {
+  std::vector<Visit> visits;
+  for (auto at = vertices.begin(); at != vertices.end(); at += visits.back().rows) {
+    const uint32_t index = store.block_of(*at);
+    const Index end = store.blocks()[index].first + store.blocks()[index].rows;
+    const auto past = std::find_if(at, vertices.end(), [&](Index vertex) { return vertex >= end; });
+    visits.push_back({index, static_cast<uint32_t>(past - at)});
+  }
+  return visits;
+}
+
+std::vector<Ordinal> own_ordinals(const Graph& graph) {
+  std::vector<Ordinal> ordinals;
+  ordinals.reserve(graph.own_vertices());
+  for (const OwnBlock& own : graph.own()) graph.store.read_ahead(own.block.ordinals);
+  for (const OwnBlock& own : graph.own()) {
+    const std::vector<Ordinal> of_block = graph.store.ordinals(own.block);
+    ordinals.insert(ordinals.end(), of_block.begin(), of_block.end());
+  }
+  return ordinals;
+}
+
+}  // namespace bdgraph

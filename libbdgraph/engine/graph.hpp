@@ -1,0 +1,158 @@
+// A store as the ranks of a job share it out. Each part has a range of the vertices with about as many edges
+// as the others, and deals its blocks to its ranks in turn. Vertices with no edges belong to nobody.
+#pragma once
+
+#include <memory>
+
+#include "libbdgraph/engine/edge_reader.hpp"
+#include "libbdgraph/engine/world.hpp"
+
+namespace bdgraph {
+
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  Index size() const { return end - begin; }
+  bool has(Index vertex) const { return vertex - begin < end - begin; }
+};
+
+// The part of an ascending list that is in a range.
+inline std::span<const Index> within(std::span<const Index> list, Range range) {
+  if (list.empty() || (range.has(list.front()) && range.has(list.back()))) return list;
+  return {std::ranges::lower_bound(list, range.begin), std::ranges::lower_bound(list, range.end)};
+}
+
+// Cuts blocks into runs that cost about the same to sweep. Gives `runs` + 1 bounds.
+std::vector<uint32_t> balanced_bounds(std::span<const Block> blocks, int runs);
+
+// A rank keeps a value for each of its vertices in one array, block after block.
+struct OwnBlock {
+  uint32_t index;
+  const Block& block;
+  size_t place;
+};
+
+class Graph {
+ public:
+  // The budget is that of a part.
+  Graph(const World& job_world, const Store& job_store, uint64_t budget);
+
+  Index linked() const { return store.summary().linked; }
+  bool is_directed() const { return store.summary().directed != 0; }
+  std::span<const Block> blocks() const { return store.blocks().first(part_bounds_.back()); }
+  Range range_of(int part) const;
+  int owner(uint32_t block) const { return owners_[block]; }
+
+  const std::vector<OwnBlock>& own() const { return own_; }
+  const std::vector<Visit>& own_visits() const { return own_visits_; }
+  size_t own_vertices() const { return own_vertices_; }
+  // For a block, or a vertex, of this rank's.
+  const OwnBlock& own_block(uint32_t block) const { return own_[(block - own_[0].index) / world.locals()]; }
+  size_t place(Index vertex) const {
+    const OwnBlock& own = own_block(store.block_of(vertex));
+    return own.place + (vertex - own.block.first);
+  }
+
+  // Values that are read at random must be in memory. A sweep is repeated for each of these pieces of a
+  // range.
+  std::vector<Range> windows(Range range, size_t value_bytes) const;
+  uint64_t budget() const { return budget_; }
+
+  // Comes before reader(). It says what the part's vertex values take, in how many directions the part reads,
+  // and which share of all edges. The rest of the budget caches edges.
+  void plan_memory(uint64_t state_bytes, int directions, double share_read);
+  void plan_memory(uint64_t state_bytes, int directions) {
+    plan_memory(state_bytes, directions, 1.0 / world.parts());
+  }
+  EdgeReader& reader(Direction direction);
+
+  // Calls visit(vertex, its neighbours, its rows, the number of its first edge there) for each of an
+  // ascending list of vertices.
+  template <class Function>
+  void for_out_edges(std::span<const Index> vertices, bool with_weights, Function visit) {
+    const std::vector<Visit> visits = visits_for(vertices);
+    EdgeReader& edges = reader(kOut);
+    edges.start(visits, with_weights);
+    for (const auto [block, rows] : visits) {
+      cursor_.open(edges.next());
+      for (const Index vertex : vertices.first(rows)) {
+        const EdgeRange range = cursor_.edges(vertex - store.blocks()[block].first);
+        visit(vertex, cursor_.neighbours(range), cursor_.rows(), range.begin);
+      }
+      vertices = vertices.subspan(rows);
+    }
+  }
+  std::vector<Visit> visits_for(std::span<const Index> vertices) const;
+
+  const World& world;
+  const Store& store;
+
+ private:
+  uint64_t budget_;
+  std::vector<uint32_t> part_bounds_;
+  std::vector<int> owners_;
+  std::vector<OwnBlock> own_;
+  std::vector<Visit> own_visits_;
+  size_t own_vertices_ = 0;
+  double cached_share_ = 0;
+  std::unique_ptr<EdgeReader> readers_[2];
+  RowCursor cursor_;
+};
+
+// Calls visit(block, its rows in one direction, those in the other) for each. The second are empty in an
+// undirected graph, or if only in-edges are wanted.
+template <class Function>
+void sweep(Graph& graph, std::span<const Visit> visits, bool both_directions, Function visit) {
+  EdgeReader& in = graph.reader(kIn);
+  EdgeReader* out = both_directions && graph.is_directed() ? &graph.reader(kOut) : nullptr;
+  in.start(visits);
+  if (out != nullptr) out->start(visits);
+  for (const Visit& each : visits) visit(each.block, in.next(), out != nullptr ? out->next() : Rows());
+}
+
+// The values of an own block: in a rank's own array, or in the part's array for all vertices.
+template <class T>
+std::span<T> values_of(const OwnBlock& own, std::vector<T>& values) {
+  return {&values[own.place], own.block.rows};
+}
+
+template <class T>
+std::span<T> values_of(const OwnBlock& own, const Shared<T>& values) {
+  return {&values[own.block.first], own.block.rows};
+}
+
+template <class T>
+void copy_own(const Graph& graph, std::vector<T>& from, const Shared<T>& to) {
+  for (const OwnBlock& own : graph.own()) std::ranges::copy(values_of(own, from), values_of(own, to).begin());
+}
+
+// Over all ranks.
+template <class T>
+uint64_t count_changes(const Graph& graph, std::vector<T>& values, const Shared<T>& old_values) {
+  uint64_t changes = 0;
+  for (const OwnBlock& own : graph.own()) {
+    const T* old = values_of(own, old_values).data();
+    for (const T& value : values_of(own, values)) changes += value != *old++ ? 1 : 0;
+  }
+  return graph.world.combined(changes, MPI_SUM);
+}
+
+// Calls visit(vertex, its in-neighbours, its out-neighbours) for each row of the blocks. An undirected graph
+// has only the first.
+template <class Function>
+void for_each_row(Graph& graph, std::span<const Visit> visits, Function visit) {
+  RowCursor cursors[2];
+  sweep(graph, visits, true, [&](uint32_t block, const Rows& in, const Rows& out) {
+    cursors[0].open(in);
+    cursors[1].open(out);
+    for (uint32_t row = 0; row < in.count; ++row) {
+      visit(graph.blocks()[block].first + row, cursors[0].neighbours(row), cursors[1].neighbours(row));
+    }
+  });
+}
+
+// For each of a rank's vertices.
+std::vector<Ordinal> own_ordinals(const Graph& graph);
+
+}  // namespace bdgraph

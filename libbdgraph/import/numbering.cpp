@@ -1,0 +1,66 @@
+#include "libbdgraph/import/numbering.hpp"
+
+#include <algorithm>
+
+#include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/text.hpp"
+
+namespace bdgraph {
+namespace {
+
+// A block is large enough to be read efficiently, but a small graph still has enough to share out evenly.
+constexpr uint64_t kLeastBlocks = 1024;
+constexpr uint64_t kMostDegreeSum = 256 * 1024;
+constexpr uint32_t kMostRows = 16 * 1024;
+
+}  // namespace
+
+Numbering::Numbering(const DegreeCensus& census, StoreWriter& writer)
+    : block_degree_sum_(std::clamp<uint64_t>(census.degree_sum / kLeastBlocks, 1, kMostDegreeSum)),
+      ordinal_batch_(writer),
+      id_batch_(writer) {
+  for (int group = 0; group < DegreeCensus::kGroups; ++group) {
+    groups_[group].next = linked_ = vertices_;
+    vertices_ += census.vertices[group];
+  }
+  if (vertices_ > kMaxVertices)
+    throw Error("the graph has more vertices than the limit of " + grouped(kMaxVertices));
+}
+
+Index Numbering::assign(Id id, uint64_t degree) {
+  Group& group = groups_[DegreeCensus::group_of(degree)];
+  const Index index = group.next++;
+  group.ordinals.push(next_ordinal_++);
+  group.degree_sum += degree;
+  if (group.degree_sum >= block_degree_sum_ || group.ordinals.size() == kMostRows) end_block(group);
+  ids_.push(id);
+  indices_.push(index);
+  if (indices_.size() == kIdsInPage) end_page();
+  return index;
+}
+
+void Numbering::end_block(Group& group) {
+  const uint32_t rows = group.ordinals.size();
+  if (rows == 0) return;
+  ordinal_batch_.add(group.ordinals.finish(), blocks_.emplace_back(Block{group.next - rows, rows}).ordinals);
+  group.degree_sum = 0;
+}
+
+void Numbering::end_page() {
+  if (indices_.size() == 0) return;
+  IdPage& page = id_pages_.emplace_back();
+  id_batch_.add(ids_.finish(), page.ids);
+  id_batch_.add(indices_.finish(), page.indices);
+}
+
+Numbering::Tables Numbering::finish() {
+  for (Group& group : groups_) end_block(group);
+  end_page();
+  ordinal_batch_.flush();
+  id_batch_.flush();
+  Tables tables{{blocks_.begin(), blocks_.end()}, {id_pages_.begin(), id_pages_.end()}};
+  std::ranges::sort(tables.blocks, {}, &Block::first);
+  return tables;
+}
+
+}  // namespace bdgraph

@@ -1,0 +1,69 @@
+// Gives each vertex its index, cuts the indices into blocks, and writes the tables between ids and indices.
+//
+// Vertices are grouped by the power of two of their degree, highest first, and keep the order of their ids
+// within a group. So the values that are read most share cache lines, differences between neighbours are
+// small, and what locality the ids had is kept.
+#pragma once
+
+#include <deque>
+
+#include "libbdgraph/store/id_page.hpp"
+#include "libbdgraph/store/packed_list.hpp"
+#include "libbdgraph/store/store_writer.hpp"
+
+namespace bdgraph {
+
+// A degree here counts a vertex's edges in both directions, with repeats.
+struct DegreeCensus {
+  static constexpr int kGroups = 65;
+  static int group_of(uint64_t degree) { return std::countl_zero(degree); }
+
+  void add(uint64_t degree) {
+    ++vertices[group_of(degree)];
+    degree_sum += degree;
+  }
+
+  std::array<uint64_t, kGroups> vertices{};
+  uint64_t degree_sum = 0;
+};
+
+class Numbering {
+ public:
+  Numbering(const DegreeCensus& census, StoreWriter& writer);
+
+  uint64_t vertices() const { return vertices_; }
+  uint64_t linked() const { return linked_; }
+
+  // For each vertex, in the order of the ids.
+  Index assign(Id id, uint64_t degree);
+
+  struct Tables {
+    std::vector<Block> blocks;
+    std::vector<IdPage> id_pages;
+  };
+  Tables finish();
+
+ private:
+  struct Group {
+    Index next = 0;
+    uint64_t degree_sum = 0;  // Of the block that is being filled.
+    Packer ordinals;
+  };
+
+  void end_block(Group& group);
+  void end_page();
+
+  std::array<Group, DegreeCensus::kGroups> groups_;
+  uint64_t vertices_ = 0;
+  uint64_t linked_ = 0;
+  uint64_t block_degree_sum_;
+  uint64_t next_ordinal_ = 0;
+  IdPacker ids_;
+  Packer indices_;
+  std::deque<Block> blocks_;
+  std::deque<IdPage> id_pages_;
+  StoreWriter::Batch ordinal_batch_;
+  StoreWriter::Batch id_batch_;
+};
+
+}  // namespace bdgraph

@@ -1,0 +1,86 @@
+// Where graphs come from: files and generators, which give their edges to a sink.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/progress.hpp"
+
+namespace bdgraph {
+
+inline constexpr uint64_t kMaxVertices = UINT32_MAX - 1;
+inline constexpr size_t kMaxNameBytes = 4096;
+
+// A vertex as the input calls it. In one graph, all ids have a name or none has.
+struct Id {
+  uint64_t number = 0;  // Two's complement if negative.
+  std::string_view name = {};
+
+  bool operator==(const Id&) const = default;
+};
+
+enum class IdKind : uint32_t { kUnsigned, kSigned, kName };
+
+// Ids that are numbers sort by their bits XOR this. Names sort by their bytes.
+constexpr uint64_t order_bias(IdKind kind) { return kind == IdKind::kSigned ? uint64_t{1} << 63 : 0; }
+
+// A sink's objection to an edge. The reader adds the file and the line.
+class BadEdge : public Error {
+ public:
+  using Error::Error;
+};
+
+class EdgeSink {
+ public:
+  virtual ~EdgeSink() = default;
+  // The weight is 1 where the input has none.
+  virtual void edge(Id from, Id to, double weight) = 0;
+  // A vertex that exists even if no edge has it.
+  virtual void vertex(Id id) = 0;
+};
+
+// What is known of a graph once all of it has been read.
+struct Traits {
+  std::string origin;  // Such as "web.txt.gz (edge list)".
+  bool directed = true;
+  IdKind ids = IdKind::kUnsigned;
+  std::string vertex_file = {};         // If there is one, an edge may have only the vertices that it lists.
+  std::string first_negative = {};      // "file:line: weight '-2'", if any weight is negative.
+  std::vector<std::string> notes = {};  // What was guessed, or left out.
+};
+
+struct InputOptions {
+  std::string format = "auto";
+  std::optional<bool> directed = {};
+  std::string vertex_file = {};
+  bool names = false;
+  // For tables.
+  std::optional<char> delimiter = {};  // A space stands for any run of blanks.
+  std::optional<uint64_t> skip = {};
+  std::vector<std::string> columns = {};
+  bool no_comments = false;
+};
+
+inline constexpr const char* kFormats = "auto edges csv mtx metis dimacs adjacency binary binary64";
+
+// "-" is stdin. Throws an Error that gives the file, the line and the cause.
+Traits read_graph(const std::string& path, const InputOptions& options, EdgeSink& sink, Progress& progress);
+
+struct Recipe {
+  std::string kind;  // kron, uniform or grid.
+  int scale = 0;
+  uint64_t degree = 16;
+  uint64_t seed = 1;
+  bool undirected = false;
+  bool weighted = false;
+
+  bool is_directed() const { return !undirected && kind != "grid"; }
+};
+
+Traits generate_graph(const Recipe& recipe, EdgeSink& sink, Progress& progress);
+
+}  // namespace bdgraph

@@ -1,0 +1,101 @@
+// The edges of a run of vertices in one direction, a row for each vertex: how they are read and written.
+#pragma once
+
+#include "libbdgraph/store/format.hpp"
+#include "libbdgraph/store/packed_list.hpp"
+
+namespace bdgraph {
+
+// A view of packed bytes. With no edges, both lists are empty.
+struct Rows {
+  Rows() = default;
+  Rows(uint32_t rows, uint32_t edges, Bytes packed_ends, Bytes packed_neighbours, Bytes raw_weights = {})
+      : count(rows),
+        ends(packed_ends, edges > 0 ? rows : 0),
+        neighbours(packed_neighbours, edges),
+        weights(raw_weights) {}
+
+  uint32_t edges() const { return neighbours.size(); }
+  double weight(size_t edge) const {
+    if (weights.empty()) return 1;
+    return weights.size() == sizeof(float) * edges() ? load<float>(&weights[sizeof(float) * edge])
+                                                     : load<double>(&weights[sizeof(double) * edge]);
+  }
+
+  uint32_t count = 0;
+  PackedList ends;
+  PackedList neighbours;
+  Bytes weights;
+};
+
+struct EdgeRange {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  uint32_t size() const { return end - begin; }
+};
+
+// Unpacks only the chunks that are asked for. Ascending rows are quickest.
+class RowCursor {
+ public:
+  void open(const Rows& rows) {
+    rows_ = rows;
+    ends_chunk_ = UINT32_MAX;
+    unpacked_ = {};
+  }
+  const Rows& rows() const { return rows_; }
+
+  EdgeRange edges(uint32_t row) {
+    if (row / kChunk != ends_chunk_) unpack_ends(row / kChunk);
+    return {ends_[row % kChunk], ends_[row % kChunk + 1]};
+  }
+
+  // They last until the next call.
+  std::span<const Index> neighbours(EdgeRange range) {
+    if (range.size() == 0) return {};
+    if (range.begin < unpacked_.begin || range.end > unpacked_.end) unpack_neighbours(range);
+    return {neighbours_.data() + (range.begin - unpacked_.begin), range.size()};
+  }
+  std::span<const Index> neighbours(uint32_t row) { return neighbours(edges(row)); }
+
+ private:
+  void unpack_ends(uint32_t chunk);
+  void unpack_neighbours(EdgeRange range);
+
+  Rows rows_;
+  uint32_t ends_chunk_ = UINT32_MAX;
+  std::array<uint32_t, kChunk + 1> ends_{};
+  EdgeRange unpacked_;
+  std::vector<Index> neighbours_;
+};
+
+// Rows that own their bytes.
+struct PackedRows {
+  uint32_t count = 0;
+  uint32_t edges = 0;
+  std::vector<std::byte> ends = {};  // Both lists are followed by kOverread spare bytes.
+  std::vector<std::byte> neighbours = {};
+  std::vector<std::byte> weights = {};
+
+  Rows view() const;
+};
+
+class RowPacker {
+ public:
+  void add(Index neighbour) { neighbours_.push(neighbour); }
+  // For every edge, or for none.
+  void add_weight(double weight) { weights_.push_back(weight); }
+  void end_row() { ends_.push(neighbours_.size()); }
+
+  uint32_t rows() const { return ends_.size(); }
+  uint32_t edges() const { return neighbours_.size(); }
+  // Gives the rows, and begins others.
+  PackedRows finish();
+
+ private:
+  Packer ends_;
+  Packer neighbours_;
+  std::vector<double> weights_;
+};
+
+}  // namespace bdgraph

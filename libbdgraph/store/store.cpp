@@ -1,0 +1,176 @@
+#include "libbdgraph/store/store.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/input/parser.hpp"
+#include "libbdgraph/store/id_page.hpp"
+
+namespace bdgraph {
+
+bool Store::is_store(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  std::array<char, 8> magic{};
+  File::open(path, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(magic)));
+  return magic == kStoreMagic;
+}
+
+Store::Store(File file) : file_(std::move(file)) {
+  if (file_.size() < sizeof(StoreHeader) + sizeof(StoreTrailer)) fail("is cut short");
+  mapping_ = Buffer::of_file(file_.fd(), file_.size());
+  const uint64_t version = load<StoreHeader>(mapping_.data()).version;
+  if (version != kStoreVersion) {
+    throw Error(file_.name() + " has format version " + std::to_string(version) +
+                ", and this bdgraph reads version " + std::to_string(kStoreVersion));
+  }
+  open_catalogue();
+  madvise(mapping_.data(), mapping_.size(), MADV_RANDOM);
+  for (uint32_t block = 0; block < blocks_.size(); ++block) {
+    first_blocks_.resize(units_for(uint64_t{blocks_[block].first} + blocks_[block].rows, kVerticesAHint),
+                         block);
+  }
+}
+
+void Store::open_catalogue() {
+  const uint64_t end = mapping_.size() - sizeof(StoreTrailer);
+  const auto trailer = load<StoreTrailer>(mapping_.data() + end);
+  if (trailer.magic != kStoreMagic) fail("is cut short");
+  const uint64_t start = trailer.catalogue_offset;
+  if (start > end || end - start < sizeof(Summary) || start % alignof(Summary) != 0 ||
+      checksum({mapping_.data() + start, end - start}) != trailer.catalogue_checksum) {
+    fail("has a damaged catalogue");
+  }
+  summary_ = reinterpret_cast<const Summary*>(mapping_.data() + start);
+  const uint64_t pages = units_for(summary_->vertices, kIdsInPage);
+  if (end - start != sizeof(Summary) + summary_->blocks * sizeof(Block) + pages * sizeof(IdPage)) {
+    fail("has a damaged catalogue");
+  }
+  blocks_ = {reinterpret_cast<const Block*>(summary_ + 1), summary_->blocks};
+  id_pages_ = {reinterpret_cast<const IdPage*>(blocks_.data() + blocks_.size()), pages};
+  verified_.resize((end - start) / sizeof(Piece));
+}
+
+void Store::fail(const std::string& cause) const {
+  throw Error("the store " + file_.name() + " " + cause + "; import the graph again");
+}
+
+size_t Store::place_of(const Piece& piece) const {
+  return (reinterpret_cast<const char*>(&piece) - reinterpret_cast<const char*>(summary_)) / sizeof(Piece);
+}
+
+void Store::verify(const Piece& piece, Bytes bytes) const {
+  if (bytes.size() != piece.bytes ||
+      (piece.bytes > 0 && static_cast<uint32_t>(checksum(bytes)) != piece.checksum)) {
+    fail("is damaged in the " + grouped(piece.bytes) + " bytes from offset " + grouped(piece.offset));
+  }
+  verified_[place_of(piece)] = true;
+}
+
+Bytes Store::read(const Piece& piece) const {
+  const Bytes bytes{mapping_.data() + piece.offset, piece.bytes};
+  if (!is_verified(piece)) {
+    read_ahead(piece);
+    verify(piece, bytes);
+  }
+  return bytes;
+}
+
+void Store::read_ahead(const Piece& piece) const {
+  // The kernel cuts longer advice short.
+  constexpr uint64_t kStep = 128 * kKiB;
+  for (uint64_t done = 0; done < piece.bytes; done += kStep) {
+    posix_fadvise(file_.fd(), static_cast<off_t>(piece.offset + done),
+                  static_cast<off_t>(std::min(kStep, piece.bytes - done)), POSIX_FADV_WILLNEED);
+  }
+}
+
+std::vector<const Piece*> Store::pieces() const {
+  std::vector<const Piece*> all;
+  for (const Block& b : blocks_) {
+    all.insert(all.end(), {&b.ordinals, &b.ends[kOut], &b.ends[kIn], &b.neighbours[kOut], &b.neighbours[kIn],
+                           &b.weights});
+  }
+  for (const IdPage& page : id_pages_) all.insert(all.end(), {&page.ids, &page.indices});
+  return all;
+}
+
+void Store::verify_all(Progress& progress) const {
+  std::vector<const Piece*> all = pieces();
+  all.insert(all.end(), {&summary_->origin, &summary_->first_negative});
+  std::ranges::sort(all, {}, &Piece::offset);
+  progress.begin("checking", mapping_.size());
+  std::vector<std::byte> bytes;
+  for (const Piece* piece : all) {
+    bytes.resize(piece->bytes);
+    verify(*piece, Bytes(bytes).first(file_.read_at(piece->offset, bytes)));
+    progress.advance(piece->bytes);
+  }
+}
+
+uint64_t Store::fingerprint() const {
+  uint64_t hash = mix(2 * summary_->vertices + summary_->directed);
+  for (const Piece* piece : pieces()) hash = mix(hash + piece->checksum);
+  return hash;
+}
+
+std::string Store::text(const Piece& piece) const {
+  return {reinterpret_cast<const char*>(read(piece).data()), piece.bytes};
+}
+
+Rows Store::rows(const Block& block, Direction direction) const {
+  direction = stored(direction);
+  return {block.rows, block.edges[direction], read(block.ends[direction]), read(block.neighbours[direction])};
+}
+
+std::vector<uint32_t> Store::degrees(const Block& block, Direction direction) const {
+  direction = stored(direction);
+  if (block.edges[direction] == 0) return std::vector<uint32_t>(block.rows);
+  std::vector<uint32_t> ends = PackedList(read(block.ends[direction]), block.rows).all();
+  std::adjacent_difference(ends.begin(), ends.end(), ends.begin());
+  return ends;
+}
+
+std::vector<Ordinal> Store::ordinals(const Block& block) const {
+  return PackedList(read(block.ordinals), block.rows).all();
+}
+
+uint32_t Store::ids_in(size_t page) const {
+  return std::min<uint64_t>(kIdsInPage, summary_->vertices - page * kIdsInPage);
+}
+
+Id Store::id(Ordinal ordinal) const {
+  const size_t page = ordinal / kIdsInPage;
+  return id_in_page(read(id_pages_[page].ids), summary_->ids, ids_in(page), ordinal % kIdsInPage);
+}
+
+std::vector<Index> Store::indices(size_t page) const {
+  return PackedList(read(id_pages_[page].indices), ids_in(page)).all();
+}
+
+std::optional<Index> Store::find(std::string_view text) const {
+  Id wanted{0, text};
+  if (summary_->ids != IdKind::kName) {
+    const std::optional number = parse_id_number(text);
+    const bool is_negative =
+        number && summary_->ids == IdKind::kSigned && static_cast<int64_t>(number->bits) < 0;
+    if (!number || number->negative != is_negative) return std::nullopt;
+    wanted = {number->bits};
+  }
+  const auto key = [bias = order_bias(summary_->ids)](Id id) { return std::pair(id.number ^ bias, id.name); };
+  uint64_t low = 0;
+  for (uint64_t high = summary_->vertices; low < high;) {
+    const uint64_t middle = (low + high) / 2;
+    key(id(middle)) < key(wanted) ? low = middle + 1 : high = middle;
+  }
+  if (low == summary_->vertices || id(low) != wanted) return std::nullopt;
+  return indices(low / kIdsInPage)[low % kIdsInPage];
+}
+
+}  // namespace bdgraph

@@ -1,0 +1,285 @@
+// Runs a vertex program, from its command line to its output.
+#include <cstdio>
+#include <filesystem>
+#include <numeric>
+
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/engine/job.hpp"
+#include "libbdgraph/vertex/mail.hpp"
+
+namespace bdgraph {
+namespace {
+
+template <class T>
+void assign_bytes(std::vector<T>& to, Bytes bytes) {
+  to.resize(bytes.size() / sizeof(T));
+  std::ranges::copy(bytes, std::as_writable_bytes(std::span(to)).begin());
+}
+
+class Supersteps final : public Engine {
+ public:
+  Supersteps(Job& job, const UntypedProgram& program)
+      : job_(job),
+        store_(job.store),
+        rank_(job.world.rank),
+        program_(program),
+        partition_(store_, job.world.size, job.options.partition == "hash"),
+        places_(partition_.places_below(rank_, vertex_count())),
+        outbox_(job.world, partition_, program, job.graph.budget() / 8 / job.world.locals()),
+        inbox_(program, places_),
+        aggregated_(program.empty_aggregate.begin(), program.empty_aggregate.end()) {
+    const uint64_t state_bytes =
+        vertex_count() / job.world.parts() * (value_bytes() + 2 * program.message_bytes + 24);
+    job.graph.plan_memory(partition_.by_hash() ? job.graph.budget() : state_bytes + job.graph.budget() / 2,
+                          1);
+    edges_.emplace(job.graph, partition_);
+  }
+
+  void run() {
+    start();
+    uint64_t messages = 0;
+    for (bool is_busy = true; is_busy && superstep_ < job_.options.iterations.value_or(UINT64_MAX);) {
+      std::array<uint64_t, 3> totals{compute(), std::exchange(sent_, 0), awake_.size()};
+      const std::vector<uint64_t> batch_counts = outbox_.close();
+      job_.world.combine(totals, MPI_SUM);
+      merge_aggregates();
+      const bool saves = job_.checkpoints.is_due();
+      inbox_.receive(batch_counts);
+      outbox_.settle();
+      job_.report("superstep " + std::to_string(superstep_++) + ", " +
+                  counted(totals[0], "vertex", "vertices") + ", " + counted(totals[1], "message"));
+      messages += totals[1];
+      is_busy = totals[1] + totals[2] > 0;
+      if (saves && is_busy) job_.checkpoints.save({superstep_}, records());
+    }
+    write();
+    job_.conclude(counted(superstep_, "superstep") + ", " + counted(messages, "message"));
+  }
+
+  uint64_t superstep() const override { return superstep_; }
+  uint64_t vertex_count() const override { return store_.summary().vertices; }
+  Index index() const override { return partition_.vertex(rank_, place_); }
+  uint64_t id() override {
+    return store_.summary().ids == IdKind::kName ? ordinal() : store_.id(ordinal()).number;
+  }
+
+  std::string name() override {
+    std::string text(store_.id(ordinal()).name);
+    if (text.empty()) job_.append_id(ordinal(), text);
+    return text;
+  }
+
+  bool is_source() const override {
+    if (!job_.source) throw UsageError("this program needs --source");
+    return index() == *job_.source;
+  }
+
+  std::span<const Index> out_neighbours() override { return out_.neighbours(place_ - first_place_); }
+
+  std::span<const Index> in_neighbours() override {
+    if (!job_.graph.is_directed()) return out_neighbours();
+    if (!std::exchange(in_is_open_, true)) in_.open(store_.rows(*block_, kIn));
+    return in_.neighbours(index() - block_->first);
+  }
+
+  double weight(size_t edge) override {
+    const EdgeRange edges = out_.edges(place_ - first_place_);
+    if (edge >= edges.size()) throw Error("vertex " + name() + " has no edge " + std::to_string(edge));
+    return out_.rows().weight(edges.begin + edge);
+  }
+
+  void send(std::span<const Index> to, const void* message) override {
+    const uint64_t vertices = vertex_count();
+    for (const Index target : to) {
+      if (target >= vertices)
+        throw Error("vertex " + name() + " sends to index " + std::to_string(target) +
+                    ", which is no vertex's");
+      outbox_.send(target, message);
+    }
+    sent_ += to.size();
+  }
+
+  void vote_to_halt() override { halts_ = true; }
+  void* aggregating() override { return aggregating_.data(); }
+  const void* aggregated() const override { return aggregated_.data(); }
+
+ private:
+  size_t value_bytes() const { return program_.first_value.size(); }
+
+  Ordinal ordinal() {
+    if (ordinals_.empty()) ordinals_ = store_.ordinals(*block_);
+    return ordinals_[index() - block_->first];
+  }
+
+  // Calls visit(vector) for each that a checkpoint holds.
+  template <class Function>
+  void for_state(Function visit) {
+    visit(values_);
+    visit(awake_);
+    visit(inbox_.places);
+    visit(inbox_.messages);
+    visit(aggregated_);
+  }
+  uint64_t first_key() const { return uint64_t{8} * rank_; }
+
+  std::vector<Checkpoints::Record> records() {
+    std::vector<Checkpoints::Record> all;
+    for_state([&](const auto& part) { all.push_back({first_key() + all.size(), contents_of(part)}); });
+    return all;
+  }
+
+  void start() {
+    if (const std::optional<Checkpoint>& saved = job_.checkpoints.resumed()) {
+      uint64_t key = first_key();
+      for_state([&](auto& part) { assign_bytes(part, saved->record(key++)); });
+      superstep_ = saved->milestone().superstep;
+      return;
+    }
+    values_.resize(places_ * value_bytes());
+    for (size_t at = 0; at < values_.size(); at += value_bytes())
+      std::ranges::copy(program_.first_value, &values_[at]);
+    awake_.resize(places_);
+    std::iota(awake_.begin(), awake_.end(), 0);
+  }
+
+  // Returns how many vertices computed.
+  uint64_t compute() {
+    std::vector<Index> active = std::exchange(awake_, {});
+    const auto awake = std::ssize(active);
+    std::ranges::unique_copy(inbox_.places, std::back_inserter(active));
+    std::inplace_merge(active.begin(), active.begin() + awake, active.end());
+    active.erase(std::unique(active.begin(), active.end()), active.end());
+    for (Index& place : active) place = partition_.vertex(rank_, place);
+    const std::vector<Visit> visits = job_.graph.visits_for(active);
+    edges_->start(visits);
+
+    aggregating_.assign(program_.empty_aggregate.begin(), program_.empty_aggregate.end());
+    const Index* vertex = active.data();
+    size_t mail = 0;
+    for (const Visit& visit : visits) {
+      enter(store_.blocks()[visit.block]);
+      for (uint32_t i = 0; i < visit.rows; ++i) {
+        place_ = partition_.places_below(rank_, *vertex++);
+        const size_t first = mail;
+        while (mail < inbox_.places.size() && inbox_.places[mail] == place_) ++mail;
+        halts_ = false;
+        program_.compute(*this, &values_[place_ * value_bytes()],
+                         inbox_.messages.data() + first * program_.message_bytes, mail - first);
+        if (!halts_) awake_.push_back(place_);
+      }
+    }
+    // Before the rank blocks, so that BDMPI has less to page.
+    inbox_.places = std::vector<uint32_t>();
+    inbox_.messages = std::vector<std::byte>();
+    return active.size();
+  }
+
+  void enter(const Block& block) {
+    block_ = &block;
+    first_place_ = partition_.places_below(rank_, block.first);
+    out_.open(edges_->next());
+    in_is_open_ = false;
+    ordinals_.clear();
+  }
+
+  void merge_aggregates() {
+    if (program_.merge == nullptr) return;
+    const auto size = static_cast<int>(aggregated_.size());
+    std::vector<std::byte> all(aggregated_.size() * job_.world.size);
+    MPI_Allgather(aggregating_.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, MPI_COMM_WORLD);
+    std::ranges::copy(program_.empty_aggregate, aggregated_.begin());
+    for (size_t at = 0; at < all.size(); at += size) program_.merge(aggregated_.data(), &all[at]);
+  }
+
+  // Part 0 gets the values of each rank as they lie there, so that every rank writes only its own stretch.
+  void write() {
+    const World& world = job_.world;
+    std::vector<uint64_t> starts{0};
+    for (int rank = 0; rank < world.size; ++rank) {
+      starts.push_back(starts.back() + partition_.places_below(rank, vertex_count()) * value_bytes());
+    }
+    const SharedBytes all(world, world.part == 0 ? starts.back() : 0);
+    world.part == 0 ? static_cast<void>(std::ranges::copy(values_, all.bytes() + starts[rank_]))
+                    : World::send(values_, 0);
+    values_ = std::vector<std::byte>();
+    edges_.reset();
+    for (int part = 1; rank_ == 0 && part < world.parts(); ++part) {
+      for (const int rank : world.members[part])
+        std::ranges::copy(World::receive(rank), all.bytes() + starts[rank]);
+    }
+    world.sync();
+    job_.write([&](Index vertex, Ordinal, std::string& out) {
+      const int rank = partition_.owner(vertex);
+      program_.format(all.bytes() + starts[rank] + partition_.places_below(rank, vertex) * value_bytes(),
+                      out);
+    });
+  }
+
+  Job& job_;
+  const Store& store_;
+  const int rank_;
+  const UntypedProgram& program_;
+  const Partition partition_;
+  const uint32_t places_;
+  Outbox outbox_;
+  Inbox inbox_;
+  std::optional<OwnEdges> edges_;
+  uint64_t superstep_ = 0;
+  uint64_t sent_ = 0;
+  std::vector<std::byte> values_;
+  std::vector<uint32_t> awake_;  // Places that have not voted to halt, ascending.
+  std::vector<std::byte> aggregating_;
+  std::vector<std::byte> aggregated_;
+
+  // Of the vertex that is computing.
+  const Block* block_ = nullptr;
+  uint32_t first_place_ = 0;
+  uint32_t place_ = 0;
+  bool halts_ = false;
+  RowCursor out_;
+  RowCursor in_;
+  bool in_is_open_ = false;
+  std::vector<Ordinal> ordinals_;
+};
+
+// Nothing if the user only asked for help.
+std::optional<JobOptions> read_command_line(const std::string& name, int argc, char** argv, bool prints) {
+  JobOptions options;
+  options.workspace = workspace_of_rank();
+  CommandLine line;
+  add_job_options(line, options);
+  line.add("--partition KIND", "which rank has which vertex: hash (the default) or range",
+           [&](const Argument& argument) { options.partition = argument.choice("hash range"); });
+  const std::vector<std::string> words = line.parse(argc, argv);
+  const std::string usage = "usage: bdmpiexec -ns RANKS " + name + " FILE|STORE [options] -o OUT";
+  if (line.wants_help()) {
+    if (prints) std::printf("%s\n\n%s", usage.c_str(), line.help().c_str());
+    return std::nullopt;
+  }
+  if (words.size() != 1) throw UsageError(usage);
+  options.graph = words[0];
+  check_files(options);
+  return options;
+}
+
+}  // namespace
+
+int run_untyped(const UntypedProgram& program, int argc, char** argv) {
+  const std::string name = std::filesystem::path(argv[0]).filename();
+  return run_as_rank(name, [&] {
+    // Rank 0 reads it first, so that a mistake is reported once.
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) read_command_line(name, argc, argv, true);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const std::optional options = read_command_line(name, argc, argv, false);
+    if (!options) return;
+    const std::string sizes = std::to_string(program.first_value.size()) + ", " +
+                              std::to_string(program.message_bytes) + " and " +
+                              std::to_string(program.empty_aggregate.size());
+    Job job(*options, {.name = name, .layout = "types of " + sizes + " bytes"});
+    Supersteps(job, program).run();
+  });
+}
+
+}  // namespace bdgraph

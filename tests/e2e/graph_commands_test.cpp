@@ -1,0 +1,185 @@
+// bdgraph as a user meets it: mistakes, files that must not be harmed, kills, and memory caps.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "tests/support/jobs.hpp"
+#include "tests/support/stats.hpp"
+
+namespace bdmpi::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class GraphCommands : public testing::Test {
+ protected:
+  Command bdgraph(const Args& args) { return Command(Args{tool("bdgraph")} + args).in_folder(folder.path()); }
+
+  Result succeed(const Command& command) {
+    Result result = command.run();
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(result.leftovers, IsEmpty());
+    return result;
+  }
+  Result succeed(const Args& args) { return succeed(bdgraph(args)); }
+  Result succeed(std::initializer_list<std::string> args) { return succeed(Args(args)); }
+
+  void expect_failure(const Args& args, int status, const std::string& message) {
+    const Result result = bdgraph(args).run();
+    EXPECT_EQ(result.status, status) << result;
+    EXPECT_THAT(result.err, HasSubstr(message));
+    EXPECT_THAT(result.leftovers, IsEmpty());
+  }
+
+  TempDir folder;
+};
+
+TEST_F(GraphCommands, NameEachMistakeAndWriteNothing) {
+  folder.write("g", "1 2 3\n2 3 -1\n");
+  folder.write("bad", "1 2\n2\n");
+  expect_failure({"run", "bfs", "g", "--source", "7", "-o", "out"}, 1, "the source '7' is not a vertex of g");
+  expect_failure({"run", "sssp", "g", "--source", "1", "-o", "out"}, 1, "g:2: the weight '-1' is negative");
+  expect_failure({"run", "wcc", "bad", "-o", "out"}, 1, "bad:2: an edge needs two ids");
+  expect_failure({"run", "wcc", "absent", "-o", "out"}, 1, "cannot open absent");
+  expect_failure({"run", "wcc", "g", "-o", "no/out"}, 1, "cannot write no/out");
+  expect_failure({"run", "wcc", "g", "-o", "/dev/full"}, 1, "No space left");
+  expect_failure({"import", "bad", "-o", "out"}, 1, "bad:2:");
+  expect_failure({"import", "g", "--scratch", "none", "-o", "out"}, 1, "a scratch file in none");
+  expect_failure({"run", "bfs", "g", "-o", "out"}, 2, "bfs needs --source");
+  expect_failure({"run", "rank", "g", "-o", "out"}, 2, "'rank' is not one of");
+  expect_failure({"run", "wcc", "g"}, 2, "-o must say");
+  expect_failure({"run", "wcc", "g", "--scheme", "x", "-o", "out"}, 2, "--scheme takes one of");
+  expect_failure({"run", "wcc", "g", "--mem", "5", "-o", "out"}, 2, "at least 32M");
+  expect_failure({"run", "wcc", "g", "--fast", "-o", "out"}, 2, "unknown option '--fast'");
+  expect_failure({"run", "wcc", "g", "--resume", "-o", "out"}, 2, "--resume needs --checkpoint");
+  expect_failure({"gen", "kron", "-o", "out"}, 2, "needs --scale");
+  EXPECT_THAT(folder.entries(), ElementsAre("bad", "g"));
+}
+
+TEST_F(GraphCommands, ReplaceNothingUnasked) {
+  folder.write("g", "1 2\n");
+  folder.write("mine", "precious");
+  std::filesystem::create_directory(folder / "folder");
+  for (const Args& command :
+       {Args{"import", "g"}, Args{"run", "wcc", "g"}, Args{"gen", "grid", "--scale", "2"}}) {
+    expect_failure(command + Args{"-o", "mine"}, 1, "mine exists; pass --force");
+    expect_failure(command + Args{"--force", "-o", "folder"}, 1, "Is a directory");
+  }
+  expect_failure({"run", "wcc", "g", "--checkpoint", "folder", "--resume", "-o", "mine"}, 1, "mine exists");
+  expect_failure({"import", "g", "--force", "-o", "./g"}, 2, "-o names the input");
+  EXPECT_EQ(read_file(folder / "mine"), "precious");
+  succeed({"run", "wcc", "g", "--force", "-o", "mine"});
+  EXPECT_EQ(read_file(folder / "mine"), "1 1\n2 1\n");
+  EXPECT_THAT(folder.entries(), ElementsAre("folder", "g", "mine"));
+}
+
+TEST_F(GraphCommands, WorkInAPipeAndKeepNamesAsText) {
+  const Command command = bdgraph({"run", "wcc", "-", "-o", "-"}).input("from,to\n$(x),\"b c\"\n#y z,w\n");
+  EXPECT_EQ(command.run().status, 1);
+  EXPECT_EQ(succeed(Command(command).input("from,to\n$(x),\"b c\"\n\"#y\",w\n")).out,
+            "\"#y\" \"#y\"\n$(x) $(x)\n\"b c\" $(x)\nw \"#y\"\n");
+}
+
+TEST_F(GraphCommands, GenerateTheSameEdgesInEachForm) {
+  for (const std::string kind : {"kron", "uniform", "grid"}) {
+    std::vector<std::string> edges;
+    for (const std::string name : {"g.bdg", "g.el", "g.bin"}) {
+      succeed({"gen", kind, "--scale", "9", "--undirected", "--force", "-o", name});
+      const Args format = name == "g.bin" ? Args{"--format", "binary", "--undirected"} : Args{};
+      const std::vector<std::string> info = lines(succeed(Args{"info", name} + format).out);
+      edges.push_back(info.at(1) + info.at(3) + info.at(4));
+    }
+    EXPECT_THAT(edges, testing::Each(edges[0]));
+    EXPECT_THAT(edges[0], HasSubstr(kind == "grid" ? "records     976" : "records     8192"));
+  }
+}
+
+TEST_F(GraphCommands, LeaveNothingWhenKilled) {
+  for (const int number : {SIGKILL, SIGINT, SIGHUP}) {
+    Process process(bdgraph({"gen", "kron", "--scale", "26", "-o", "store"}));
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    process.signal(number);
+    const Result result = process.wait();
+    EXPECT_EQ(result.signal, number);
+    EXPECT_THAT(result.leftovers, IsEmpty());
+    EXPECT_THAT(folder.entries(), IsEmpty());
+  }
+}
+
+TEST_F(GraphCommands, KeepToTheBudget) {
+  const MemoryCap meter(kGiB);
+  SKIP_WITHOUT_CAP(meter);
+  succeed(bdgraph({"gen", "kron", "--scale", "20", "--degree", "24", "--mem", "48M", "-o", "store"})
+              .under(meter));
+  succeed(bdgraph({"run", "pagerank", "store", "--iterations", "3", "--mem", "48M", "-o", "/dev/null"})
+              .under(meter));
+  EXPECT_GT(std::filesystem::file_size(folder / "store"), 64 * kMiB);
+  EXPECT_LE(meter.peak_bytes().value_or(0), 56 * kMiB);
+}
+
+TEST_F(GraphCommands, SearchAGridWithoutReadingItAtEachLevel) {
+  const MemoryCap cap(64 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  succeed({"gen", "grid", "--scale", "22", "-o", "store"});
+  const Result result =
+      succeed(bdgraph({"run", "bfs", "store", "--source", "0", "--stats", "-o", "/dev/null"}).under(cap));
+  EXPECT_THAT(result.err, HasSubstr("in 4,095 levels"));
+  EXPECT_LT(stat(result, "read from disk"),
+            20.0 * static_cast<double>(std::filesystem::file_size(folder / "store")) / kMiB);
+}
+
+class GraphCheckpoints : public GraphCommands, public testing::WithParamInterface<Args> {};
+
+INSTANTIATE_TEST_SUITE_P(, GraphCheckpoints,
+                         testing::Values(Args{"pagerank", "--iterations", "300"},
+                                         Args{"bfs", "--source", "0"}, Args{"sssp", "--source", "0"},
+                                         Args{"wcc", "--variant", "labels"},
+                                         Args{"cdlp", "--iterations", "200"}, Args{"lcc", "--mem", "32M"},
+                                         Args{"max_value"}),
+                         [](const auto& test) { return test.param[0]; });
+
+TEST_P(GraphCheckpoints, GiveTheSameAnswerAfterKills) {
+  // Each takes many supersteps.
+  const Args graph = GetParam()[0] == "lcc" ? Args{"uniform", "--scale", "18", "--degree", "60"}
+                                            : Args{"grid", "--scale", "16", "--weighted"};
+  succeed(Args{"gen", "-o", "store"} + graph);
+  const bool is_built_in = GetParam()[0] != "max_value";
+  const auto job = [&](int ranks, const Args& more) {
+    const Args start = is_built_in
+                           ? Args{tool("bdgraph"), "run"} + GetParam() + Args{"--ns", std::to_string(ranks)}
+                           : Args{tool("bdmpiexec"), "-ns", "3", example("max_value")};
+    return Command(start + Args{"store"} + more).in_folder(folder.path());
+  };
+  succeed(job(1, {"-o", "expected"}));
+
+  const Args saving{"--checkpoint", "saved", "-o", "out"};
+  const std::string saved = folder / "saved/bdgraph.checkpoint";
+  std::mt19937 random(1);
+  for (int kill = 0; kill < 3; ++kill) {
+    const std::string before = kill == 0 ? "" : read_file(saved);
+    Process process(job(1 + kill, saving + Args{"--checkpoint-every", "0", "--resume"}));
+    const Instant deadline = Clock::now() + std::chrono::seconds(60);
+    while (!std::filesystem::exists(saved) || read_file(saved) == before) {
+      ASSERT_LT(Clock::now(), deadline) << process.wait();
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 2000));
+    process.signal_group(SIGKILL);
+    EXPECT_THAT(process.wait().leftovers, IsEmpty());
+    ASSERT_FALSE(std::filesystem::exists(folder / "out"));
+  }
+
+  EXPECT_THAT(job(2, saving).run().err, HasSubstr("pass --resume"));
+  EXPECT_THAT(job(2, saving + Args{"--resume", "--source", "5"}).run().err, HasSubstr("is from another job"));
+  EXPECT_THAT(succeed(job(2, saving + Args{"--resume"})).err, HasSubstr("resuming after"));
+  EXPECT_TRUE(read_file(folder / "out") == read_file(folder / "expected"));
+  EXPECT_FALSE(std::filesystem::exists(saved));
+  succeed(job(2, {"--checkpoint", "saved", "--resume", "-o", "out"}));
+}
+
+}  // namespace
+}  // namespace bdmpi::test

@@ -1,0 +1,95 @@
+// bdgraph: from a graph file to an answer, with little memory.
+#include <csignal>
+#include <cstdio>
+
+#include "bdmprun/host/budget.hpp"
+#include "bdmprun/options/values.hpp"
+#include "common/sys.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/import/import.hpp"
+#include "tools/bdgraph/commands.hpp"
+
+namespace bdgraph {
+namespace {
+
+constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
+
+  run ALGORITHM FILE|STORE -o OUT   compute pagerank, bfs, sssp, wcc, cdlp or lcc
+  import FILE -o STORE              convert a graph once, for many runs
+  info FILE|STORE                   count its vertices and edges
+  gen KIND --scale S -o STORE       make a kron, uniform or grid graph
+
+Each command has --help. For example:
+
+  bdgraph run pagerank web.txt.gz -o ranks.txt
+)";
+
+// MPICH loads UCX, whose constructor takes SIGHUP for itself. A hang-up must still end an import, and nohup
+// work.
+struct sigaction original_hangup;
+[[gnu::used, gnu::section(".preinit_array")]] void (*note_hangup)() = [] {
+  sigaction(SIGHUP, nullptr, &original_hangup);
+};
+
+int dispatch(int argc, char** argv) {
+  if (argc < 2) throw UsageError("a command is missing");
+  const std::string command = argv[1];
+  if (command == "gen") return gen_command(argc - 1, argv + 1);
+  if (command == "import") return import_command(argc - 1, argv + 1);
+  if (command == "info") return info_command(argc - 1, argv + 1);
+  if (command == "run") return run_command(argc - 1, argv + 1);
+  if (!is_among(command, "help -h --help -version --version"))
+    throw UsageError("unknown command " + in_quotes(command));
+  std::fputs(command.ends_with("version") ? "bdgraph (BDMPI) " BDMPI_RELEASE "\n" : kHelp, stdout);
+  return 0;
+}
+
+}  // namespace
+
+void add_workspace_options(CommandLine& line, Workspace& workspace) {
+  line.add("--mem SIZE", "memory budget of a node, such as 512M (what the cgroup and the host allow)",
+           [&](const Argument& argument) {
+             workspace.budget = bdmpi::parse_size(argument.text, 1).value_or(0);
+             if (workspace.budget < kLeastBudget) argument.reject("a size of at least 32M");
+           });
+  line.add("--scratch DIR", "for temporary files ($TMPDIR if it is on a disk, else /var/tmp)",
+           workspace.folder);
+}
+
+Workspace completed(Workspace workspace, int nodes_on_host) {
+  if (workspace.folder.empty()) workspace.folder = bdmpi::sys::default_scratch_folder();
+  if (workspace.budget == 0) {
+    workspace.budget = std::max(kLeastBudget, bdmpi::default_budget(bdmpi::measure_memory(), nodes_on_host));
+  }
+  workspace.threads = bdmpi::cores_within_quota(bdmpi::allowed_cores());
+  return workspace;
+}
+
+std::optional<std::vector<std::string>> read_words(CommandLine& line, int argc, char** argv, size_t count,
+                                                   const char* usage, const char* examples) {
+  const std::vector<std::string> words = line.parse(argc, argv);
+  if (line.wants_help()) {
+    std::printf("usage: bdgraph %s\n\n%s\nFor example:\n\n%s", usage, line.help().c_str(), examples);
+    return std::nullopt;
+  }
+  if (words.size() > count) throw UsageError(in_quotes(words[count]) + " is one word too many for: " + usage);
+  if (words.size() < count) throw UsageError(std::string("a word is missing from: ") + usage);
+  return words;
+}
+
+}  // namespace bdgraph
+
+int main(int argc, char** argv) {
+  sigaction(SIGHUP, &bdgraph::original_hangup, nullptr);
+  // A file that outgrows `ulimit -f` is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = bdgraph::dispatch(argc, argv);
+    if (std::fflush(stdout) != 0) bdgraph::fail_with_errno("cannot write the standard output");
+    return status;
+  } catch (const std::exception& error) {
+    const int status = bdgraph::exit_status(error);
+    std::fprintf(stderr, "bdgraph: %s\n%s", error.what(), status == 2 ? "Try --help.\n" : "");
+    return status;
+  }
+}
