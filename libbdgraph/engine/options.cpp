@@ -74,6 +74,7 @@ void check_files(const JobOptions& options) {
     throw UsageError("--resume needs --checkpoint");
   check_distinct(options.graph, options.output);
   check_distinct(options.input.vertex_file, options.output);
+  for (const std::string& file : files_beside(options.graph)) check_distinct(file, options.output);
 }
 
 Workspace workspace_of_rank() {

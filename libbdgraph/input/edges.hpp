@@ -70,6 +70,9 @@ inline constexpr const char* kFormats = "auto edges csv mtx metis dimacs adjacen
 // "-" is stdin. Throws an Error that gives the file, the line and the cause.
 Traits read_graph(const std::string& path, const InputOptions& options, EdgeSink& sink, Progress& progress);
 
+// The other files that it may read for that path. Some names may be empty.
+std::vector<std::string> files_beside(const std::string& path);
+
 struct Recipe {
   std::string kind;  // kron, uniform or grid.
   int scale = 0;

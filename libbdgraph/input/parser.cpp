@@ -129,6 +129,12 @@ bool Parser::next_content(std::string_view& line, std::string_view comment_marks
   return false;
 }
 
+void Parser::check_plain_comment(std::string_view line) const {
+  if (traits.ids != IdKind::kName || line.size() < 2 || is_blank(line[1]) || line[1] == line[0]) return;
+  fail("this could be a comment or an edge; put a space after the " + std::string(1, line[0]) +
+       ", or pass --no-comments");
+}
+
 void Parser::check_total(uint64_t found, uint64_t promised, const char* what) const {
   if (found == promised) return;
   fail("the file has " + grouped(found) + " " + what + ", but its header promises " + grouped(promised) +

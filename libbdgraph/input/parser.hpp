@@ -38,6 +38,8 @@ class Parser {
   Id index(std::string_view text, uint64_t vertices) const;
   // The next line that is neither blank nor begins with one of `comment_marks`.
   bool next_content(std::string_view& line, std::string_view comment_marks) const;
+  // Fails if the line, which begins with a comment's mark, could as well begin with a name.
+  void check_plain_comment(std::string_view line) const;
   // At the end of the file.
   void check_total(uint64_t found, uint64_t promised, const char* what) const;
 

@@ -78,6 +78,10 @@ std::string read_text(const std::string& path, Parser& parser) {
 
 }  // namespace
 
+std::vector<std::string> files_beside(const std::string& path) {
+  return {sibling(path, ".e"), sibling(path, ".v"), sibling(path, ".properties")};
+}
+
 Traits read_graph(const std::string& given, const InputOptions& given_options, EdgeSink& sink,
                   Progress& progress) {
   InputOptions options = given_options;

@@ -120,11 +120,8 @@ class TableReader {
                  "#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!")) {
       parser_.fail("the line begins with a spreadsheet's error, not with an id");
     }
-    if (parser_.traits.ids != IdKind::kName || preface_.bipartite) return;
-    if (line.size() < 2 || is_blank(line[1]) || line[1] == line[0]) return;
-    if (!fields_.split(line) || fields_.all().size() != layout_.columns) return;
-    parser_.fail("this could be a comment or an edge; put a space after the " + std::string(1, line[0]) +
-                 ", or pass --no-comments");
+    if (preface_.bipartite) return;
+    if (fields_.split(line) && fields_.all().size() == layout_.columns) parser_.check_plain_comment(line);
   }
 
   // Lines may differ only in what is not read: empty fields, a comment, or KONECT's times.
@@ -133,7 +130,7 @@ class TableReader {
     const auto extra = fields.subspan(std::min(fields.size(), layout_.columns));
     if (layout_.columns > 0 && fields.size() >= needed) {
       if (preface_.is_konect || (!extra.empty() && extra[0].starts_with('#'))) return;
-      if (layout_.delimiter != ' ' && std::ranges::all_of(extra, &std::string_view::empty)) return;
+      if (!extra.empty() && std::ranges::all_of(extra, &std::string_view::empty)) return;
     }
     if (preface_.is_konect && fields.size() >= 2 && parser_.options.columns.empty()) return;
     if (fields.size() < 2)

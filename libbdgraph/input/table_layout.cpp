@@ -19,7 +19,7 @@ constexpr std::string_view kTargetNames =
     "targetnode endnode receiver";
 constexpr std::string_view kWeightNames = "weight weights w cost distance dist length";
 constexpr std::string_view kNotWeightNames =
-    "timestamp ts unixts date datetime year id edgeid key label type";
+    "time timestamp ts unixts date datetime createdat year id edgeid userid key label type";
 
 struct Row {
   uint64_t line;
@@ -68,6 +68,12 @@ size_t usual_width(Rows rows) {
   return width;
 }
 
+// As "ATL ORD 1,5" does, when it is split at blanks.
+bool ends_with_only_comma(const Row& row) {
+  return row.fields.size() >= 3 && parse_real(row.fields.back()) &&
+         row.text.find(',') >= row.text.rfind(row.fields.back());
+}
+
 // The one that gives most lines two numbers, as "1 2 0,5" has with blanks. Else the first that most lines
 // have.
 char find_delimiter(Rows sample) {
@@ -83,6 +89,8 @@ char find_delimiter(Rows sample) {
       best = pairs;
     }
     if (by_fields == 0 && usual_width(rows) >= 2) by_fields = delimiter;
+    if (delimiter == ' ' && by_fields == ',' && 2 * count_rows(rows, ends_with_only_comma) > rows.size())
+      by_fields = ' ';
   }
   return by_numbers != 0 ? by_numbers : by_fields != 0 ? by_fields : ' ';
 }
@@ -238,7 +246,17 @@ TableLayout find_layout(Parser& parser) {
 
   const uint64_t past_preamble = std::exchange(layout.first_line, body[0].line);
   layout.columns = std::max<size_t>(body[0].fields.size(), 2);
-  if (header != nullptr && header->fields.size() != layout.columns) header = nullptr;
+  const auto filled = [](const Row& row) {
+    return row.fields.size() - (row[row.fields.size() - 1].empty() ? 1 : 0);
+  };
+  if (header != nullptr && header->fields.size() != layout.columns && filled(*header) != filled(body[0])) {
+    if (find_ends(*header) && options.columns.empty() && !body[0].fields.empty()) {
+      parser.lines->fail_at(
+          body[0].line, "the line has " + counted(body[0].fields.size(), "column") + ", but the header has " +
+                            std::to_string(header->fields.size()) + "; pass --columns with their numbers");
+    }
+    header = nullptr;
+  }
   if (options.columns.empty()) {
     guess_columns(layout, header, body, parser);
     note_columns(layout, header, parser);

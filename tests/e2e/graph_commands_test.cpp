@@ -71,6 +71,9 @@ TEST_F(GraphCommands, ReplaceNothingUnasked) {
   }
   expect_failure({"run", "wcc", "g", "--checkpoint", "folder", "--resume", "-o", "mine"}, 1, "mine exists");
   expect_failure({"import", "g", "--force", "-o", "./g"}, 2, "-o names the input");
+  const TempDir pair;
+  expect_failure({"import", pair.write("g.v", "1\n2\n"), "--force", "-o", pair.write("g.e", "1 2\n")}, 2,
+                 "-o names the input");
   EXPECT_EQ(read_file(folder / "mine"), "precious");
   succeed({"run", "wcc", "g", "--force", "-o", "mine"});
   EXPECT_EQ(read_file(folder / "mine"), "1 1\n2 1\n");

@@ -99,6 +99,8 @@ TEST_F(GraphInput, TellsWhatAFileHolds) {
            {"1 2 {}\n2 3 {'weight': 2}\n", "1>2 2>3:2 "},
            {"-5 9223372036854775807\n", "-5>9223372036854775807 "},
            {"src,dst,timestamp\n1,2,1700000000\n", "1>2 "},
+           {"target,source\n1,2,\n", "2>1 "},
+           {"a b 1,5\nb a 2,25\n", "a>b:1.5 b>a:2.25 "},
            {"1 1e+05\n", "1>100000 "},
            {"x,y,z\n,,km\n1,2,3\n", "1>2:3 "},
            {"a,b\nb,c\n", "a>b b>c "},
@@ -142,6 +144,8 @@ TEST_F(GraphInput, NamesTheLineAndTheCause) {
            {"source,target,weight\n,,km\na,b,1\n", "g:2: an id is missing"},
            {"x,y,z\na,\"b\nc\",1\nd,e,2\ne,d,3\n", "g:2: a quote is not closed"},
            {"1,2\n#N/A,3\n", "g:2: the line begins with a spreadsheet's"},
+           {"\"from\" \"to\"\n\"1\" 5 7\n\"2\" 7 9\n", "g:2: the line has 3 columns, but the header has 2"},
+           {"source,target,date\n1,2,2020-01-01\n17,23", "g:3: the line has 2 columns"},
            {"a b knows\nb c knows\n", "g:1: the third column, 'knows'"},
            {"# Nodes: 3 Edges: 3\n1 2\n2 3\n", "g:3: the file ends after 2 edges"},
            {"% asym\n% 2 2 2\n1 2\n", "g:3: the file ends after 1 edge"},
@@ -186,6 +190,9 @@ TEST_F(GraphInput, FollowsTheOptions) {
   EXPECT_EQ(read("a knows b\n", {.columns = {"1", "3"}}), "a>b ");
   EXPECT_THAT(read("1 2\n", {.columns = {"1", "3"}}), HasSubstr("there is no column '3'"));
   EXPECT_EQ(read("#a,#b\n", {.no_comments = true}), "\"#a\">\"#b\" ");
+  EXPECT_EQ(read("1:2,3\n2 : 1\n", {.format = "adjacency"}), "1>2 1>3 2>1 ");
+  EXPECT_EQ(read("a: b, c\nx://y a\n", {.format = "adjacency"}), "a a>b a>c x://y x://y>a ");
+  EXPECT_THAT(read("a #b\n#b a\n", {.format = "adjacency"}), StartsWith("g:2: this could be a comment"));
   EXPECT_EQ(read("1 2 3\n2\n3: 1\n", {.format = "adjacency"}), "1>2 1>3 3>1 ");
   EXPECT_EQ(vertices, 3);
   EXPECT_EQ(read("%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n", {.directed = true}),
