@@ -101,7 +101,8 @@ void Residency::start_slaves() {
 
 void Residency::serve_growth(Rank& rank) {
   const uint64_t limit = anonymous_limit(rank);
-  // A rank that has been told to page out may need malloc to do so, and the thread that asks is inside malloc.
+  // A rank that has been told to page out may need malloc to do so, and the thread that asks is inside
+  // malloc.
   const bool under_order = rank.evicting && !rank.admitted;
   if (rank.wanted <= limit && !under_order) {
     if (!rank.admitted) recharge(rank, [&] { rank.restless = true; });
