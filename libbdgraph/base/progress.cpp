@@ -35,7 +35,7 @@ void Progress::advance(uint64_t amount) {
     constexpr int kWidth = 30;
     const int percent = static_cast<int>(100 * std::min(1.0, static_cast<double>(done_) / total_));
     bar.assign(percent * kWidth / 100, '#').resize(kWidth, '.');
-    bar += " " + std::to_string(percent) + "%";
+    bar.append(1, ' ').append(std::to_string(percent)).append(1, '%');
   }
   const double seconds = std::chrono::duration<double>(now - start_).count();
   std::fprintf(stderr, "\r%-24s %s, %.0f s\033[K", stage_.c_str(), bar.c_str(), seconds);

@@ -46,7 +46,7 @@ std::string read_matrix_market(Parser& parser) {
     parser.sink.edge(row, column, weight);
     if (!mirror || row == column) continue;
     const std::string opposite =
-        value.starts_with('-') ? std::string(value.substr(1)) : "-" + std::string(value);
+        value.starts_with('-') ? std::string(value.substr(1)) : std::string(1, '-').append(value);
     parser.sink.edge(column, row, skew ? parser.weight(opposite) : weight);
   }
   parser.check_total(entries, promised, "entries");

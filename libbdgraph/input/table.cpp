@@ -102,8 +102,8 @@ class TableReader {
     if (layout_.weight && *layout_.weight < fields.size()) weight = parser_.weight(fields[*layout_.weight]);
     if (!attributes.empty() && !layout_.weight) weight = parser_.weight(weight_in(attributes));
     if (preface_.bipartite) {
-      from.name = sides_[0].assign("L").append(from.name);
-      to.name = sides_[1].assign("R").append(to.name);
+      from.name = sides_[0].assign(1, 'L').append(from.name);
+      to.name = sides_[1].assign(1, 'R').append(to.name);
     }
     parser_.sink.edge(from, to, weight);
 

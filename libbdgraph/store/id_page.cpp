@@ -18,10 +18,9 @@ void IdPacker::push(Id id) {
 
 std::vector<std::byte> IdPacker::finish() {
   const unsigned width = width_of(numbers_.back() - numbers_.front());
-  std::vector<std::byte> page;
+  std::vector<std::byte> page(kNumbersAt, static_cast<std::byte>(width));
+  std::memcpy(page.data(), numbers_.data(), kWidthAt);
   const auto append = [&](Bytes bytes) { page.insert(page.end(), bytes.begin(), bytes.end()); };
-  append(bytes_of(numbers_.front()));
-  page.push_back(static_cast<std::byte>(width));
   for (const uint64_t number : numbers_) append(bytes_of(number - numbers_.front()).first(width));
   append(contents_of(names_));
   *this = {};
