@@ -8,7 +8,7 @@ set_source_files_properties(process/preload.cpp PROPERTIES
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${shared} ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(bdmprun_lib STATIC ${sources})
-target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich)
+target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich ${BDMPI_ZSTD_LIBRARY})
 
 add_executable(bdmprun main.cpp)
 target_link_libraries(bdmprun PRIVATE bdmprun_lib)

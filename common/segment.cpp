@@ -21,7 +21,8 @@ Segment::Files create_files(const NodeConfig& config) {
   const auto slaves = static_cast<uint64_t>(config.slaves());
   const uint64_t words_at = round_up(sizeof(NodeRecord), kCacheLine);
   const uint64_t ranks_at = round_up(words_at + slaves * sizeof(Slots::Word), kCacheLine);
-  const uint64_t arenas_at = round_up(ranks_at + slaves * sizeof(RankRecord), kPageBytes);
+  const uint64_t rings_at = round_up(ranks_at + slaves * sizeof(RankRecord), kPageBytes);
+  const uint64_t arenas_at = rings_at + (config.trace_began ? slaves * trace::kRingBytes : 0);
 
   Segment::Files files;
   files.memory.reset(memfd_create("bdmpi", MFD_CLOEXEC));
@@ -42,6 +43,7 @@ Segment::Files create_files(const NodeConfig& config) {
   node.config = config;
   node.slot_words = reinterpret_cast<Slots::Word*>(head.data() + words_at);
   node.ranks = reinterpret_cast<RankRecord*>(head.data() + ranks_at);
+  node.trace_rings = reinterpret_cast<char*>(head.data() + rings_at);
   node.arenas = head.data() + arenas_at;
   node.store.spill_cache_limit = UINT64_MAX;
   return files;
@@ -105,10 +107,15 @@ void Segment::notify(int local, bool urgent) {
   // A turn costs an admitted rank nothing, so it checks its wait when its turn comes and is woken only once.
   // Any other checks first, lest its memory be read in for a message that does not match.
   if (slots_.flags(local) == Slots::kAdmitted) {
-    slots_.make_ready(local);
+    make_ready(local);
   } else {
     wake_rank(local);
   }
+}
+
+void Segment::make_ready(int local) {
+  if (traced()) rank(local).trace.note_ready();
+  slots_.make_ready(local);
 }
 
 void Segment::announce_abort(int local, int code, std::string_view reason) {

@@ -6,6 +6,7 @@
 #include <boost/interprocess/offset_ptr.hpp>
 #include <climits>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -15,6 +16,7 @@
 #include "common/store/inbox.hpp"
 #include "common/store/store_state.hpp"
 #include "common/sys.hpp"
+#include "common/trace/account.hpp"
 #include "common/wait_report.hpp"
 
 namespace bdmpi {
@@ -32,6 +34,7 @@ struct NodeConfig {
   uint64_t transit_memory = 0;         // For the whole node.
   uint64_t spill_memory = 0;           // Spilled data up to this much is expected to stay in the page cache.
   std::array<char, PATH_MAX> scratch{};  // -wd, absolute
+  std::optional<Instant> trace_began;    // With -trace: when the job began.
 
   int slaves() const { return shape.slaves(node); }
   int first_rank() const { return shape.first_rank(node); }
@@ -62,6 +65,7 @@ struct RankRecord {
   std::atomic<bool> spare_slot;  // A thread has long been blocked in MPI while others kept the slot.
   MemoryAccount memory;
   Inquiry inquiry;
+  trace::Account trace;
 
   int abort_code;
   std::array<char, 1024> abort_reason;  // Completes "rank 3 ...", as in "called MPI_Abort with code 7".
@@ -72,6 +76,7 @@ struct NodeRecord {
   NodeConfig config;
   boost::interprocess::offset_ptr<RankRecord> ranks;
   boost::interprocess::offset_ptr<Slots::Word> slot_words;
+  boost::interprocess::offset_ptr<char> trace_rings;
   boost::interprocess::offset_ptr<std::byte> arenas;
 
   alignas(kCacheLine) Slots::Counts slot_counts;
@@ -81,7 +86,8 @@ struct NodeRecord {
   // Where the collectives of the predefined communicators begin; libbdmpi gives them their meaning.
   std::array<std::atomic<Ref>, 4> first_collective;
   alignas(kCacheLine) std::atomic<bool> master_rung;
-  Inbox outbox;  // Messages for other nodes. The master is its receiver.
+  std::atomic<bool> trace_is_filling;  // Some rank's ring should be emptied now.
+  Inbox outbox;                        // Messages for other nodes. The master is its receiver.
   // The bytes of large messages that the master has yet to send. It raises the bell as they leave.
   alignas(kCacheLine) std::atomic<uint64_t> outbound_bytes;
   std::atomic<uint32_t> outbound_bell;
@@ -110,6 +116,14 @@ class Segment final : private Slots::Waker {
   const NodeConfig& config() const { return node().config; }
   RankRecord& rank(int local) const { return ranks_[local]; }
   Slots& slots() { return slots_; }
+
+  bool traced() const { return config().trace_began.has_value(); }
+  char* trace_ring(int local) const {
+    return node().trace_rings.get() + ptrdiff_t{local} * trace::kRingBytes;
+  }
+
+  // Puts a blocked rank among those that wait for a slot.
+  void make_ready(int local);
 
   // The store's shared memory: page-aligned, Store::arena_bytes long, and the end of the segment.
   std::span<std::byte> arenas() const;

@@ -24,7 +24,8 @@ add_custom_target(update-mpi-support
   DEPENDS ${generated}/mpi-support.md
   VERBATIM)
 
-bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp mpi/window/*.cpp node/*.cpp heap/*.cpp)
+bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp mpi/window/*.cpp node/*.cpp heap/*.cpp
+  trace/*.cpp)
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC ${headers})
 # heap/hooks.cpp overrides one of jemalloc's settings.

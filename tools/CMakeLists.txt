@@ -13,6 +13,13 @@ set_target_properties(bdgraph_command PROPERTIES OUTPUT_NAME bdgraph INSTALL_RPA
 add_dependencies(bdgraph_command bdmpiexec)
 install(TARGETS bdgraph_command RUNTIME DESTINATION bin)
 
+# Of libbdgraph it uses only base/: the command line, new files and text.
+bdmpi_sources(sources bdprof/*.cpp)
+add_executable(bdprof ${sources})
+target_link_libraries(bdprof PRIVATE bdgraph_core bdmpi_common spdlog::spdlog nlohmann_json::nlohmann_json
+  SQLite::SQLite3 ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_DW_LIBRARY} ${BDMPI_OTF2_LIBRARY})
+install(TARGETS bdprof RUNTIME DESTINATION bin)
+
 # A wrapper finds headers and libraries from its own place, in the build tree as in an installed prefix.
 function(add_compiler_wrapper name language variable compiler)
   configure_file(compiler_wrapper.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY

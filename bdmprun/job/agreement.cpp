@@ -21,6 +21,7 @@ void Agreement::rank_left_unjoined(int rank) {
 }
 
 void Agreement::fail(const Failure& failure) {
+  if (!own_failure_ && !stopping_) own_failure_ = failure;
   if (stopping_ || std::exchange(failure.fatal ? stopping_ : told_late_, true)) return;
   tell(0, failure.fatal ? Kind::kFatal : Kind::kLate, failure.status, failure.message);
 }

@@ -32,6 +32,9 @@ class Agreement {
   // The job has failed, and this node must end its slaves.
   bool stopping() const { return stopping_; }
 
+  // The first failure that happened on this node.
+  const std::optional<Failure>& own_failure() const { return own_failure_; }
+
   // On master 0, once all have finished: the nodes' reports in order, then what went wrong.
   const std::optional<std::string>& summary() const { return summary_; }
   void announce();
@@ -62,6 +65,7 @@ class Agreement {
   bool told_late_ = false;
   bool stopping_ = false;
   std::optional<int> verdict_;
+  std::optional<Failure> own_failure_;
 
   // Master 0's.
   bool any_joined_ = false;

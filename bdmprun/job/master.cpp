@@ -52,7 +52,9 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, L
                   [this](const std::string& text) {
                     impatient_ = true;
                     fail({1, text});
-                  }}) {}
+                  }}) {
+  if (plan.trace) collector_.emplace(options.trace_folder, *plan.trace, segment_, scheduler_);
+}
 
 Master::Outcome Master::run() {
   if (link_.nodes() > 1) {
@@ -84,6 +86,7 @@ Master::Outcome Master::run() {
       if (agreement_.stopping()) vigil_.census().stop_judging();
       timeout = sooner(timeout, vigil_.step(Clock::now()));
       timeout = sooner(timeout, step_node());
+      if (collector_) timeout = sooner(timeout, collector_->step(bytes_sent()));
     } catch (const std::exception& error) {
       // The first is the job's failure. If they keep coming, so would waiting for the other masters.
       ++exceptions;
@@ -92,9 +95,11 @@ Master::Outcome Master::run() {
     }
     if (const std::optional<int> status = agreement_.verdict()) {
       flush_link();
+      finish_trace();
       return {*status, true};
     }
   }
+  finish_trace();
   const Failure failure = own_failure_.value_or(Failure{});
   output_.say(message_line(link_.node(), failure.message));
   return {failure.status, false};
@@ -176,6 +181,14 @@ std::optional<Duration> Master::wind_down() {
   if (!impatient_) return {};
   if (!give_up_at_) give_up_at_ = Clock::now() + kLastPatience;
   return *give_up_at_ - Clock::now();
+}
+
+std::span<const uint64_t> Master::bytes_sent() const {
+  return router_ ? std::span(router_->traffic().bytes_to) : std::span<const uint64_t>();
+}
+
+void Master::finish_trace() {
+  if (collector_) collector_->finish(bytes_sent(), agreement_.own_failure());
 }
 
 // Every rank has ended, so only the verdict is still worth sending.

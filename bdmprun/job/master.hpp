@@ -9,6 +9,7 @@
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
 #include "bdmprun/stall/vigil.hpp"
+#include "bdmprun/trace/collector.hpp"
 
 namespace bdmpi {
 
@@ -42,6 +43,8 @@ class Master {
   std::optional<Duration> step_node();
   std::optional<Duration> wind_down();
   void flush_link();
+  std::span<const uint64_t> bytes_sent() const;
+  void finish_trace();
 
   const Options& options_;
   Link& link_;
@@ -58,6 +61,7 @@ class Master {
   Scheduler scheduler_;
   Slaves slaves_;
   Vigil vigil_;
+  std::optional<trace::Collector> collector_;
 
   Phase phase_ = Phase::kRunning;
   Instant started_ = Clock::now();

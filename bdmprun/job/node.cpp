@@ -56,6 +56,21 @@ void log_plan(const NodePlan& plan) {
            config.scratch.data());
 }
 
+void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<std::string>& command) {
+  NodeConfig& config = plan.config;
+  config.trace_began = start.instant;
+  std::string line;
+  for (const std::string& word : command) line.append(line.empty() ? "" : " ").append(word);
+  plan.trace = {.began = trace::nanoseconds(start.time_of_day.time_since_epoch()),
+                .node = static_cast<uint64_t>(config.node),
+                .nodes = static_cast<uint64_t>(config.shape.nodes),
+                .ranks = static_cast<uint64_t>(config.shape.ranks),
+                .slots = static_cast<uint64_t>(config.slots),
+                .budget = plan.budget,
+                .machine = host_name(),
+                .command = line};
+}
+
 class Node {
  public:
   // All that the slaves inherit is noted here, before MPICH can change it.
@@ -92,12 +107,14 @@ class Node {
     host_.memory = measure_memory();
     host_.cores = cores_within_quota(allowed_cores());
     host_.masters = link.count_masters_on(host_name());
+    const RollCall::Start start = options_.trace_folder.empty() ? RollCall::Start{} : link.agree_on_start();
     if (link.node() == 0) output_.write(Channel::kStarted, "yes");
 
     std::optional<Master> master;
     std::optional<Failure> own_failure;
     try {
-      const NodePlan plan = prepare(link);
+      NodePlan plan = prepare(link);
+      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.command);
       master.emplace(options_, plan, std::move(setup_), link, signals_, output_);
     } catch (const std::exception& error) {
       own_failure = judge_exception(error);

@@ -7,6 +7,7 @@
 #include "bdmprun/host/budget.hpp"
 #include "bdmprun/options/options.hpp"
 #include "common/segment.hpp"
+#include "common/trace/records.hpp"
 
 namespace bdmpi {
 
@@ -21,6 +22,7 @@ struct NodePlan {
   NodeConfig config;
   uint64_t budget = 0;
   uint64_t chunk_bytes = 0;
+  std::optional<trace::NodeHead> trace;
   std::vector<std::string> warnings;
 };
 

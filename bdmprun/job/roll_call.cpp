@@ -24,6 +24,16 @@ int RollCall::count_masters_on(const std::string& host) {
   }));
 }
 
+RollCall::Start RollCall::agree_on_start() {
+  using std::chrono::system_clock;
+  const Instant asked = Clock::now();
+  const system_clock::time_point start{system_clock::duration(std::stoll(exchange("start", [](Texts& texts) {
+    texts = Texts(texts.size(), std::to_string(system_clock::now().time_since_epoch().count()));
+  })))};
+  const Instant answered = Clock::now();
+  return {start, std::clamp(answered - (system_clock::now() - start), asked, answered)};
+}
+
 // The text is the status as one byte, then the message.
 std::optional<Failure> RollCall::first_failure(const std::optional<Failure>& own) {
   const std::string none(1, '\0');

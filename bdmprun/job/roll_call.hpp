@@ -22,6 +22,14 @@ class RollCall final : public Link {
 
   int count_masters_on(const std::string& host);
 
+  // One instant for all masters: master 0's time of day, and that time on this host's steady clock. Where the
+  // hosts' clocks disagree, the latter is off by less than the round trip.
+  struct Start {
+    std::chrono::system_clock::time_point time_of_day;
+    Instant instant;
+  };
+  Start agree_on_start();
+
   // The failure of the lowest node that has one, with its message as a whole line.
   std::optional<Failure> first_failure(const std::optional<Failure>& own);
 

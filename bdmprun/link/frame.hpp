@@ -32,7 +32,7 @@ struct FrameHeader {
 
 inline constexpr size_t kFrameHeaderBytes = 16;
 inline constexpr size_t kPieceHeaderBytes = 5;
-inline constexpr size_t kMessageHeaderBytes = 30;
+inline constexpr size_t kMessageHeaderBytes = 31;
 
 class FrameWriter {
  public:

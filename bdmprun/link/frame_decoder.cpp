@@ -51,7 +51,8 @@ MessageHeader FrameDecoder::message_header() {
           .source = number<int32_t>(),
           .tag = number<int32_t>(),
           .kind = number<uint8_t>(),
-          .urgent = flag()};
+          .urgent = flag(),
+          .stamped = flag()};
 }
 
 std::optional<Piece> FrameDecoder::next_piece() {

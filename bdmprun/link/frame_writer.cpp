@@ -20,7 +20,7 @@ void FrameWriter::announce_piece(const MessageHeader* opens, uint32_t bytes) {
   std::byte* at = put(bytes_.data() + start, bytes, opens != nullptr);
   if (opens == nullptr) return;
   put(at, opens->context, opens->bytes, opens->destination, opens->source, opens->tag, opens->kind,
-      opens->urgent);
+      opens->urgent, opens->stamped);
 }
 
 std::byte* FrameWriter::add_piece(const MessageHeader* opens, uint32_t bytes) {

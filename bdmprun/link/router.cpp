@@ -36,7 +36,9 @@ Router::Router(Link& link, Segment& segment, Store& store, uint64_t chunk_bytes,
       chunk_bytes_(std::clamp(chunk_bytes, kKiB, 64 * kMiB)),
       on_note_(std::move(on_note)),
       credit_(link.nodes(), chunk_bytes_),
-      peers_(static_cast<size_t>(link.nodes())) {}
+      peers_(static_cast<size_t>(link.nodes())) {
+  traffic_.bytes_to.resize(peers_.size());
+}
 
 void Router::send_note(int node, std::string_view note) {
   if (node < 0 || node >= link_.nodes() || node == link_.node()) {
@@ -302,6 +304,7 @@ uint64_t Router::send_bulk(int node, uint64_t limit) {
   credit_.sent(node, body.size());
   send(node, FrameKind::kBulk, peer.first != Ref{}, std::move(writer));
   link_.send_body(node, body);
+  traffic_.bytes_to[node] += body.size();
   return body.size();
 }
 
@@ -337,7 +340,9 @@ bool Router::pack(Peer& peer, FrameWriter& writer, uint64_t limit) {
 
 void Router::send(int node, FrameKind kind, bool more, FrameWriter writer) {
   const CreditUpdate update = credit_.take_update(node, peers_[node].first == Ref{});
-  link_.send({node, std::move(writer).finish({kind, more, update})});
+  Frame frame{node, std::move(writer).finish({kind, more, update})};
+  traffic_.bytes_to[node] += frame.bytes.size();
+  link_.send(std::move(frame));
 }
 
 Duration Router::pause(bool worked) {

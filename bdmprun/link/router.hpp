@@ -41,6 +41,7 @@ class Router {
     uint64_t messages_sent = 0;
     uint64_t messages_received = 0;
     uint64_t frames_received = 0;
+    std::vector<uint64_t> bytes_to;  // Each node: all frames and bodies.
   };
   const Traffic& traffic() const { return traffic_; }
 

@@ -39,6 +39,7 @@ struct Options {
   std::optional<int> timeout_seconds;
   std::chrono::seconds link_timeout{120};
 
+  std::string trace_folder;  // Absolute, or empty.
   bool stats = false;
   int log_level = 0;
   bool help = false;

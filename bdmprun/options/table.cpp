@@ -88,6 +88,8 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      [](Options& o, Given&) { o.preload = false; }},
     {"-prepend-rank", "", "", "start each line of output with [rank]",
      [](Options& o, Given&) { o.prepend_rank = true; }},
+    {"-trace", "", "DIR", "write a trace there, for bdprof",
+     [](Options& o, Given& g) { o.trace_folder = folder(g); }},
     {"-stats", "", "", "at exit, report turns, waiting, paging and peak memory",
      [](Options& o, Given&) { o.stats = true; }},
     {"-dl", "", "N", "log level: 0 warnings, 1 settings, 2 decisions, 3 all (0)",

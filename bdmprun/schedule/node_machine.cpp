@@ -101,7 +101,8 @@ RankMemory NodeMachine::measure(int rank) {
 
 NodeMemory NodeMachine::measure_node() {
   if (const Instant now = Clock::now(); own_memory_ == 0 || now - own_memory_measured_ > kOwnMemoryEvery) {
-    own_memory_ = proc::memory_of(getpid()).anonymous + slaves_.size() * sizeof(RankRecord);
+    own_memory_ = proc::memory_of(getpid()).anonymous +
+                  slaves_.size() * (sizeof(RankRecord) + (segment_.traced() ? trace::kRingBytes : 0));
     own_memory_measured_ = now;
   }
   const StoreState& store = segment_.node().store;
@@ -155,6 +156,7 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
         });
   }
   read_ahead_ += started;
+  segment_.rank(rank).trace.read_ahead_bytes += started;
   spdlog::trace("reading {} ahead for local rank {}", format_bytes(started), rank);
   return started;
 }
@@ -192,6 +194,7 @@ bool NodeMachine::drop_if_unmapped(int rank) {
     residency_->evicted(rank);
     return true;
   }
+  segment_.rank(rank).trace.dropped_bytes += victim.to_drop;
   // One job at a time touches a slave's trim_offset: the next waits for `evicted`.
   writers_.submit(
       [&victim, trimming, file = victim.scratch, bytes = victim.to_drop,

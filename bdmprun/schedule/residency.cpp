@@ -45,7 +45,7 @@ std::optional<Duration> Residency::step(Instant now) {
     unevictable_ += excess(held_by(rank), rank.cached + rank.loading + convertible(rank));
   }
 
-  stalled_ = false;
+  stalled_.reset();
   order_queue();
   start_slaves();
   for (Rank& rank : ranks_) {
@@ -116,7 +116,7 @@ void Residency::serve_growth(Rank& rank) {
       return machine_.answer_growth(rank.index);
     }
     if (on_its_way) {
-      stalled_ = true;
+      stalled_ = {rank.index, true};
       return;
     }
   }
@@ -179,11 +179,11 @@ bool Residency::admit_for_slot(Rank& rank, bool alone) {
   const uint64_t cost = admission_cost(rank);
   if (!rank.evicting) read_ahead(rank, excess(room(), cost));
   if (rank.evicting || cost + rank.missing > room()) {
-    stalled_ = on_its_way;
+    if (on_its_way) stalled_ = {rank.index, false};
     if (on_its_way || !alone) return false;
     if (cost > room() && rank.claimed && !std::exchange(rank.shrunk, true)) {
       evict(rank, {.mapped_limit = std::min(excess(rank.mapped, cost - room()), anonymous_limit(rank) / 2)});
-      stalled_ = true;
+      stalled_ = {rank.index, false};
       return false;
     }
   }

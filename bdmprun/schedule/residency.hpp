@@ -97,9 +97,13 @@ class Residency {
 
   bool paging() const { return paging_; }
 
-  // As of the last step: the memory in use, and whether a slot or a rank was waiting for room or for data.
+  // As of the last step: the memory in use, and a rank that was waiting for room or for data.
   uint64_t held() const;
-  bool stalled() const { return stalled_; }
+  struct Stall {
+    int rank;
+    bool running;  // Otherwise a slot stands idle for it.
+  };
+  std::optional<Stall> stall() const { return stalled_; }
 
  private:
   struct Rank : RankStatus, RankMemory {
@@ -201,7 +205,7 @@ class Residency {
   uint64_t unevictable_ = 0;
   uint64_t converted_ = 0;
   bool paging_ = false;
-  bool stalled_ = false;
+  std::optional<Stall> stalled_;
   bool queue_is_behind_ = false;  // A rank has been shut out since the queue was ordered.
   bool trimming_spill_ = false;
 };

@@ -18,7 +18,8 @@ class Scheduler::Impl {
   Impl(Segment& segment, const Settings& settings, StartSlave start_slave)
       : segment_(segment),
         settings_{segment.config().slaves(), segment.config().slots, settings.budget,
-                  segment.config().message_memory, settings.stats},
+                  segment.config().message_memory, settings.stats || segment.traced()},
+        logs_supersteps_(settings.stats),
         machine_(segment, std::move(start_slave)),
         residency_(settings_, machine_),
         watches_(static_cast<size_t>(settings_.ranks)) {
@@ -37,7 +38,7 @@ class Scheduler::Impl {
 
     machine_.collect(residency_);
     const bool others_wait = lend_slots(now);
-    if (settings_.measure_always) log_superstep(now);
+    if (logs_supersteps_) log_superstep(now);
     const std::optional<Duration> again = residency_.step(now);
     if (settings_.measure_always) stats_.peak_memory = std::max(stats_.peak_memory, residency_.held());
     const bool sampling = settings_.measure_always && again;
@@ -46,6 +47,7 @@ class Scheduler::Impl {
   }
 
   NodeMachine& machine() { return machine_; }
+  Load load() { return {machine_.disk_traffic(), residency_.held()}; }
 
   std::string report() {
     NodeStats stats = stats_;
@@ -95,14 +97,23 @@ class Scheduler::Impl {
 
   // Slots that stand idle for want of room or data are timed; ranks that wait in the kernel are sampled.
   void count_disk_waits(Instant now) {
-    if (residency_.stalled()) stats_.waiting_for_disk += now - last_step_;
+    if (const std::optional<Residency::Stall> stall = residency_.stall()) {
+      trace::Account& account = segment_.rank(stall->rank).trace;
+      count_disk_wait(stall->running ? account.disk_wait_with_slot : account.disk_wait_without_slot,
+                      now - last_step_);
+    }
     if (now - last_sample_ < kSampleEvery) return;
     const Duration interval = std::min(now - std::exchange(last_sample_, now), 2 * kSampleEvery);
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       const pid_t process = machine_.process_of(rank);
       if (segment_.slots().running(rank) && proc::state_of(process, process) == 'D')
-        stats_.waiting_for_disk += interval;
+        count_disk_wait(segment_.rank(rank).trace.disk_wait_with_slot, interval);
     }
+  }
+
+  void count_disk_wait(std::atomic<uint64_t>& of_rank, Duration time) {
+    stats_.waiting_for_disk += time;
+    of_rank += trace::nanoseconds(time);
   }
 
   void log_superstep(Instant now) {
@@ -116,6 +127,7 @@ class Scheduler::Impl {
 
   Segment& segment_;
   Residency::Settings settings_;
+  bool logs_supersteps_;
   NodeMachine machine_;
   Residency residency_;
   std::vector<SleepWatch> watches_;
@@ -135,6 +147,7 @@ Scheduler::~Scheduler() = default;
 std::optional<Duration> Scheduler::step() { return impl_->step(); }
 void Scheduler::claimed(int local, pid_t pid) { impl_->machine().claimed(local, pid); }
 void Scheduler::ended(int local) { impl_->machine().ended(local); }
+Scheduler::Load Scheduler::load() { return impl_->load(); }
 std::string Scheduler::report() { return impl_->report(); }
 
 }  // namespace bdmpi

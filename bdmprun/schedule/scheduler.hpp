@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "bdmprun/schedule/stats.hpp"
 #include "common/segment.hpp"
 
 namespace bdmpi {
@@ -36,6 +37,13 @@ class Scheduler {
 
   // The rank's slave has been reaped.
   void ended(int local);
+
+  // So far, and as of the last step.
+  struct Load {
+    DiskTraffic disk;
+    uint64_t memory;
+  };
+  Load load();
 
   // The lines that -stats prints for this node, once its slaves have been reaped.
   std::string report();

@@ -19,7 +19,8 @@ struct MessageHeader {
   int32_t source;
   int32_t tag;
   uint8_t kind;
-  bool urgent;  // Wakes the receiver, without a slot, whatever it is waiting for.
+  bool urgent;           // Wakes the receiver, without a slot, whatever it is waiting for.
+  bool stamped = false;  // The data is followed by what the trace needs of it.
 };
 
 // A record. The message's bytes are in `payload` if it names one, and else follow the envelope.

@@ -73,7 +73,7 @@ Store::~Store() {
 Ref Store::allocate(size_t bytes) {
   if (bytes > kMaxRecordBytes) throw std::length_error("a record of " + format_bytes(bytes) + " is too long");
   if (const Ref record = arena_.allocate(bytes); record != Ref{}) return record;
-  spilled_since_yield_ += bytes;
+  spilled_ += bytes;
   return spill_->records.allocate(bytes);
 }
 
@@ -98,7 +98,7 @@ Payload Store::create(uint64_t bytes) {
       free(ref);
       throw;
     }
-    spilled_since_yield_ += bytes;
+    spilled_ += bytes;
   }
   at<PayloadRecord>(ref) = record;
   return Payload{static_cast<uint64_t>(ref)};
@@ -160,10 +160,10 @@ void Store::retain_mapped(Payload payload) {
 bool Store::spill_is_crowded() const { return spill_->file.state().spill_live_bytes > spill_memory_; }
 
 bool Store::should_yield() {
-  if (spilled_since_yield_ < kLeastYieldBytes) return false;
+  if (spilled_ - spilled_at_yield_ < kLeastYieldBytes) return false;
   const uint64_t limit = spill_->file.state().spill_cache_limit.load(std::memory_order_relaxed);
-  if (spilled_since_yield_ < std::min(limit / 2, kMostYieldBytes)) return false;
-  spilled_since_yield_ = 0;
+  if (spilled_ - spilled_at_yield_ < std::min(limit / 2, kMostYieldBytes)) return false;
+  spilled_at_yield_ = spilled_;
   return true;
 }
 

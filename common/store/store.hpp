@@ -36,6 +36,7 @@ class Store {
   ~Store();
 
   uint64_t inline_limit() const { return inline_limit_; }
+  uint64_t spilled_bytes() const { return spilled_; }  // By this process, so far.
 
   // A record with one reference, aligned to 16 bytes, with undefined contents. It is in shared memory
   // while this process has message memory left, and in the spill file after that.
@@ -92,7 +93,8 @@ class Store {
   std::unique_ptr<Spill> spill_;
   uint64_t inline_limit_;
   uint64_t spill_memory_;
-  uint64_t spilled_since_yield_ = 0;
+  uint64_t spilled_ = 0;
+  uint64_t spilled_at_yield_ = 0;
   pid_t process_;
 };
 

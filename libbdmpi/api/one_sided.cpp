@@ -13,9 +13,21 @@ using mpi::window::Gate;
 constexpr int kAssertions =
     MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED;
 
+// Data counts in the direction in which it moves.
+void count_traffic(trace::Recorder& recorder, const Window& window, const Access& access) {
+  const auto target = static_cast<uint64_t>(window.comm->group->world_rank(access.target));
+  const mpi::window::Effect& effect = access.effect;
+  if (effect.op != MPI_NO_OP)
+    recorder.count({trace::Traffic::kOneSided, false, target, 1, 1, effect.operand_bytes()});
+  if (effect.fetches) recorder.count({trace::Traffic::kOneSided, true, target, 1, 1, effect.bytes});
+}
+
 void run(Call& call, Window& window, const Access& access, MPI_Request* request) {
   std::unique_ptr<mpi::Request> pending;
-  if (access.target != MPI_PROC_NULL) pending = window.access(call.site, access, request != nullptr);
+  if (access.target != MPI_PROC_NULL) {
+    pending = window.access(call.site, access, request != nullptr);
+    if (auto* recorder = call.runtime().client.recorder()) count_traffic(*recorder, window, access);
+  }
   if (request != nullptr) *request = pending ? hand_out(call, std::move(pending)) : kSentRequest;
 }
 

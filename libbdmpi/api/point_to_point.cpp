@@ -33,20 +33,35 @@ void check_attached(const mpi::Runtime& runtime, uint64_t bytes) {
   }
 }
 
+Started post(mpi::Runtime& runtime, SendMode mode, const MessageHeader& header, const Buffer& data,
+             std::span<const std::byte> stamp) {
+  if (mode == SendMode::kSynchronous)
+    return std::make_unique<mpi::SynchronousSend>(runtime, header, data, stamp);
+  runtime.post(header, data, stamp);
+  return nullptr;
+}
+
 // Null unless there is a receipt to wait for.
-Started start_send(mpi::Runtime& runtime, SendMode mode, const Comm& comm, const Buffer& data,
-                   int destination, int tag) {
+Started start_send(Call& call, SendMode mode, const Comm& comm, const Buffer& data, int destination,
+                   int tag) {
   if (destination == MPI_PROC_NULL) return nullptr;
+  mpi::Runtime& runtime = call.runtime();
   MessageHeader header{};
   header.context = comm.context;
   header.destination = comm.peers().world_rank(destination);
   header.source = comm.group->rank();
   header.tag = tag;
   header.kind = mpi::kPointToPoint;
-  if (mode == SendMode::kSynchronous) return std::make_unique<mpi::SynchronousSend>(runtime, header, data);
   if (mode == SendMode::kBuffered) check_attached(runtime, data.bytes());
-  runtime.post(header, data);
-  return nullptr;
+  trace::Recorder* recorder = runtime.client.recorder();
+  if (recorder == nullptr) return post(runtime, mode, header, data, {});
+
+  header.stamped = true;
+  const trace::Stamp stamp =
+      recorder->begin_send(static_cast<uint64_t>(call.site), header.destination, data.bytes());
+  Started request = post(runtime, mode, header, data, std::as_bytes(std::span(&stamp, 1)));
+  recorder->end_send(stamp, header.destination, runtime.matcher.queued());
+  return request;
 }
 
 // What a probe has found. The header is a copy, because another thread may receive the message.
@@ -107,23 +122,22 @@ Ref take_set_aside(Call& call, MPI_Message& handle) {
 }  // namespace
 
 void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag) {
-  const Started request = start_send(call.runtime(), mode, comm, data, destination, tag);
+  const Started request = start_send(call, mode, comm, data, destination, tag);
   if (!request) return call.runtime().yield_if_backlogged(call.site);
   call.runtime().wait_for(call.site, *request);
 }
 
 void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
            MPI_Request* request) {
-  Started started = start_send(call.runtime(), mode, comm, data, destination, tag);
+  Started started = start_send(call, mode, comm, data, destination, tag);
   *request = started ? hand_out(call, std::move(started)) : kSentRequest;
   call.runtime().yield_if_backlogged(call.site);
 }
 
 void send_init(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
                MPI_Request* request) {
-  *request = hand_out_persistent(call, [=, &comm](Call& start) {
-    return start_send(start.runtime(), mode, comm, data, destination, tag);
-  });
+  *request = hand_out_persistent(
+      call, [=, &comm](Call& start) { return start_send(start, mode, comm, data, destination, tag); });
 }
 
 void buffer_attach(Call& call, void* buffer, int64_t bytes) {
@@ -166,7 +180,7 @@ void recv_init(Call& call, Comm& comm, const Buffer& data, int source, int tag, 
 void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
               int source, int recv_tag, MPI_Status* status) {
   mpi::Runtime& runtime = call.runtime();
-  start_send(runtime, SendMode::kStandard, comm, out, destination, send_tag);
+  start_send(call, SendMode::kStandard, comm, out, destination, send_tag);
   mpi::Receive receive(runtime, mpi::Pattern{comm.context, source, recv_tag}, in);
   runtime.progress();
   // A rank that is about to wait lets the receivers run anyway, and must not lose its slot twice.
@@ -178,7 +192,7 @@ void sendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int se
 
 void isendrecv(Call& call, Comm& comm, const Buffer& out, int destination, int send_tag, const Buffer& in,
                int source, int recv_tag, MPI_Request* request) {
-  start_send(call.runtime(), SendMode::kStandard, comm, out, destination, send_tag);
+  start_send(call, SendMode::kStandard, comm, out, destination, send_tag);
   irecv(call, comm, in, source, recv_tag, request);
   call.runtime().yield_if_backlogged(call.site);
 }

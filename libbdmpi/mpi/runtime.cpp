@@ -20,7 +20,14 @@ void Runtime::post(MessageHeader header, const Buffer& data, std::span<const std
 }
 
 void Runtime::deliver(Ref message, const Buffer& into) {
-  into.unpack(std::min(data_bytes(store().at<Envelope>(message).header), into.bytes()),
+  const MessageHeader header = store().at<Envelope>(message).header;
+  if (header.stamped) {
+    trace::Stamp stamp;
+    read_message(store(), message, data_bytes(header), &stamp, sizeof stamp);
+    progress();
+    client.recorder()->received(stamp, matcher.queued());
+  }
+  into.unpack(std::min(data_bytes(header), into.bytes()),
               [&](uint64_t offset, std::byte* to, uint64_t bytes) {
                 read_message(store(), message, offset, to, bytes);
               });

@@ -1,15 +1,22 @@
 #include "libbdmpi/mpi/synchronous.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstring>
+
 #include "libbdmpi/mpi/runtime.hpp"
 
 namespace bdmpi::mpi {
 
 // The message is urgent, because its receiver may be asleep in a wait for something else.
-SynchronousSend::SynchronousSend(Runtime& runtime, const MessageHeader& header, const Buffer& data)
+SynchronousSend::SynchronousSend(Runtime& runtime, const MessageHeader& header, const Buffer& data,
+                                 std::span<const std::byte> stamp)
     : runtime_(runtime), header_(header), ticket_{runtime.client.rank(), ++runtime.receipts.last_number_} {
   header_.kind = kSynchronous;
   header_.urgent = true;
-  runtime.post(header_, data, std::as_bytes(std::span(&ticket_, 1)));
+  std::array<std::byte, sizeof(trace::Stamp) + sizeof(Ticket)> trailer{};
+  std::memcpy(std::ranges::copy(stamp, trailer.data()).out, &ticket_, sizeof ticket_);
+  runtime.post(header_, data, std::span(trailer).first(stamp.size() + sizeof ticket_));
   runtime.receipts.awaited_.emplace(ticket_.number, this);
 }
 
@@ -20,6 +27,7 @@ void SynchronousSend::cancel() {
   if (receipt_ != 0) return;
   MessageHeader recall = header_;
   recall.kind = kRecall;
+  recall.stamped = false;
   runtime_.post(recall, Buffer{}, std::as_bytes(std::span(&ticket_, 1)));
 }
 

@@ -7,6 +7,7 @@
 #include "common/store/envelope.hpp"
 #include "libbdmpi/mpi/buffer.hpp"
 #include "libbdmpi/mpi/request.hpp"
+#include "libbdmpi/trace/paths.hpp"
 
 namespace bdmpi::mpi {
 
@@ -14,7 +15,7 @@ class Runtime;
 
 // Values of MessageHeader::kind. All others go to the mailroom.
 inline constexpr uint8_t kPointToPoint = 0;
-inline constexpr uint8_t kSynchronous = 0xf0;  // The data, then a Ticket.
+inline constexpr uint8_t kSynchronous = 0xf0;  // A Ticket comes last.
 inline constexpr uint8_t kRecall = 0xf1;       // A Ticket: drop that message if it is still unmatched.
 inline constexpr uint8_t kReceived = 0xf2;     // The two receipts. The context is the ticket's number.
 inline constexpr uint8_t kRecalled = 0xf3;
@@ -26,12 +27,14 @@ struct Ticket {
 
 // The program's part of a point-to-point message.
 inline uint64_t data_bytes(const MessageHeader& header) {
-  return header.bytes - (header.kind == kSynchronous ? sizeof(Ticket) : 0);
+  return header.bytes - (header.kind == kSynchronous ? sizeof(Ticket) : 0) -
+         (header.stamped ? sizeof(trace::Stamp) : 0);
 }
 
 class SynchronousSend final : public Request {
  public:
-  SynchronousSend(Runtime& runtime, const MessageHeader& header, const Buffer& data);
+  SynchronousSend(Runtime& runtime, const MessageHeader& header, const Buffer& data,
+                  std::span<const std::byte> stamp);
   ~SynchronousSend() override;
 
   uint64_t needed() override { return receipt_ == 0 ? 1 : 0; }

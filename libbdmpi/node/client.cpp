@@ -43,18 +43,21 @@ Client::Client(std::optional<Claim> claim)
     segment_.slots().admit(local_);
   }
   begin_turn();
+  if (segment_.traced()) recorder_ = std::make_unique<trace::Recorder>(segment_, store_, local_);
   record_.stage = Stage::kInitialized;
   segment_.wake_master();
 }
 
 void Client::finalize() {
   while (critical_depth_ > 0) exit_critical();
+  if (recorder_) recorder_->finalize();
   record_.stage = Stage::kFinalized;
 }
 
 void Client::abort(int code, std::string_view reason) {
   flush_unless_busy(stdout);
   flush_unless_busy(stderr);
+  if (recorder_ && !threaded_) recorder_->flush();
   if (launched_) {
     segment_.announce_abort(local_, code, reason);
   } else {

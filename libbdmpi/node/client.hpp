@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "common/segment.hpp"
 #include "common/store/store.hpp"
 #include "libbdmpi/heap/pager.hpp"
+#include "libbdmpi/trace/recorder.hpp"
 
 namespace bdmpi {
 
@@ -49,6 +51,7 @@ class Client {
   }
   Segment& segment() { return segment_; }
   Store& store() { return store_; }
+  trace::Recorder* recorder() { return recorder_.get(); }  // Null unless the job is traced.
 
   // The library's one lock. It costs a branch until `allow_threads` has been called.
   void allow_threads() { threaded_ = true; }
@@ -111,6 +114,7 @@ class Client {
   void answer_inquiry(Wait& wait, uint64_t arrivals, bool polling);
   [[noreturn]] void abort_as_deadlocked(Wait& wait);
   void begin_turn();
+  bool end_turn(bool stays_ready);
 
   bool launched_;
   int local_;
@@ -118,6 +122,7 @@ class Client {
   Segment segment_;
   RankRecord& record_;
   Store store_;
+  std::unique_ptr<trace::Recorder> recorder_;
   std::mutex mutex_;
   bool threaded_ = false;
   bool spinning_ = false;

@@ -10,6 +10,7 @@ void Client::answer_inquiry(Wait& wait, uint64_t arrivals, bool polling) {
   Inquiry& inquiry = record_.inquiry;
   const uint32_t asked = inquiry.asked.load();
   if (asked == inquiry.answered.load(std::memory_order_relaxed)) return;
+  if (recorder_) recorder_->flush();
   WaitReport report;
   report.arrivals = arrivals;
   report.turns = record_.turns;

@@ -134,7 +134,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
     std::optional<Duration> timeout;
     if (needed == 0) {
       if (!std::exchange(is_over, true)) ++threads_done_waiting_;
-      segment_.slots().make_ready(local_);
+      segment_.make_ready(local_);
       if (running()) break;
     } else if (!arm(arrivals, needed)) {
       continue;
@@ -148,7 +148,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
       } else {
         if (!std::exchange(prepared, true)) wait.before_blocking();
         const heap::Outlook outlook =
-            std::exchange(in_turn_, false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
+            end_turn(false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
         segment_.slots().release(local_, 0, may_stay_admitted(outlook));
       }
     }
@@ -162,7 +162,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
 }
 
 void Client::requeue(Wait& duties, uint8_t becomes, bool stay_admitted) {
-  in_turn_ = false;
+  end_turn(true);
   segment_.slots().release(local_, becomes, stay_admitted);
   for (;;) {
     const uint32_t bell = record_.bell.load();
@@ -221,6 +221,13 @@ void Client::begin_turn() {
   if (abi::is_pinned.load(std::memory_order_relaxed) && config().slaves() > config().slots) abi::unpin();
   polls_in_a_row_.count = polls_in_turn_.count = 0;
   heap::resume();
+  if (recorder_) recorder_->begin_turn();
+}
+
+// False if none had begun: the rank was given a slot for a wait that was not over.
+bool Client::end_turn(bool stays_ready) {
+  if (recorder_) recorder_->end_turn(stays_ready);
+  return std::exchange(in_turn_, false);
 }
 
 void Client::pace() {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 #include <list>
+#include <map>
 #include <random>
 
 namespace bdmpi::mpi {
@@ -146,6 +147,26 @@ TEST_F(MatcherTest, ABacklogDoesNotSlowOtherSourcesOrTags) {
     for (int i = 0; i < kEach; ++i) ASSERT_NE(take(pattern), Ref{});
   }
   EXPECT_LT(envelopes.visits, 20 * envelopes.all.size());
+}
+
+TEST_F(MatcherTest, TagsInAnyOrderTakeLinearTime) {
+  std::vector<int> tags(6000);
+  for (size_t i = 0; i < tags.size(); ++i) tags[i] = static_cast<int>(i / 2);
+  std::mt19937 random(1);
+  for (const int source : {1, MPI_ANY_SOURCE}) {
+    std::ranges::shuffle(tags, random);
+    std::multimap<int, Ref> sent;
+    const auto send = [&](int tag) { matcher.arrive(sent.emplace(tag, envelopes.make(0, 1, tag))->second); };
+    for (const int tag : tags) send(tag);
+    std::ranges::shuffle(tags, random);
+    for (const int tag : tags) {
+      if (tag % 7 == 0) send(tag);
+      ASSERT_EQ(take({0, source, tag}), sent.extract(sent.lower_bound(tag)).mapped());
+    }
+    ASSERT_EQ(matcher.queued(), sent.size());
+    for (const auto& [tag, message] : sent) ASSERT_EQ(take({0, source, tag}), message);
+  }
+  EXPECT_LT(envelopes.visits, 60 * envelopes.all.size());
 }
 
 TEST_F(MatcherTest, AWildcardStarvesNoSource) {

@@ -50,7 +50,11 @@ void Collective::finish(MPI_Status* status) {
   set_empty_status(status);
   if (failure_) throw Error(*failure_);
   complete();
-  if (group().size() == runtime_.client.config().shape.ranks) runtime_.client.end_superstep();
+  Client& client = runtime_.client;
+  if (group().size() != client.config().shape.ranks) return;
+  client.end_superstep();
+  if (client.recorder() != nullptr && signature_.kind != CollectiveKind::kFinalize)
+    client.recorder()->after_collective();
 }
 
 void Collective::listen() {

@@ -1,0 +1,69 @@
+#include "bdmprun/trace/trace_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include <filesystem>
+
+#include "bdmprun/job/log.hpp"
+#include "common/trace/coding.hpp"
+#include "common/trace/records.hpp"
+
+namespace bdmpi::trace {
+namespace {
+
+constexpr size_t kBlockBytes = 128 * kKiB;
+
+std::string path_in(const std::string& folder, int node) {
+  return folder + '/' + std::string(kFilePrefix) + std::to_string(node) + std::string(kFileSuffix);
+}
+
+}  // namespace
+
+TraceFile::TraceFile(const std::string& folder, int node, int nodes)
+    : path_(path_in(folder, node)), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::system_error(error, "cannot make the -trace folder " + folder);
+  for (int stale = nodes; node == 0 && unlink(path_in(folder, stale).c_str()) == 0;) ++stale;
+  unlink(path_.c_str());
+  file_.reset(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  std::string head(kMagic);
+  for (unsigned shift = 0; shift < 32; shift += 8) head += static_cast<char>(kVersion >> shift);
+  if (!file_ || !write(head)) sys::throw_errno("cannot write the trace file " + path_);
+  if (!compressor_) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
+}
+
+void TraceFile::add(uint64_t stream, std::string_view bytes) {
+  Encoder{block_}(stream, bytes);
+  if (block_.size() >= kBlockBytes) write_block();
+}
+
+void TraceFile::write_block() {
+  if (file_ && !block_.empty()) {
+    std::string frame(ZSTD_compressBound(block_.size()), '\0');
+    const size_t size =
+        ZSTD_compress2(compressor_.get(), frame.data(), frame.size(), block_.data(), block_.size());
+    errno = ENOMEM;  // The compressor can lack nothing else.
+    if (ZSTD_isError(size) != 0 || !write({frame.data(), size})) {
+      log_warning("the trace ends here: cannot write " + path_ + ": " +
+                  std::generic_category().message(errno));
+      file_.reset();
+    }
+  }
+  block_.clear();
+}
+
+bool TraceFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
+  }
+  return true;
+}
+
+}  // namespace bdmpi::trace

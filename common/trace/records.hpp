@@ -1,0 +1,172 @@
+// The records of a trace, as docs/trace-format.md gives them. Ranks and masters write them, and bdprof reads
+// them. Times are nanoseconds, and instants count from the start of the job.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bdmpi::trace {
+
+inline constexpr std::string_view kMagic = "BDMPITRC";
+inline constexpr uint32_t kVersion = 1;
+inline constexpr std::string_view kFilePrefix = "node-";
+inline constexpr std::string_view kFileSuffix = ".bdtrace";
+
+// The first record of a file.
+struct NodeHead {
+  static constexpr uint64_t kType = 1;
+  uint64_t began = 0;  // Since 1970. It is the same in all files of a job.
+  uint64_t node = 0;
+  uint64_t nodes = 0;
+  uint64_t ranks = 0;
+  uint64_t slots = 0;
+  uint64_t budget = 0;
+  std::string machine;
+  std::string command;
+
+  void fields(auto& each) { each(began, node, nodes, ranks, slots, budget, machine, command); }
+};
+
+struct LinkBytes {
+  uint64_t node = 0;
+  uint64_t bytes = 0;
+
+  void fields(auto& each) { each(node, bytes); }
+};
+
+// Bytes count from the previous sample.
+struct NodeSample {
+  static constexpr uint64_t kType = 2;
+  uint64_t time = 0;
+  uint64_t read = 0;
+  uint64_t written = 0;
+  uint64_t memory = 0;
+  uint64_t run_queue = 0;
+  std::vector<LinkBytes> sent;
+
+  void fields(auto& each) { each(time, read, written, memory, run_queue, sent); }
+};
+
+// The last record of a file, unless its master was killed.
+struct NodeEnd {
+  static constexpr uint64_t kType = 3;
+  uint64_t time = 0;
+  uint64_t status = 0;  // Not 0 if the failure was this node's own.
+  std::string message;
+
+  void fields(auto& each) { each(time, status, message); }
+};
+
+enum class Traffic : uint8_t { kPointToPoint, kCollective, kOneSided, kVertex };
+inline constexpr size_t kTrafficKinds = 4;
+
+// What went to each of `span` consecutive ranks or, if it is inbound, came from each.
+struct Flow {
+  Traffic kind{};
+  bool inbound = false;
+  uint64_t first = 0;
+  uint64_t span = 0;
+  uint64_t messages = 0;
+  uint64_t bytes = 0;
+
+  void fields(auto& each) { each(kind, inbound, first, span, messages, bytes); }
+};
+
+// What a rank did in some time. The first four add up to that time.
+struct Work {
+  uint64_t running = 0;
+  uint64_t blocked = 0;
+  uint64_t slot_wait = 0;
+  uint64_t disk_wait = 0;
+  uint64_t cpu = 0;
+  uint64_t paged_in = 0;
+  uint64_t paged_out = 0;
+  uint64_t spilled = 0;
+  uint64_t vertices = 0;
+  uint64_t memory = 0;
+  uint64_t pending = 0;
+
+  uint64_t time() const { return running + blocked + slot_wait + disk_wait; }
+  void fields(auto& each) {
+    each(running, blocked, slot_wait, disk_wait, cpu, paged_in, paged_out, spilled, vertices, memory,
+         pending);
+  }
+};
+
+// A superstep of one rank, or a part of one.
+struct Stretch {
+  static constexpr uint64_t kType = 4;
+  enum class Ending : uint8_t { kUnfinished, kCollective, kMark, kFinalize };
+  Ending ending{};
+  uint64_t end = 0;
+  std::string label;
+  Work work;
+  std::vector<Flow> flows;
+
+  void fields(auto& each) { each(ending, end, label, work, flows); }
+};
+
+// Turns that came close together. They took `busy` of `length`.
+struct TurnRun {
+  static constexpr uint64_t kType = 5;
+  uint64_t start = 0;
+  uint64_t length = 0;
+  uint64_t busy = 0;
+  uint64_t count = 0;
+
+  void fields(auto& each) { each(start, length, busy, count); }
+};
+
+// The last link of a call path: a region, or a call site if it has a module.
+struct PathName {
+  static constexpr uint64_t kType = 6;
+  uint64_t path = 0;
+  uint64_t parent = 0;  // 0 if it has none.
+  std::string region;
+  std::string module;
+  std::string build_id;
+  uint64_t offset = 0;  // Of the return address.
+
+  void fields(auto& each) { each(path, parent, region, module, build_id, offset); }
+};
+
+enum class Point : uint8_t { kSend, kReceive, kReply, kAnswer };
+inline constexpr size_t kPoints = 4;
+
+// Events at one point, with the sums and peaks of what was sampled at each.
+struct Tally {
+  uint64_t count = 0;
+  uint64_t time = 0;
+  uint64_t max_time = 0;
+  uint64_t pending = 0;
+  uint64_t max_pending = 0;
+  uint64_t run_queue = 0;
+  uint64_t memory = 0;
+
+  void add(const Tally& more) {
+    count += more.count;
+    time += more.time;
+    max_time = std::max(max_time, more.max_time);
+    pending += more.pending;
+    max_pending = std::max(max_pending, more.max_pending);
+    run_queue += more.run_queue;
+    memory = std::max(memory, more.memory);
+  }
+  void fields(auto& each) { each(count, time, max_time, pending, max_pending, run_queue, memory); }
+};
+
+// Since the previous record with this path, point and peer.
+struct PathTally {
+  static constexpr uint64_t kType = 7;
+  uint64_t path = 0;
+  Point point{};
+  uint64_t peer = 0;
+  Tally tally;
+
+  void fields(auto& each) { each(path, point, peer, tally); }
+};
+
+}  // namespace bdmpi::trace

@@ -1,0 +1,33 @@
+// What bdprof makes of a trace.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <string>
+
+#include "tools/bdprof/output.hpp"
+#include "tools/bdprof/trace.hpp"
+
+namespace bdprof {
+
+struct PairQuery {
+  enum class Unit : uint8_t { kRank, kHost, kRack } unit = Unit::kRank;
+  std::bitset<bdmpi::trace::kTrafficKinds> kinds = 0b0111;  // Vertex messages travel inside the others.
+  uint64_t first_step = 0;
+  uint64_t last_step = UINT64_MAX;
+};
+
+void write_summary(const Trace& trace, Output& out);
+void write_pairs(const Trace& trace, const PairQuery& query, Output& out);
+void write_paths(const Trace& trace, size_t most_pairs, Output& out);
+void write_report(const Trace& trace, Output& out);
+
+void export_csv(const Trace& trace, Output& out);
+void export_perfetto(const Trace& trace, Output& out);
+void export_sqlite(const Trace& trace, const std::string& path);
+void export_otf2(const Trace& trace, const std::string& folder);
+
+// With its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(const std::string& text);
+
+}  // namespace bdprof

@@ -1,0 +1,146 @@
+// Findings about single ranks: a server with a queue, and ranks with more than their share of the work.
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <set>
+
+#include "libbdgraph/base/text.hpp"
+#include "tools/bdprof/findings.hpp"
+#include "tools/bdprof/words.hpp"
+
+namespace bdprof {
+namespace {
+
+constexpr uint64_t kFewestRequests = 50;
+constexpr double kLeastQueue = 2;
+constexpr double kMoreRequests = 2.5;
+constexpr double kSaturated = 0.8;
+
+constexpr double kBusier = 2;
+constexpr double kMoreVertices = 1.5;
+constexpr double kLeastExcess = 50e6;
+constexpr double kLeastShareOfTime = 0.05;
+
+struct Server {
+  Tally received;
+  Tally replied;
+  std::map<size_t, uint64_t> time_by_path;
+};
+
+// The ranks that replied to requests.
+std::map<int, Server> servers_of(const Profile& profile) {
+  std::map<int, Server> servers;
+  for (size_t path = 0; path < profile.paths.size(); ++path) {
+    for (const PathPair& pair : profile.paths[path].pairs) {
+      if (pair.at(Point::kReply).count == 0) continue;
+      Server& server = servers[pair.target];
+      server.received.add(pair.at(Point::kReceive));
+      server.replied.add(pair.at(Point::kReply));
+      server.time_by_path[path] += pair.time();
+    }
+  }
+  return servers;
+}
+
+// Of the other servers of a path.
+std::vector<double> requests_at_peers(const std::map<int, Server>& servers, int rank, size_t path) {
+  std::vector<double> counts;
+  for (const auto& [other, server] : servers) {
+    if (other != rank && server.time_by_path.contains(path))
+      counts.push_back(static_cast<double>(server.replied.count));
+  }
+  return counts;
+}
+
+// Those that can be compared: their files are there, they serve nobody, and no finding names their host.
+std::vector<int> ordinary_ranks(const Profile& profile, const Findings& findings) {
+  std::set<int> explained;
+  for (const Finding& finding : findings) {
+    if (finding.kind != "link") explained.insert(finding.hosts.begin(), finding.hosts.end());
+  }
+  const std::map<int, Server> servers = servers_of(profile);
+  const bool all_serve = servers.size() == profile.totals.size();
+  std::vector<int> ranks;
+  for (int rank = 0; rank < profile.trace.ranks(); ++rank) {
+    if ((all_serve || !servers.contains(rank)) && !explained.contains(profile.trace.host_of(rank)))
+      ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+}  // namespace
+
+void find_busy_servers(const Profile& profile, Findings& findings) {
+  const std::map<int, Server> servers = servers_of(profile);
+  for (const auto& [rank, server] : servers) {
+    const double queue = mean(server.received.pending, server.received);
+    if (server.replied.count < kFewestRequests || queue < kLeastQueue) continue;
+    const size_t path = std::ranges::max_element(server.time_by_path, {}, [](const auto& entry) {
+                          return entry.second;
+                        })->first;
+    const std::vector<double> peers = requests_at_peers(servers, rank, path);
+    const auto requests = static_cast<double>(server.replied.count);
+    const double busy =
+        static_cast<double>(server.replied.time) / static_cast<double>(profile.trace.duration);
+    if (peers.empty() ? busy < kSaturated : requests < kMoreRequests * median(peers)) continue;
+    findings.push_back(
+        {.kind = "server",
+         .title = fmt::format("Rank {} is an overloaded server", rank),
+         .detail = fmt::format(
+             "It served {}, {}. On average {} more were waiting, and one waited {} to be served in {}. Most "
+             "time was lost on the path {}.",
+             bdgraph::counted(server.replied.count, "request"),
+             peers.empty() ? fmt::format("for {:.0f}% of the job's time", 100 * busy)
+                           : times_text(requests, median(peers)) + " as many as the median server",
+             bdgraph::rounded(queue), time_text(mean(server.received.time, server.received)),
+             time_text(mean(server.replied.time, server.replied)), profile.paths[path].text()),
+         .advice = peers.empty() ? "Add servers, or make each request cheaper."
+                                 : "Spread the requests evenly over the servers.",
+         .ranks = {rank},
+         .path = path});
+  }
+}
+
+// It goes by processor time, which other work on the host does not change.
+void find_busy_ranks(const Profile& profile, Findings& findings) {
+  const std::vector<int> ranks = ordinary_ranks(profile, findings);
+  const auto figure = [&](int rank, uint64_t Work::*field) {
+    return static_cast<double>(profile.totals[rank].*field);
+  };
+  const auto sorted = [&](uint64_t Work::*field) {
+    std::vector<double> values(ranks.size());
+    std::ranges::transform(ranks, values.begin(), [&](int rank) { return figure(rank, field); });
+    std::ranges::sort(values);
+    return values;
+  };
+  const std::vector<double> times = sorted(&Work::cpu);
+  const double least =
+      std::max(kLeastExcess, kLeastShareOfTime * static_cast<double>(profile.trace.duration));
+  std::vector<int> busy;
+  for (const int rank : ranks) {
+    const double own = figure(rank, &Work::cpu);
+    const double usual = median_of_others(times, own);
+    if (own > kBusier * usual && own - usual > least) busy.push_back(rank);
+  }
+  if (busy.empty()) return;
+
+  const int worst = std::ranges::max(busy, {}, [&](int rank) { return figure(rank, &Work::cpu); });
+  const double time = figure(worst, &Work::cpu);
+  const double vertices = figure(worst, &Work::vertices);
+  const double usual_vertices = median_of_others(sorted(&Work::vertices), vertices);
+  const std::string subject = ranks_text(busy) + (busy.size() == 1 ? " is" : " are") + " overloaded";
+  const std::string detail = fmt::format("Rank {} computes for {}, {} as long as the median rank", worst,
+                                         time_text(time), times_text(time, median_of_others(times, time)));
+  if (vertices > kMoreVertices * usual_vertices) {
+    findings.push_back(
+        {"skew", "The partition is skewed: " + subject,
+         fmt::format("{}, and holds {} as many vertices.", detail, times_text(vertices, usual_vertices)),
+         "Divide the graph so that each rank has as many vertices and edges.", busy});
+  } else {
+    findings.push_back(
+        {"overloaded", 'R' + subject.substr(1), detail + '.',
+         "The others wait for it. Give it less of the work, or split its part among more ranks.", busy});
+  }
+}
+
+}  // namespace bdprof

@@ -1,0 +1,112 @@
+#include "tools/bdprof/trace_file.hpp"
+
+#include <zstd.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "common/job_shape.hpp"
+#include "common/trace/records.hpp"
+#include "common/units.hpp"
+#include "libbdgraph/base/error.hpp"
+
+namespace bdprof {
+namespace {
+
+using bdmpi::trace::Decoder;
+using bdmpi::trace::Malformed;
+
+// Far above what is written, so that damage cannot take all memory.
+constexpr size_t kMostBytes = 64 * bdmpi::kMiB;
+
+class Streams {
+ public:
+  explicit Streams(const RecordHandler& handle) : handle_(handle) {}
+
+  // Returns false once the handler has.
+  bool add(std::string_view block) {
+    for (Decoder pieces(block); !pieces.rest().empty();) {
+      uint64_t stream = 0;
+      std::string_view bytes;
+      if (!pieces.try_tagged(stream, bytes) || stream > bdmpi::kMaxSlavesPerNode)
+        throw Malformed("a block is malformed");
+      std::string& unread = unread_[stream].append(bytes);
+      Decoder records(unread);
+      std::string_view fields;
+      for (uint64_t type = 0; records.try_tagged(type, fields);) {
+        if (!handle_(stream, type, Decoder(fields))) return false;
+      }
+      unread.erase(0, unread.size() - records.rest().size());
+      if (unread.size() > kMostBytes) throw Malformed("a record is too long");
+    }
+    return true;
+  }
+
+ private:
+  const RecordHandler& handle_;
+  std::unordered_map<uint64_t, std::string> unread_;
+};
+
+void check_head(std::istream& file, const std::string& path) {
+  std::array<char, bdmpi::trace::kMagic.size() + 4> head{};
+  file.read(head.data(), head.size());
+  if (!file || !std::string_view(head.data(), head.size()).starts_with(bdmpi::trace::kMagic))
+    throw Malformed("it does not begin as a trace does");
+  uint32_t version = 0;
+  for (size_t at = head.size(); at > bdmpi::trace::kMagic.size(); --at)
+    version = version << 8U | static_cast<uint8_t>(head[at - 1]);
+  if (version == bdmpi::trace::kVersion) return;
+  throw bdgraph::Error(path + " has format version " + std::to_string(version) + ", and this bdprof reads " +
+                       std::to_string(bdmpi::trace::kVersion) + "; use the release that wrote it");
+}
+
+// A block is passed on only when its checksum has been seen.
+void read_blocks(std::istream& file, Streams& streams, uint64_t& whole_bytes) {
+  const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> decompressor(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  std::vector<char> packed(ZSTD_DStreamInSize());
+  std::vector<char> plain(ZSTD_DStreamOutSize());
+  std::string block;
+  uint64_t position = whole_bytes = static_cast<uint64_t>(file.tellg());
+  while (file.read(packed.data(), static_cast<std::streamsize>(packed.size())).gcount() > 0) {
+    ZSTD_inBuffer in{packed.data(), static_cast<size_t>(file.gcount()), 0};
+    while (in.pos < in.size) {
+      ZSTD_outBuffer out{plain.data(), plain.size(), 0};
+      const size_t left = ZSTD_decompressStream(decompressor.get(), &out, &in);
+      if (ZSTD_isError(left) != 0)
+        throw Malformed(std::string("a block is damaged: ") + ZSTD_getErrorName(left));
+      if (block.append(plain.data(), out.pos).size() > kMostBytes) throw Malformed("a block is too long");
+      if (left != 0) continue;
+      if (!streams.add(block)) return;
+      block.clear();
+      whole_bytes = position + in.pos;
+    }
+    position += in.size;
+  }
+  if (file.bad()) throw Malformed("it cannot be read");
+  if (whole_bytes != position) throw Malformed("it ends within a block");
+}
+
+}  // namespace
+
+std::string read_records(const std::string& path, const RecordHandler& handle) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return "it is not a regular file";
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return std::string("it cannot be opened: ") + std::strerror(errno);
+  uint64_t whole_bytes = 0;
+  try {
+    check_head(file, path);
+    Streams streams(handle);
+    read_blocks(file, streams, whole_bytes);
+    return {};
+  } catch (const Malformed& damage) {
+    return damage.what() +
+           (whole_bytes == 0 ? "" : "; the first " + std::to_string(whole_bytes) + " bytes were read");
+  }
+}
+
+}  // namespace bdprof
