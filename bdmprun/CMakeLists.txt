@@ -1,5 +1,5 @@
 # What bdmpiexec shares with bdmprun. It is apart so that bdmpiexec does not load MPICH.
-bdmpi_sources(shared host/*.cpp io/*.cpp options/*.cpp process/*.cpp)
+bdmpi_sources(shared host/*.cpp io/*.cpp options/*.cpp process/*.cpp text/*.cpp)
 add_library(bdmpi_launch STATIC ${shared})
 target_link_libraries(bdmpi_launch PUBLIC bdmpi_common)
 set_source_files_properties(process/preload.cpp PROPERTIES

@@ -12,6 +12,11 @@ foreach(name max_value sssp)
   add_example(${name} graph/${name}.cpp LIBRARIES bdgraph)
 endforeach()
 
+add_example(wasteful_sssp faults/wasteful_sssp.cpp LIBRARIES bdgraph)
+foreach(name busy_server skewed_partition slow_host)
+  bdmpi_program(example_${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/${name} SOURCES faults/${name}.cpp)
+endforeach()
+
 bdmpi_sources(sources pagerank/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(pagerank_shared STATIC ${sources})

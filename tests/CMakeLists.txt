@@ -59,7 +59,7 @@ function(add_suite kind timeout)
 endfunction()
 
 add_suite(unit 120 bdmprun_lib bdgraph_core)
-add_suite(e2e 600)
+add_suite(e2e 600 nlohmann_json::nlohmann_json)
 
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "bdmprun/host/cgroup.hpp"
-#include "bdmprun/host/files.hpp"
+#include "bdmprun/text/files.hpp"
 #include "bdmprun/host/slurm.hpp"
 #include "common/units.hpp"
 

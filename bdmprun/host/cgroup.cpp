@@ -4,7 +4,7 @@
 #include <charconv>
 #include <optional>
 
-#include "bdmprun/host/files.hpp"
+#include "bdmprun/text/files.hpp"
 
 namespace bdmpi {
 namespace {

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi {

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "common/units.hpp"
 
 namespace bdmpi::slurm {

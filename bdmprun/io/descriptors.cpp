@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 namespace bdmpi {
 
@@ -38,6 +39,23 @@ void reserve_standard_descriptors() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) sys::throw_errno("cannot open /dev/null");
   }
+}
+
+std::optional<unsigned> highest_open_descriptor() {
+  std::optional<unsigned> highest;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    highest = std::max(highest.value_or(0), static_cast<unsigned>(std::stoul(entry.path().filename())));
+  return highest;
+}
+
+LowDescriptor::LowDescriptor() : own_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
+  if (!own_) sys::throw_errno("cannot open /dev/null");
+}
+
+int LowDescriptor::stand_for(int fd) {
+  if (dup3(fd, own_.get(), O_CLOEXEC) < 0) sys::throw_errno("cannot copy a descriptor");
+  return own_.get();
 }
 
 DescriptorLimits raise_descriptor_limit() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "common/sys.hpp"
@@ -22,6 +23,21 @@ int write_all(int fd, std::string_view bytes);
 
 // Opens /dev/null on whichever of stdin, stdout and stderr is closed, lest a later file take its number.
 void reserve_standard_descriptors();
+
+// Nothing if /proc does not say.
+std::optional<unsigned> highest_open_descriptor();
+
+// A descriptor with a low number, which can stand for a later one for a while.
+class LowDescriptor {
+ public:
+  LowDescriptor();  // Throws std::system_error.
+
+  // Returns its own number. It holds on to the file until the next call.
+  int stand_for(int fd);
+
+ private:
+  sys::Fd own_;
+};
 
 struct DescriptorLimits {
   uint64_t original;

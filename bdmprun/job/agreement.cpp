@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 
 namespace bdmpi {
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/process/spawn.hpp"
 

@@ -188,7 +188,8 @@ std::span<const uint64_t> Master::bytes_sent() const {
 }
 
 void Master::finish_trace() {
-  if (collector_) collector_->finish(bytes_sent(), agreement_.own_failure());
+  const Failure failure = agreement_.own_failure().value_or(Failure{0, ""});
+  if (collector_) collector_->finish(bytes_sent(), failure.status, failure.message);
 }
 
 // Every rank has ended, so only the verdict is still worth sending.

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/line_relay.hpp"
 #include "bdmprun/job/agreement.hpp"
 #include "bdmprun/process/descendants.hpp"
@@ -82,6 +83,8 @@ class Slaves {
   ClaimServer claims_;
   EventLoop::Watch claims_watch_;
   sys::Fd no_input_;
+  std::array<LowDescriptor, 2> outputs_;  // Of the slave that is being started.
+  std::optional<unsigned> highest_descriptor_ = highest_open_descriptor();
   uint64_t oom_kills_at_start_;
   std::vector<Slave> slaves_;
   std::unordered_map<pid_t, int> locals_;

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "common/job_shape.hpp"
 #include "common/units.hpp"
 

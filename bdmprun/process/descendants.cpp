@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <string>
 
-#include "bdmprun/host/files.hpp"
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/files.hpp"
+#include "bdmprun/text/values.hpp"
 
 namespace bdmpi {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 
 namespace bdmpi {
 namespace {

@@ -24,6 +24,7 @@ struct Child {
   const SpawnRequest& request;
   std::vector<char*> argv;
   std::vector<char*> envp;
+  std::optional<unsigned> keeps_up_to;  // If set, it begins with our table of descriptors, not a copy.
   pid_t parent = getpid();
   int error = 0;  // Written by the child.
 };
@@ -54,6 +55,10 @@ int become(void* argument) {
   }
   prctl(PR_SET_PDEATHSIG, child.request.parent_death_signal);
   if (getppid() != child.parent) _exit(1);
+  if (child.keeps_up_to && close_range(*child.keeps_up_to + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
+    child.error = errno;
+    _exit(1);
+  }
   arrange_descriptors(child.request);
   sigset_t held;
   sigemptyset(&held);
@@ -77,7 +82,8 @@ SpawnError::SpawnError(const std::string& program, int error)
     : std::runtime_error(explain(program, error)), status_(error == ENOENT || error == ENOTDIR ? 127 : 126) {}
 
 pid_t spawn(const SpawnRequest& request) {
-  Child child{request, pointers_to(request.command), pointers_to(request.environment)};
+  static const bool can_close_ranges = close_range(~0U, ~0U, 0) == 0;
+  Child child{request, pointers_to(request.command), pointers_to(request.environment), can_close_ranges ? request.highest_descriptor : std::nullopt};
   // To run a script that lacks "#!", execvpe copies argv onto the stack.
   const size_t stack_bytes = round_up(kStackBytes + child.argv.size() * sizeof(char*), kPageBytes);
   std::vector<std::byte> stack(stack_bytes);
@@ -87,7 +93,8 @@ pid_t spawn(const SpawnRequest& request) {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const pid_t pid = clone(become, stack.data() + stack_bytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &child);
+  const int flags = CLONE_VM | CLONE_VFORK | SIGCHLD | (child.keeps_up_to ? CLONE_FILES : 0);
+  const pid_t pid = clone(become, stack.data() + stack_bytes, flags, &child);
   const int clone_error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 

@@ -18,6 +18,8 @@ struct SpawnRequest {
   std::span<const std::string> environment;
   std::array<int, 3> standard{0, 1, 2};  // What becomes its stdin, stdout and stderr.
   bool close_other_descriptors = false;
+  // The child needs none above this one. The kernel then need not copy and close thousands for each child.
+  std::optional<unsigned> highest_descriptor = {};
   std::optional<uint64_t> descriptor_limit = {};
   int parent_death_signal = SIGKILL;
   bool takes_inquiries = false;  // SIGUSR1 is then held until it can.

@@ -84,6 +84,15 @@ RankStatus NodeMachine::status(int rank) {
   return status;
 }
 
+std::vector<int> NodeMachine::running() {
+  std::vector<int> ranks;
+  const Slots& slots = segment_.slots();
+  for (int rank = 0; rank < std::ssize(slaves_); ++rank) {
+    if (slots.running(rank)) ranks.push_back(rank);
+  }
+  return ranks;
+}
+
 RankMemory NodeMachine::measure(int rank) {
   const pid_t process = slave(rank).process != 0 ? slave(rank).process : slave(rank).child;
   RankMemory memory{.anonymous = proc::memory_of(process).anonymous};

@@ -30,6 +30,7 @@ class NodeMachine final : public Machine {
   DiskTraffic finish_io();  // The same, once the files of the ranks that have ended are closed.
 
   RankStatus status(int rank) override;
+  std::vector<int> running() override;
   RankMemory measure(int rank) override;
   NodeMemory measure_node() override;
   void start(int rank, uint64_t allowance) override;

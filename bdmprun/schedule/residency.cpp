@@ -33,6 +33,8 @@ Residency::Residency(const Settings& settings, Machine& machine)
 
 std::optional<Duration> Residency::step(Instant now) {
   now_ = now;
+  if (!paging_ && now < next_full_step_ && glance()) return next_full_step_ - now;
+  next_full_step_ = now + settings_.full_step_every;
   const bool tick = now >= next_tick_;
   node_ = machine_.measure_node();
   for (Rank& rank : ranks_) observe(rank, tick);
@@ -47,7 +49,7 @@ std::optional<Duration> Residency::step(Instant now) {
 
   stalled_.reset();
   order_queue();
-  start_slaves();
+  for (Rank& rank : ranks_) start_if_unborn(rank);
   for (Rank& rank : ranks_) {
     if (rank.wanted != 0) serve_growth(rank);
   }
@@ -91,12 +93,10 @@ void Residency::order_queue() {
   if (!std::ranges::is_sorted(queue_, {}, place)) std::ranges::sort(queue_, {}, place);
 }
 
-void Residency::start_slaves() {
-  for (Rank& rank : ranks_) {
-    if (!rank.unborn || rank.state != Rank::kRunning) continue;
-    recharge(rank, [&] { rank.unborn = false; });
-    machine_.start(rank.index, rank.allowed);
-  }
+void Residency::start_if_unborn(Rank& rank) {
+  if (!rank.unborn || rank.state != Rank::kRunning) return;
+  recharge(rank, [&] { rank.unborn = false; });
+  machine_.start(rank.index, rank.allowed);
 }
 
 void Residency::serve_growth(Rank& rank) {

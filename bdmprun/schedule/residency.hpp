@@ -50,6 +50,7 @@ struct Eviction {
 class Machine {
  public:
   virtual RankStatus status(int rank) = 0;
+  virtual std::vector<int> running() = 0;
   virtual RankMemory measure(int rank) = 0;
   virtual NodeMemory measure_node() = 0;
 
@@ -82,6 +83,7 @@ class Residency {
     uint64_t budget = 0;
     uint64_t message_memory = 0;
     bool measure_always = false;  // For `held`, even while the job fits.
+    Duration full_step_every{};   // While it fits and the slots are busy, the steps between are glances.
   };
 
   // The least budget with which the job can run.
@@ -169,7 +171,7 @@ class Residency {
   // residency.cpp: what is done about it.
   bool starving(const Rank& rank) const;
   void order_queue();
-  void start_slaves();
+  void start_if_unborn(Rank& rank);
   void serve_growth(Rank& rank);
   void serve_queue();
   bool admit_for_slot(Rank& rank, bool alone);
@@ -179,6 +181,9 @@ class Residency {
   void read_ahead(Rank& rank, uint64_t bytes);
   void revoke(Rank& rank);
   void begin_paging();
+
+  // glance.cpp.
+  bool glance();
 
   // room.cpp: whose memory goes.
   bool make_room(uint64_t bytes, Reach reach, const Rank* keep);
@@ -198,6 +203,8 @@ class Residency {
   NodeMemory node_;
   Instant now_;
   Instant next_tick_;
+  Instant next_full_step_;
+  size_t first_unborn_ = 0;
   uint64_t charged_ = 0;
   uint64_t freeing_ = 0;
   uint64_t turns_ = 0;

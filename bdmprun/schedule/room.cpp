@@ -98,8 +98,10 @@ bool Residency::make_room(uint64_t bytes, Reach reach, const Rank* keep) {
   std::vector<Rank*> victims = possible_victims(reach, keep);
 
   // Taking back an admission costs no I/O, and often shows that there is room after all.
+  // Where full steps are dear, one makes room for many glances.
+  const uint64_t spare = paging_ || settings_.full_step_every == Duration::zero() ? 0 : settings_.budget / 16;
   for (Rank* rank : victims) {
-    if (shortfall(bytes) > 0) revoke(*rank);
+    if (shortfall(bytes + spare) > 0) revoke(*rank);
   }
   std::erase_if(victims,
                 [](const Rank* rank) { return rank->admitted || !rank->claimed || rank->wanted != 0; });

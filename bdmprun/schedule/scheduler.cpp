@@ -11,14 +11,21 @@
 
 namespace bdmpi {
 
+namespace {
+
 constexpr Duration kSampleEvery = std::chrono::milliseconds(10);
+
+// A full step takes about 0.2 us a slave.
+Duration full_step_every(int slaves) { return std::chrono::microseconds(slaves < 256 ? 0 : 8 * slaves); }
+
+}  // namespace
 
 class Scheduler::Impl {
  public:
   Impl(Segment& segment, const Settings& settings, StartSlave start_slave)
       : segment_(segment),
         settings_{segment.config().slaves(), segment.config().slots, settings.budget,
-                  segment.config().message_memory, settings.stats || segment.traced()},
+                  segment.config().message_memory, settings.stats || segment.traced(), full_step_every(segment.config().slaves())},
         logs_supersteps_(settings.stats),
         machine_(segment, std::move(start_slave)),
         residency_(settings_, machine_),

@@ -56,11 +56,10 @@ Duration Collector::step(std::span<const uint64_t> sent) {
   return std::min(next_sample_, next_block_) - now;
 }
 
-void Collector::finish(std::span<const uint64_t> sent, const std::optional<Failure>& failure) {
+void Collector::finish(std::span<const uint64_t> sent, int status, const std::string& message) {
   empty_rings();
   sample(sent);
-  write(NodeEnd{nanoseconds(since_start()), failure ? static_cast<uint64_t>(failure->status) : 0,
-                failure ? failure->message : ""});
+  write(NodeEnd{nanoseconds(since_start()), static_cast<uint64_t>(status), message});
   file_.write_block();
 }
 

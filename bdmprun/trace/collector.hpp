@@ -1,11 +1,9 @@
 // The master's part in a trace: it empties the ranks' rings into the node's file, and samples the node.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "bdmprun/job/failure.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
 #include "bdmprun/trace/trace_file.hpp"
 #include "common/trace/records.hpp"
@@ -20,8 +18,8 @@ class Collector {
   // `sent` has the bytes sent to each node so far. Returns how soon it must be called again.
   Duration step(std::span<const uint64_t> sent);
 
-  // Once the slaves have ended. `failure` is the node's own.
-  void finish(std::span<const uint64_t> sent, const std::optional<Failure>& failure);
+  // Once the slaves have ended. The status is 0 unless the job's failure was this node's own.
+  void finish(std::span<const uint64_t> sent, int status, const std::string& message);
 
  private:
   void write(const auto& record);

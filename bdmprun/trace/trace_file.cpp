@@ -1,12 +1,12 @@
 #include "bdmprun/trace/trace_file.hpp"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include <filesystem>
 
-#include "bdmprun/job/log.hpp"
 #include "common/trace/coding.hpp"
 #include "common/trace/records.hpp"
 
@@ -49,8 +49,7 @@ void TraceFile::write_block() {
         ZSTD_compress2(compressor_.get(), frame.data(), frame.size(), block_.data(), block_.size());
     errno = ENOMEM;  // The compressor can lack nothing else.
     if (ZSTD_isError(size) != 0 || !write({frame.data(), size})) {
-      log_warning("the trace ends here: cannot write " + path_ + ": " +
-                  std::generic_category().message(errno));
+      spdlog::warn("the trace ends here: cannot write {}: {}", path_, std::generic_category().message(errno));
       file_.reset();
     }
   }

@@ -7,7 +7,7 @@
 #include "libbdmpi/heap/fork.hpp"
 
 extern "C" {
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 // A sanitizer's own malloc is not paged either, and it must see these blocks to check them.
 void* unpaged_malloc(size_t bytes) __asm__("__interceptor_malloc");
 void unpaged_free(void* address) __asm__("__interceptor_free");

@@ -77,6 +77,7 @@ class FakeMachine final : Machine {
   Residency residency;
   Duration time_for_a_mib = 1ms;
   bool orders_need_room = false;  // Told to page out, a rank first asks for more, as its malloc may.
+  uint64_t looks = 0;  // At a rank's status.
   uint64_t bytes_read = 0;
   uint64_t bytes_evicted = 0;
   uint64_t peak = 0;
@@ -115,6 +116,7 @@ class FakeMachine final : Machine {
   }
 
   RankStatus status(int index) override {
+    ++looks;
     const Rank& rank = ranks_[index];
     const auto has = [flags = slots_.flags(index)](Slots::Flag flag) { return (flags & flag) != 0; };
     const auto state = has(Slots::kDone)      ? RankStatus::kDone
@@ -129,6 +131,13 @@ class FakeMachine final : Machine {
             .turns = rank.turns,
             .mapped = rank.mapped,
             .wanted = rank.wanted};
+  }
+  std::vector<int> running() override {
+    std::vector<int> found;
+    for (int index = 0; index < std::ssize(ranks_); ++index) {
+      if (slots_.running(index)) found.push_back(index);
+    }
+    return found;
   }
   RankMemory measure(int index) override {
     const Rank& rank = ranks_[index];

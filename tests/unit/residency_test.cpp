@@ -62,7 +62,8 @@ struct RandomJob {
     for (uint64_t& size : sizes) data += size = (4 + random() % (largest / kMiB / 2 - 3)) * 2 * kMiB;
     settings = {.ranks = static_cast<int>(sizes.size()),
                 .slots = 1 + static_cast<int>(random() % 3),
-                .budget = 512 * kMiB};
+                .budget = 512 * kMiB,
+                .full_step_every = seed % 3 * 20ms};
   }
 
   std::vector<uint64_t> sizes;
@@ -78,6 +79,16 @@ TEST(Residency, AJobThatFitsIsLeftAlone) {
     ASSERT_TRUE(node.run()) << "seed " << seed;
     ASSERT_EQ(node.machine.bytes_evicted + node.machine.bytes_read, 0) << "seed " << seed;
   }
+}
+
+TEST(Residency, LooksAtRanksAboutAsOftenInALargeJobAsInASmallOne) {
+  const auto looks_a_rank = [](int ranks) {
+    SimulatedNode node({.ranks = ranks, .budget = 64 * kGiB, .full_step_every = ranks * 10ms},
+                       std::vector<uint64_t>(static_cast<size_t>(ranks), 8 * kMiB), 1);
+    EXPECT_TRUE(node.run());
+    return node.machine.looks / static_cast<uint64_t>(ranks);
+  };
+  EXPECT_LT(looks_a_rank(1000), 2 * looks_a_rank(100));
 }
 
 TEST(Residency, SweepsKeepToTheBudgetAndDoNotRereadWhatItHolds) {

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "bdmprun/host/budget.hpp"
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"

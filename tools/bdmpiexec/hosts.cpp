@@ -6,7 +6,7 @@
 #include <cctype>
 #include <system_error>
 
-#include "bdmprun/host/files.hpp"
+#include "bdmprun/text/files.hpp"
 
 namespace bdmpi {
 namespace {

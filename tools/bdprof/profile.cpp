@@ -1,6 +1,7 @@
 #include "tools/bdprof/profile.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "libbdgraph/base/text.hpp"
 

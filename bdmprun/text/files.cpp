@@ -1,11 +1,11 @@
-#include "bdmprun/host/files.hpp"
+#include "bdmprun/text/files.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi {

@@ -1,4 +1,4 @@
-#include "bdmprun/options/values.hpp"
+#include "bdmprun/text/values.hpp"
 
 #include <algorithm>
 #include <cctype>
