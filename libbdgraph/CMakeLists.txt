@@ -10,7 +10,8 @@ add_library(bdgraph_core STATIC ${sources})
 target_include_directories(bdgraph_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(bdgraph_core
   PUBLIC mpich_headers Threads::Threads
-  PRIVATE ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map)
+  PRIVATE ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map
+          ${CMAKE_DL_LIBS})
 set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(bdgraph SHARED $<TARGET_OBJECTS:bdgraph_core>)

@@ -63,6 +63,10 @@ class Reached {
         counts.push_back(static_cast<int>(std::min(step, total - std::min(total, done))));
         starts.push_back(starts.back() + counts.back());
       }
+      for (int part = 0; part < world_.parts(); ++part) {
+        const size_t told = part != world_.part ? counts[world_.part] : 0;
+        marks::messages(world_.members[part][0], told, told * sizeof(Index));
+      }
       std::vector<Index> theirs(starts.back());
       MPI_Allgatherv(&queue_[level_end_ + std::min(mine, done)], counts[world_.part], MPI_UINT32_T,
                      theirs.data(), counts.data(), starts.data(), MPI_UINT32_T, world_.leaders);
@@ -97,6 +101,7 @@ class Search {
         if (depths_[own.place + row] != kUnreached) reached_.add(own.block.first + row);
       }
     }
+    job_.end_setup();
     for (uint64_t total = 0;; ++level) {
       const std::span<const Index> found = reached_.end_level();
       if (found.empty()) return {level, total};
@@ -113,8 +118,8 @@ class Search {
                              ? edges[kOut] > edges_left_ / kEdgesForOneRead + (graph_.linked() - total)
                              : variant == "pull";
       pulls ? pull() : push();
-      job_.report("level " + std::to_string(level) + ", " + counted(found.size(), "vertex", "vertices") +
-                  (pulls ? ", pull" : ", push"));
+      job_.end_superstep("level " + std::to_string(level),
+                         counted(found.size(), "vertex", "vertices") + (pulls ? ", pull" : ", push"));
     }
   }
 

@@ -69,6 +69,7 @@ void cdlp(Job& job) {
   Milestone at = job.checkpoints.restore(graph, labels).value_or(Milestone{});
   {
     const Shared<Ordinal> shared(job.world, graph.linked());
+    job.end_setup();
     while (at.superstep < job.options.iterations.value_or(kDefaultIterations)) {
       copy_own(graph, labels, shared);
       job.world.sync();
@@ -77,8 +78,8 @@ void cdlp(Job& job) {
       for_each_row(graph, graph.own_visits(), [&](Index, auto in, auto out) { batch.add(in, out); });
       batch.flush();
       const uint64_t changed = count_changes(graph, labels, shared);
-      job.report("iteration " + std::to_string(++at.superstep) + ", " + counted(changed, "label") +
-                 " changed");
+      job.end_superstep("iteration " + std::to_string(++at.superstep),
+                        counted(changed, "label") + " changed");
       if (changed == 0) break;
       job.checkpoints.save_if_due(at, graph, labels);
     }

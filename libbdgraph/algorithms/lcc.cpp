@@ -131,13 +131,14 @@ void count_triangles(Job& job, const Shared<uint64_t>& counts) {
   Triangles triangles(graph, counts);
   // A list may take twice its size while it grows.
   const uint64_t slab_bytes = job.world.combined(graph.budget() / 5 / job.world.locals(), MPI_MIN);
+  job.end_setup();
   while (at.extra < graph.blocks().size()) {
     const std::span<const Visit> own = graph.own_visits();
     const std::span<const Visit> later{std::ranges::lower_bound(own, at.extra, {}, &Visit::block), own.end()};
     at = {at.superstep + 1, triangles.load_slab(at.extra, slab_bytes)};
     for_each_row(graph, later, [&](Index v, auto in, auto out) { triangles.count(v, in, out); });
-    job.report("slab " + std::to_string(at.superstep) + ", to block " + grouped(at.extra) + " of " +
-               grouped(graph.blocks().size()));
+    job.end_superstep("slab " + std::to_string(at.superstep),
+                      "to block " + grouped(at.extra) + " of " + grouped(graph.blocks().size()));
     if (!job.checkpoints.is_due()) continue;
     collect(graph, counts);
     job.checkpoints.save(at, graph, counts);

@@ -116,9 +116,11 @@ void pagerank(Job& job) {
       std::array<uint64_t, 2> totals = publish(graph, values, is_first, spread.values());
       job.world.combine(totals, MPI_SUM);
       const double change = static_cast<double>(totals[1] + unlinked_change) / kOne;
-      if (!is_first) {
+      if (is_first) {
+        job.end_setup();
+      } else {
         last_change = ", change " + rounded(change);
-        job.report("iteration " + std::to_string(at.superstep) + last_change);
+        job.end_superstep("iteration " + std::to_string(at.superstep), "change " + rounded(change));
       }
       if (at.superstep >= most_iterations(job.options, tolerance) || (!is_first && change < tolerance)) break;
       if (!is_first) job.checkpoints.save_if_due(at, graph, values);

@@ -36,6 +36,7 @@ class Paths {
     const double entries =
         static_cast<double>(std::max<uint64_t>(summary.edges, 1)) * (graph_.is_directed() ? 1 : 2);
     const double step = 16 * (summary.weight_sum / entries) * (graph_.linked() / entries);
+    job_.end_setup();
     for (;; ++round) {
       uint64_t closest = kInfinity;
       for (const Index vertex : waiting_) closest = std::min(closest, load_shared(distances_[vertex]));
@@ -50,7 +51,7 @@ class Paths {
         return is_near;
       });
       tell_owners(relax(near));
-      job_.report("round " + std::to_string(round + 1) + ", distance " + rounded(real(closest)));
+      job_.end_superstep("round " + std::to_string(round + 1), "distance " + rounded(real(closest)));
     }
   }
 

@@ -57,6 +57,7 @@ class Forest {
       for (uint64_t first = 0; first < vertices_; first += kMiB) {
         const auto count = static_cast<int>(std::min(kMiB, vertices_ - first));
         if (world_.part % (2 * gap) != 0) {
+          marks::messages(world_.members[world_.part - gap][0], count, count * sizeof(Index));
           MPI_Ssend(&parents_[first], count, MPI_UINT32_T, world_.part - gap, kValuesTag, world_.leaders);
         } else if (world_.part + gap < world_.parts()) {
           std::vector<Index> theirs(count);
@@ -87,6 +88,7 @@ class Forest {
 void find_by_union(Job& job, const Shared<Ordinal>& labels) {
   Graph& graph = job.graph;
   Forest forest(job.world, graph.linked());
+  job.end_setup();
   EdgeReader& edges = graph.reader(kOut);
   edges.start(graph.own_visits());
   RowCursor cursor;
@@ -98,7 +100,9 @@ void find_by_union(Job& job, const Shared<Ordinal>& labels) {
       forest.unite_all(vertex, graph.is_directed() ? all : within(all, {0, vertex}));
     }
   }
+  marks::superstep("unite");
   forest.merge_parts();
+  marks::superstep("merge");
   if (job.world.part != 0) return;
 
   const auto for_my_blocks = [&](auto visit) {
@@ -140,11 +144,12 @@ std::vector<Ordinal> find_by_labels(Job& job) {
   std::vector<Ordinal> labels = own_ordinals(graph);
   Milestone at = job.checkpoints.restore(graph, labels).value_or(Milestone{});
   Spread<Least> spread(graph, scheme_of(job.options), true);
+  job.end_setup();
   for (;;) {
     copy_own(graph, labels, spread.values());
     spread.run(labels);
     const uint64_t changed = count_changes(graph, labels, spread.values());
-    job.report("iteration " + std::to_string(++at.superstep) + ", " + counted(changed, "label") + " changed");
+    job.end_superstep("iteration " + std::to_string(++at.superstep), counted(changed, "label") + " changed");
     if (changed == 0) return labels;
     job.checkpoints.save_if_due(at, graph, labels);
   }

@@ -100,6 +100,7 @@ bool Checkpoints::is_due() const {
 }
 
 void Checkpoints::save(Milestone milestone, const std::vector<Record>& records) {
+  const marks::Region region("checkpoint");
   if (world_.rank != 0) {
     // It waits to be asked, so that the records of all ranks are never buffered at once.
     World::receive(0);

@@ -73,22 +73,30 @@ Job::Job(const JobOptions& job_options, const Task& task)
       source(find_source(options, store)),
       checkpoints(world, options.checkpoint, identity(options, task, store, world.size)),
       name_(task.name) {
+  marks::vertices(graph.own_vertices());
   if (world.rank == 0 && !options.quiet && checkpoints.resumed()) {
     std::fprintf(stderr, "resuming after %s\n",
                  counted(checkpoints.resumed()->milestone().superstep, "superstep").c_str());
   }
 }
 
-void Job::report(const std::string& progress) {
+void Job::end_setup() {
+  marks::superstep("setup");
+  last_step_ = Clock::now();
+}
+
+void Job::end_superstep(const std::string& label, const std::string& detail) {
+  marks::superstep(label);
   const Clock::time_point now = Clock::now();
   const Seconds took = now - std::exchange(last_step_, now);
   if (world.rank != 0 || options.quiet || now - last_report_ < Seconds(reports_ < 30 ? 0.1 : 5)) return;
-  std::fprintf(stderr, "%s; %.3f s\n", progress.c_str(), took.count());
+  std::fprintf(stderr, "%s, %s; %.3f s\n", label.c_str(), detail.c_str(), took.count());
   last_report_ = now;
   ++reports_;
 }
 
 void Job::conclude(const std::string& summary) const {
+  marks::superstep("output");
   if (world.rank != 0 || options.quiet) return;
   std::fprintf(stderr, "%s: %s\ncomputed in %.3f s on %s; wrote %s in %.3f s\n", name_.c_str(),
                summary.c_str(), Seconds(computed_.value_or(start_) - start_).count(),
@@ -107,6 +115,7 @@ void Job::append_id(Ordinal ordinal, std::string& out) const {
 // The ranks of part 0 format pages of ids in turn, and rank 0 writes them.
 void Job::write(const Formatter& format) {
   computed_ = Clock::now();
+  const marks::Region region("write");
   constexpr size_t kPagesAhead = 64;
   const std::span pages = store.id_pages();
   std::optional<Appender> out;

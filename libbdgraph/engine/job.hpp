@@ -22,13 +22,15 @@ struct Task {
 // Appends the value of a vertex.
 using Formatter = std::function<void(Index, Ordinal, std::string&)>;
 
-// Its calls are collective, but for report().
+// Its calls are collective.
 class Job {
  public:
   Job(const JobOptions& job_options, const Task& task);
 
+  // Ends the trace's first superstep, which is all that comes before the first iteration.
+  void end_setup();
   // Rank 0 prints these on stderr: the first now and then, and the second in the end.
-  void report(const std::string& progress);
+  void end_superstep(const std::string& label, const std::string& detail);
   void conclude(const std::string& summary) const;
 
   // Writes a line for each vertex. Only the ranks of part 0 format values.

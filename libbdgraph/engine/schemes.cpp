@@ -3,54 +3,82 @@
 namespace bdgraph {
 namespace {
 
-struct Slice {
-  std::byte* data;
-  MPI_Count bytes;
+// The vertices' values as the leaders of the parts pass them on.
+class Values {
+ public:
+  Values(const Graph& graph, const SharedBytes& values, size_t value_bytes)
+      : graph_(graph), world_(graph.world), values_(values), value_bytes_(value_bytes) {}
+
+  void send_to_first_part() const {
+    for (int part = 1; part < world_.parts(); ++part) {
+      const Range range = graph_.range_of(part);
+      if (world_.part == part) {
+        mark(range, 0);
+        MPI_Send_c(data(range), bytes(range), MPI_BYTE, 0, kValuesTag, world_.leaders);
+      }
+      if (world_.part == 0) receive(range, part);
+    }
+  }
+
+  void broadcast() const {
+    const Range all{0, graph_.linked()};
+    for (int part = 1; world_.part == 0 && part < world_.parts(); ++part) mark(all, part);
+    MPI_Bcast_c(data(all), bytes(all), MPI_BYTE, 0, world_.leaders);
+  }
+
+  // Parts have alike edges, so one may have most of the vertices. Its values go on piece by piece, or each
+  // link would wait in turn for all of them.
+  void pass_round_ring() const {
+    const auto behind = [&](int steps) { return (world_.part + world_.parts() - steps) % world_.parts(); };
+    const uint64_t step = kRingPieceBytes / value_bytes_;
+    std::vector<MPI_Request> sends;
+    for (int hops = 0; hops < world_.parts(); ++hops) {
+      const Range range = graph_.range_of(behind(hops));
+      for (uint64_t first = range.begin; first < range.end; first += step) {
+        const Range piece{static_cast<Index>(first),
+                          static_cast<Index>(std::min<uint64_t>(first + step, range.end))};
+        if (hops > 0) receive(piece, behind(1));
+        if (hops + 1 == world_.parts()) continue;
+        mark(piece, behind(-1));
+        MPI_Isend_c(data(piece), bytes(piece), MPI_BYTE, behind(-1), kValuesTag, world_.leaders,
+                    &sends.emplace_back());
+      }
+    }
+    for (MPI_Request& send : sends) MPI_Wait(&send, MPI_STATUS_IGNORE);
+  }
+
+ private:
+  std::byte* data(Range range) const { return values_.bytes() + range.begin * value_bytes_; }
+  MPI_Count bytes(Range range) const { return static_cast<MPI_Count>(range.size() * value_bytes_); }
+  void mark(Range range, int to) const { marks::messages(world_.members[to][0], range.size(), bytes(range)); }
+  void receive(Range range, int from) const {
+    MPI_Recv_c(data(range), bytes(range), MPI_BYTE, from, kValuesTag, world_.leaders, MPI_STATUS_IGNORE);
+  }
+
+  const Graph& graph_;
+  const World& world_;
+  const SharedBytes& values_;
+  size_t value_bytes_;
 };
-
-Slice slice_of(const Graph& graph, int part, const SharedBytes& values, size_t value_bytes) {
-  const Range range = graph.range_of(part);
-  return {values.bytes() + range.begin * value_bytes, static_cast<MPI_Count>(range.size() * value_bytes)};
-}
-
-void send_to_first_part(const Graph& graph, const SharedBytes& values, size_t value_bytes) {
-  const World& world = graph.world;
-  for (int part = 1; part < world.parts(); ++part) {
-    const auto [data, bytes] = slice_of(graph, part, values, value_bytes);
-    if (world.part == part) MPI_Send_c(data, bytes, MPI_BYTE, 0, kValuesTag, world.leaders);
-    if (world.part == 0)
-      MPI_Recv_c(data, bytes, MPI_BYTE, part, kValuesTag, world.leaders, MPI_STATUS_IGNORE);
-  }
-}
-
-void pass_round_ring(const Graph& graph, const SharedBytes& values, size_t value_bytes) {
-  const World& world = graph.world;
-  const auto behind = [&](int steps) { return (world.part + world.parts() - steps) % world.parts(); };
-  for (int step = 0; step + 1 < world.parts(); ++step) {
-    const Slice out = slice_of(graph, behind(step), values, value_bytes);
-    const Slice in = slice_of(graph, behind(step + 1), values, value_bytes);
-    MPI_Sendrecv_c(out.data, out.bytes, MPI_BYTE, behind(-1), kValuesTag, in.data, in.bytes, MPI_BYTE,
-                   behind(1), kValuesTag, world.leaders, MPI_STATUS_IGNORE);
-  }
-}
 
 }  // namespace
 
 void gather_at_first_part(const Graph& graph, const SharedBytes& values, size_t value_bytes) {
   graph.world.sync();
-  if (graph.world.is_leader()) send_to_first_part(graph, values, value_bytes);
+  if (graph.world.is_leader()) Values(graph, values, value_bytes).send_to_first_part();
   graph.world.sync();
 }
 
 void share_values(const Graph& graph, Scheme scheme, const SharedBytes& values, size_t value_bytes) {
   const World& world = graph.world;
   if (world.parts() == 1) return;
+  const marks::Region region("exchange");
+  const Values passed(graph, values, value_bytes);
   if (world.is_leader() && scheme == Scheme::kMasterWorker) {
-    send_to_first_part(graph, values, value_bytes);
-    MPI_Bcast_c(values.bytes(), static_cast<MPI_Count>(graph.linked() * value_bytes), MPI_BYTE, 0,
-                world.leaders);
+    passed.send_to_first_part();
+    passed.broadcast();
   } else if (world.is_leader()) {
-    pass_round_ring(graph, values, value_bytes);
+    passed.pass_round_ring();
   }
   world.sync();
 }

@@ -13,6 +13,8 @@ namespace bdgraph {
 
 enum class Scheme { kMasterWorker, kRing, kEdgeCombining };
 
+inline constexpr uint64_t kRingPieceBytes = 64 * kKiB;
+
 // `values` has a place for every linked vertex, and each part has filled in its own.
 void gather_at_first_part(const Graph& graph, const SharedBytes& values, size_t value_bytes);
 // Leaves all of them with every part. kEdgeCombining counts as kRing.
@@ -60,6 +62,7 @@ class Spread {
  private:
   void pull(std::span<Value> results) {
     share_values(graph_, scheme_, values_, sizeof(Value));
+    const marks::Region region("sweep");
     const std::vector<Range> windows = graph_.windows({0, graph_.linked()}, sizeof(Value));
     for (const Range window : windows) {
       sweep(graph_, graph_.own_visits(), both_directions_,

@@ -76,6 +76,9 @@ Exchange::Exchange(const std::vector<uint64_t>& counts) {
 }
 
 void Exchange::run(const void* out, void* in, int item_bytes) const {
+  const marks::Region region("exchange");
+  for (size_t rank = 0; rank < counts_[0].size(); ++rank)
+    marks::messages(static_cast<int>(rank), counts_[0][rank], counts_[0][rank] * item_bytes);
   MPI_Datatype item = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(item_bytes, MPI_BYTE, &item);
   MPI_Type_commit(&item);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "libbdgraph/base/bytes.hpp"
+#include "libbdgraph/engine/marks.hpp"
 
 namespace bdgraph {
 
@@ -51,7 +52,7 @@ class Exchange {
   explicit Exchange(const std::vector<uint64_t>& counts);
 
   size_t incoming() const { return starts_[1].back(); }
-  // Both are grouped by rank.
+  // Both are grouped by rank. The trace counts each item as a vertex message.
   template <class T>
   void run(const std::vector<T>& out, std::vector<T>& in) const {
     in.resize(incoming());

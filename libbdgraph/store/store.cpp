@@ -115,9 +115,10 @@ void Store::verify_all(Progress& progress) const {
 }
 
 uint64_t Store::fingerprint() const {
+  if (fingerprint_) return *fingerprint_;
   uint64_t hash = mix(2 * summary_->vertices + summary_->directed);
   for (const Piece* piece : pieces()) hash = mix(hash + piece->checksum);
-  return hash;
+  return fingerprint_.emplace(hash);
 }
 
 std::string Store::text(const Piece& piece) const {

@@ -62,6 +62,7 @@ class Store {
   std::span<const IdPage> id_pages_;
   std::vector<uint32_t> first_blocks_;
   mutable std::vector<bool> verified_;
+  mutable std::optional<uint64_t> fingerprint_;
 };
 
 }  // namespace bdgraph

@@ -49,6 +49,8 @@ void Outbox::post(Index to, const void* message) {
 
 void Outbox::dispatch(int rank) {
   Sending& sending = sending_.emplace_back(Sending{std::exchange(batches_[rank], {}), MPI_REQUEST_NULL});
+  const size_t bytes = sending.batch.size();
+  marks::messages(rank, bytes / (sizeof(uint32_t) + program_.message_bytes), bytes);
   MPI_Isend_c(sending.batch.data(), std::ssize(sending.batch), MPI_BYTE, rank, kBatchTag, MPI_COMM_WORLD,
               &sending.request);
   ++batch_counts_[rank];

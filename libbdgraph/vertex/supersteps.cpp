@@ -37,6 +37,8 @@ class Supersteps final : public Engine {
 
   void run() {
     start();
+    marks::vertices(places_);
+    job_.end_setup();
     uint64_t messages = 0;
     for (bool is_busy = true; is_busy && superstep_ < job_.options.iterations.value_or(UINT64_MAX);) {
       std::array<uint64_t, 3> totals{compute(), std::exchange(sent_, 0), awake_.size()};
@@ -46,8 +48,8 @@ class Supersteps final : public Engine {
       const bool saves = job_.checkpoints.is_due();
       inbox_.receive(batch_counts);
       outbox_.settle();
-      job_.report("superstep " + std::to_string(superstep_++) + ", " +
-                  counted(totals[0], "vertex", "vertices") + ", " + counted(totals[1], "message"));
+      job_.end_superstep("superstep " + std::to_string(superstep_++),
+                         counted(totals[0], "vertex", "vertices") + ", " + counted(totals[1], "message"));
       messages += totals[1];
       is_busy = totals[1] + totals[2] > 0;
       if (saves && is_busy) job_.checkpoints.save({superstep_}, records());
@@ -144,6 +146,7 @@ class Supersteps final : public Engine {
 
   // Returns how many vertices computed.
   uint64_t compute() {
+    const marks::Region region("compute");
     std::vector<Index> active = std::exchange(awake_, {});
     const auto awake = std::ssize(active);
     std::ranges::unique_copy(inbox_.places, std::back_inserter(active));

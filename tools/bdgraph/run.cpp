@@ -28,6 +28,7 @@ struct Launch {
   std::optional<uint64_t> nodes;
   std::optional<uint64_t> ranks_on_node;
   std::string hosts;
+  std::string trace;
   bool stats = false;
 };
 
@@ -58,8 +59,8 @@ uint64_t choose_ranks(const Workspace& workspace, uint64_t nodes_on_host, const 
 
 [[noreturn]] void launch_job(const JobOptions& options, const Task& task, const Launch& launch,
                              std::span<char*> words) {
-  const bool is_imported = Store::is_store(options.graph);
-  if (!is_imported && !launch.hosts.empty())
+  const bool is_store = Store::is_store(options.graph);
+  if (!is_store && !launch.hosts.empty())
     throw UsageError("with --hosts, import the graph first, to a path that all hosts have");
   // A device or a pipe is opened only once.
   if (std::error_code absent; !std::filesystem::is_other(options.output, absent)) {
@@ -67,7 +68,7 @@ uint64_t choose_ranks(const Workspace& workspace, uint64_t nodes_on_host, const 
   }
   const Store store = open_graph(options.graph, options.input, completed(options.workspace), !options.quiet);
   check_job(options, task, store);
-  if (!options.quiet && !is_imported) std::fputs(describe(store).c_str(), stderr);
+  if (!options.quiet && !is_store) std::fputs(describe(store).c_str(), stderr);
 
   const uint64_t nodes_on_host = launch.hosts.empty() ? launch.nodes.value_or(1) : 1;
   const Workspace node = completed(options.workspace, static_cast<int>(nodes_on_host));
@@ -80,8 +81,9 @@ uint64_t choose_ranks(const Workspace& workspace, uint64_t nodes_on_host, const 
   if (options.workspace.budget != 0)
     command.insert(command.end(), {"-mem", std::to_string(options.workspace.budget)});
   if (!options.workspace.folder.empty()) command.insert(command.end(), {"-wd", options.workspace.folder});
+  if (!launch.trace.empty()) command.insert(command.end(), {"-trace", launch.trace});
   if (launch.stats) command.emplace_back("-stats");
-  if (!is_imported) {
+  if (!is_store) {
     // The store has no name, and lives as long as this process keeps it open.
     fcntl(store.file().fd(), F_SETFD, 0);
     command.insert(command.end(), {"-genv", kImportedVariable, store.file().process_path()});
@@ -111,6 +113,7 @@ int run_command(int argc, char** argv) {
   line.add("--ns N", "ranks on each node (one for each core)",
            [&](const Argument& a) { launch.ranks_on_node = a.whole(1, 8192); });
   line.add("--hosts A,B", "where the nodes are; all must have the store", launch.hosts);
+  line.add("--trace DIR", "write a trace there, for bdprof", launch.trace);
   line.add("--stats", "at exit, report the time, the disk traffic and the peak memory", launch.stats);
   const std::optional words = read_words(
       line, argc, argv, 2, "run pagerank|bfs|sssp|wcc|cdlp|lcc FILE|STORE [options] -o OUT", kExamples);
