@@ -15,6 +15,9 @@ namespace {
 
 constexpr size_t kBlockBytes = 128 * kKiB;
 
+// The page cache counts against the budget.
+constexpr size_t kMostCached = 512 * kKiB;
+
 std::string path_in(const std::string& folder, int node) {
   return folder + '/' + std::string(kFilePrefix) + std::to_string(node) + std::string(kFileSuffix);
 }
@@ -51,6 +54,10 @@ void TraceFile::write_block() {
     if (ZSTD_isError(size) != 0 || !write({frame.data(), size})) {
       spdlog::warn("the trace ends here: cannot write {}: {}", path_, std::generic_category().message(errno));
       file_.reset();
+    } else if ((cached_ += size) >= kMostCached) {
+      // This starts the writing of new pages, and drops those that the last call had written.
+      posix_fadvise(file_.get(), 0, 0, POSIX_FADV_DONTNEED);
+      cached_ = 0;
     }
   }
   block_.clear();

@@ -30,6 +30,7 @@ class TraceFile {
   sys::Fd file_;
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> compressor_;
   std::string block_;
+  size_t cached_ = 0;
 };
 
 }  // namespace bdmpi::trace

@@ -12,6 +12,7 @@ from .session import Sample, Session
 from .workloads import Workload
 
 MESSAGES = "bench/messages/messages"
+TRACE = "-trace bench/trace"
 OVER_TCP = (("UCX_TLS", "tcp,self"), ("MPIR_CVAR_NOLOCAL", "1"))
 QUICK = (*workloads.NAMES, "auto-pagerank", "slow-pagerank", "fits-pagerank", "latency", "large", "handoff",
          "allreduce", "tcp", "startup")
@@ -49,7 +50,7 @@ class Table:
             "latency": partial(self._pingpong, "8 bytes", "8 50000"),
             "large": partial(self._pingpong, "8 MiB", f"{8 * MIB} 20"),
             "handoff": self._handoff, "allreduce": self._allreduce, "tcp": self._tcp,
-            "startup": self._startup, "growth": self._growth}
+            "startup": self._startup, "growth": self._growth, "trace": self._trace}
 
     def _workload(self, name: str, times: int = 4) -> Workload:
         return workloads.sized(name, self._settings.cap, times, self._settings.slaves)
@@ -247,3 +248,19 @@ class Table:
             row.lines.append(Line(large.job.label, "s", after, against, 10 * before, 2))
             if (peak := large.peak()) and (small_peak := small.peak()):
                 row.lines.append(Line("peak memory", "MiB", peak / MIB, against, 10 * small_peak / MIB, 1.25))
+
+    def _trace(self, row: Row) -> None:
+        work = self._workload("pagerank")
+        launch = f"-ns {self._settings.slaves} -nr 1"
+        for where, cap in (("paged", self._settings.cap), ("in memory", self._roomy)):
+            plain, traced = self._measure(*(
+                replace(self._ours(work, f"BDMPI {where} {flag}".strip(), f"{launch} {flag}"), cap=cap)
+                for flag in ("", TRACE)))
+            row.lines.append(Line(f"PageRank {where}, traced", "s", traced.seconds(), "untraced",
+                                  plain.seconds(), 1.03))
+        short, long = self._session.measure(1, *(
+            replace(self._our_messages(f"-ns 2 -nr 2 {TRACE}", f"allreduce {rounds}"), cap=self._settings.cap)
+            for rounds in (17_000, 170_000)))  # It runs six batches of them.
+        if (peak := long.peak()) and (short_peak := short.peak()):
+            row.lines.append(Line("peak memory over a million supersteps", "MiB", peak / MIB,
+                                  "a tenth as many", short_peak / MIB, 1.25))

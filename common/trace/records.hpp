@@ -129,8 +129,9 @@ struct PathName {
   std::string module;
   std::string build_id;
   uint64_t offset = 0;  // Of the return address.
+  bool serves = false;  // On this rank, the region served a message of the parent path.
 
-  void fields(auto& each) { each(path, parent, region, module, build_id, offset); }
+  void fields(auto& each) { each(path, parent, region, module, build_id, offset, serves); }
 };
 
 enum class Point : uint8_t { kSend, kReceive, kReply, kAnswer };

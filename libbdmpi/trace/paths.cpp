@@ -34,9 +34,10 @@ std::optional<Ancestry> Paths::extend(const Ancestry& parent, PathName name) {
   if (place == child.names.end() || *place != 0) return std::nullopt;
   *place = short_hash;
   child.path = mix(mix(parent.path, 1), hash) | 1U;
-  if (named_.contains(child.path)) return child;
+  const uint64_t key = child.path - (name.serves ? 1 : 0);
+  if (named_.contains(key)) return child;
   if (named_.size() == kMostPaths) return std::nullopt;
-  named_.insert(child.path);
+  named_.insert(key);
   name.path = child.path;
   name.parent = parent.path;
   outlet_.write(name);
@@ -48,10 +49,12 @@ void Paths::begin_region(std::string_view name) {
   PathName link;
   link.region = name.substr(0, kLongestName);
   const std::optional<Stamp> request = std::exchange(thread.received, std::nullopt);
+  link.serves = true;
   const std::optional<Ancestry> continued = request ? extend(request->ancestry, link) : std::nullopt;
   // A program that never ends its regions forgets the oldest.
   if (thread.regions.size() == kDeepestKept) thread.regions.erase(thread.regions.begin());
   if (continued) return thread.regions.push_back({*continued, request});
+  link.serves = false;
   const Ancestry outer = thread.regions.empty() ? Ancestry{} : thread.regions.back().ancestry;
   thread.regions.push_back({extend(outer, link).value_or(outer), std::nullopt});
 }

@@ -16,7 +16,7 @@ NodeConfig two_nodes() {
   const rlimit small_files{256 * kMiB, 256 * kMiB};
   setrlimit(RLIMIT_FSIZE, &small_files);
   std::signal(SIGXFSZ, SIG_IGN);
-  NodeConfig config{.shape = {4, 2}, .message_memory = 64 * kKiB, .transit_memory = kMiB, .trace_began{}};
+  NodeConfig config{.shape = {4, 2}, .message_memory = 64 * kKiB, .transit_memory = kMiB};
   sys::default_scratch_folder().copy(config.scratch.data(), config.scratch.size() - 1);
   return config;
 }

@@ -22,7 +22,7 @@ namespace bdmpi::test {
 
 inline NodeConfig store_config(JobShape shape, uint64_t message_memory, int node = 0,
                                const std::string& scratch = sys::default_scratch_folder()) {
-  NodeConfig config{.shape = shape, .node = node, .message_memory = message_memory, .trace_began{}};
+  NodeConfig config{.shape = shape, .node = node, .message_memory = message_memory};
   scratch.copy(config.scratch.data(), config.scratch.size() - 1);
   return config;
 }

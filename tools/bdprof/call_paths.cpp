@@ -1,6 +1,7 @@
 #include "tools/bdprof/call_paths.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "tools/bdprof/symbols.hpp"
@@ -12,6 +13,7 @@ using bdmpi::trace::PathName;
 using Pairs = std::map<std::pair<int, int>, PathPair>;
 
 constexpr size_t kLongestPath = 16;
+constexpr size_t kMostAlternatives = 4;
 
 // A name is missing if its rank's file is, or if the rank had too many paths.
 std::vector<std::string> names_of(uint64_t path, const std::unordered_map<uint64_t, PathName>& links,
@@ -29,6 +31,13 @@ std::vector<std::string> names_of(uint64_t path, const std::unordered_map<uint64
   return names;
 }
 
+std::string alternatives(const std::set<std::string>& regions) {
+  if (regions.size() > kMostAlternatives) return "(" + std::to_string(regions.size()) + " regions)";
+  std::string text;
+  for (const std::string& region : regions) text.append(text.empty() ? "" : " or ").append(region);
+  return text;
+}
+
 }  // namespace
 
 std::string CallPath::text() const {
@@ -40,7 +49,11 @@ std::string CallPath::text() const {
 std::vector<CallPath> read_call_paths(const Trace& trace) {
   std::unordered_map<uint64_t, PathName> links;
   std::map<uint64_t, Pairs> by_id;
-  trace.read({.path_name = [&](const PathName& name) { links.try_emplace(name.path, name); },
+  std::map<std::pair<uint64_t, int>, std::set<std::string>> serving;  // By path and target.
+  trace.read({.path_name = [&](int rank, const PathName& name) {
+                    links.try_emplace(name.path, name);
+                    if (name.serves) serving[{name.parent, rank}].insert(name.region);
+                  },
               .path_tally =
                   [&](int rank, const bdmpi::trace::PathTally& record) {
                     const auto peer = static_cast<int>(record.peer);
@@ -54,10 +67,12 @@ std::vector<CallPath> read_call_paths(const Trace& trace) {
   Symbols symbols;
   std::map<std::vector<std::string>, Pairs> by_name;
   for (const auto& [id, pairs] : by_id) {
-    Pairs& merged = by_name[names_of(id, links, symbols)];
+    const std::vector<std::string> senders = names_of(id, links, symbols);
     for (const auto& [ranks, pair] : pairs) {
-      for (size_t point = 0; point < pair.points.size(); ++point)
-        merged[ranks].points[point].add(pair.points[point]);
+      std::vector<std::string> names = senders;
+      if (const auto regions = serving.find({id, ranks.second}); regions != serving.end()) names.push_back(alternatives(regions->second));
+      PathPair& merged = by_name[names][ranks];
+      for (size_t point = 0; point < pair.points.size(); ++point) merged.points[point].add(pair.points[point]);
     }
   }
 

@@ -244,7 +244,7 @@ void Trace::read(int node, const Readers& readers) const {
         if (type == trace::NodeSample::kType && readers.sample)
           readers.sample(node, decode<trace::NodeSample>(fields));
         if (type == trace::PathName::kType && readers.path_name)
-          readers.path_name(decode<trace::PathName>(fields));
+          readers.path_name(rank, decode<trace::PathName>(fields));
         if (type == trace::PathTally::kType && readers.path_tally)
           readers.path_tally(rank, decode<trace::PathTally>(fields));
         return --left > 0;

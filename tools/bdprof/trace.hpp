@@ -61,7 +61,7 @@ struct Readers {
   std::function<void(const Step&)> step{};
   std::function<void(int rank, const bdmpi::trace::TurnRun&)> turns{};
   std::function<void(int host, const bdmpi::trace::NodeSample&)> sample{};
-  std::function<void(const bdmpi::trace::PathName&)> path_name{};
+  std::function<void(int rank, const bdmpi::trace::PathName&)> path_name{};
   std::function<void(int rank, const bdmpi::trace::PathTally&)> path_tally{};
 };
 
