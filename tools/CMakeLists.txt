@@ -1,3 +1,4 @@
+add_subdirectory(bdprof/viewer)
 bdmpi_sources(sources bdmpiexec/*.cpp)
 add_executable(bdmpiexec ${sources})
 target_link_libraries(bdmpiexec PRIVATE bdmpi_launch)

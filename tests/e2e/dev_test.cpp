@@ -15,12 +15,15 @@ class Dev : public testing::Test {
  protected:
   // The stand-ins are all that is on the path, and since apt-get always fails, nothing gets built.
   void SetUp() override {
-    for (const std::string name : {"bash", "cat", "dirname", "env", "nproc"}) {
+    std::filesystem::copy_file(source_path("dev"), checkout_ / "dev");
+    for (const std::string name :
+         {"bash", "cat", "cmp", "cp", "dirname", "env", "mkdir", "nproc", "realpath"}) {
       const std::string usual = "/usr/bin/" + name;
       std::filesystem::create_symlink(std::filesystem::exists(usual) ? usual : "/bin/" + name, path_ / name);
     }
     stand_in("dpkg-query", "case $4 in libaio-dev | libgtest-dev) exit 1 ;; *) echo installed ;; esac");
     stand_in("apt-get", "echo \"apt-get $*\"; exit 100");
+    for (const char* name : {"node", "npm", "chromium"}) stand_in(name, "exit 1");
   }
 
   void stand_in(const std::string& name, const std::string& script) {
@@ -28,18 +31,65 @@ class Dev : public testing::Test {
                                  std::filesystem::perms::owner_all);
   }
 
+  void take_away(const std::string& name) { std::filesystem::remove(path_ / name); }
+
+  /// Lets the script of an otherwise empty checkout get as far as cmake, which prints its arguments.
+  void reach_cmake() {
+    stand_in("dpkg-query", "echo installed");
+    stand_in("cmake", "echo \"cmake $*\"");
+    write_in_viewer("package-lock.json", "first");
+  }
+
+  void write_in_viewer(const std::string& name, const std::string& text) {
+    std::filesystem::create_directories(
+        std::filesystem::path(checkout_ / ("tools/bdprof/viewer/" + name)).parent_path());
+    checkout_.write("tools/bdprof/viewer/" + name, text);
+  }
+
   Result dev(const Args& args) {
-    return Command(Args{source_path("dev")} + args).env("PATH", path_.path()).run();
+    return Command(Args{checkout_ / "dev"} + args).env("PATH", path_.path()).run();
   }
 
  private:
   TempDir path_;
+  TempDir checkout_;
 };
 
 TEST_F(Dev, InstallsOnlyWhatIsMissingAndNeeded) {
   stand_in("id", "echo 0");
   EXPECT_THAT(dev({"demo"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
   EXPECT_THAT(dev({"test"}).out, EndsWith("--no-install-recommends libaio-dev libgtest-dev\n"));
+}
+
+TEST_F(Dev, InstallsNodeAndChromiumOnlyWhenTheyAreNotOnThePath) {
+  stand_in("id", "echo 0");
+  stand_in("dpkg-query",
+           "case $4 in libaio-dev | nodejs | npm | chromium) exit 1 ;; *) echo installed ;; esac");
+  EXPECT_THAT(dev({"test"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
+  for (const char* name : {"node", "npm", "chromium"}) take_away(name);
+  EXPECT_THAT(dev({"test"}).out, EndsWith("libaio-dev nodejs npm chromium\n"));
+  EXPECT_THAT(dev({"demo"}).out, EndsWith("libaio-dev nodejs npm\n"));
+  write_in_viewer("dist/viewer.html", "ready-made");
+  EXPECT_THAT(dev({"demo"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
+}
+
+TEST_F(Dev, RunsNpmOnceForEachLockFile) {
+  reach_cmake();
+  stand_in("npm", "echo \"ran npm $1\"; mkdir -p node_modules");
+  EXPECT_THAT(dev({"install", "prefix"}).out, HasSubstr("ran npm ci"));
+  EXPECT_THAT(dev({"install", "prefix"}).out, AllOf(Not(HasSubstr("ran npm")), HasSubstr("cmake --install")));
+  write_in_viewer("package-lock.json", "second");
+  EXPECT_THAT(dev({"install", "prefix"}).out, HasSubstr("ran npm ci"));
+}
+
+TEST_F(Dev, InstallsWithoutTheViewerWhenNpmFailsButDoesNotTest) {
+  reach_cmake();
+  const Result install = dev({"install", "prefix"});
+  EXPECT_EQ(install.status, 0) << install;
+  EXPECT_THAT(install.out, AllOf(HasSubstr("without the report viewer"), HasSubstr("cmake --install")));
+  const Result test = dev({"test"});
+  EXPECT_EQ(test.status, 1);
+  EXPECT_THAT(test.err, HasSubstr("npm ci failed"));
 }
 
 TEST_F(Dev, UsesSudoWhenNotRootAndSaysWhatToRunWhenItCannot) {

@@ -1,0 +1,60 @@
+# Target bdprof_viewer: share/bdmpi/viewer.html, the page that `bdprof report` fills. Nothing is downloaded:
+# the page is dist/viewer.html if that exists, or else is bundled if `npm ci` has been run, or else is left out.
+set(BDMPI_VIEWER_DIR "" CACHE PATH "A copy of tools/bdprof/viewer in which `npm ci` was run")
+set(viewer ${CMAKE_CURRENT_SOURCE_DIR})
+if(BDMPI_VIEWER_DIR)
+  set(viewer ${BDMPI_VIEWER_DIR})
+endif()
+set(prebuilt ${CMAKE_CURRENT_SOURCE_DIR}/dist/viewer.html)
+set(page ${PROJECT_BINARY_DIR}/share/bdmpi/viewer.html)
+
+find_program(node NAMES node nodejs NO_CACHE)
+if(node)
+  execute_process(COMMAND ${node} -p process.versions.node OUTPUT_VARIABLE node_version ERROR_QUIET)
+endif()
+
+set(lacking)
+if(EXISTS ${prebuilt})
+  add_custom_command(OUTPUT ${page} COMMAND ${CMAKE_COMMAND} -E copy ${prebuilt} ${page} DEPENDS ${prebuilt}
+    COMMENT "Copying the prebuilt report viewer" VERBATIM)
+elseif(NOT node OR NOT "${node_version}" VERSION_GREATER_EQUAL 18)
+  set(lacking "it needs Node.js 18 or later")
+elseif(NOT EXISTS ${viewer}/node_modules/esbuild)
+  set(lacking "run `npm ci` in ${viewer} and then cmake again, or use ./dev")
+else()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${viewer}/src/*)
+  add_custom_command(OUTPUT ${page} COMMAND ${node} ${viewer}/scripts/build.js ${page}
+    DEPENDS ${sources} ${viewer}/scripts/build.js ${viewer}/package-lock.json ${viewer}/tsconfig.json
+    COMMENT "Bundling the report viewer" VERBATIM)
+endif()
+
+if(lacking)
+  message(WARNING "The viewer for `bdprof report` is left out: ${lacking}")
+  add_custom_target(bdprof_viewer)
+else()
+  add_custom_target(bdprof_viewer ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION share/bdmpi)
+endif()
+
+# Registers test/NAME.test.js as the test viewer.NAME.
+set_target_properties(bdprof_viewer PROPERTIES VIEWER_DIR ${viewer} VIEWER_PAGE ${page})
+function(bdmpi_viewer_test name)
+  get_target_property(viewer bdprof_viewer VIEWER_DIR)
+  get_target_property(page bdprof_viewer VIEWER_PAGE)
+  add_test(NAME viewer.${name} COMMAND sh ${viewer}/test/run.sh ${name} ${page})
+  set_tests_properties(viewer.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endfunction()
+
+# Testing is not yet enabled here, so the top folder adds the tests. `reports` needs real reports.
+function(bdmpi_viewer_tests)
+  file(GLOB tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/test/*.test.js)
+  list(TRANSFORM tests REPLACE "^.*/([^/]*)\\.test\\.js$" "\\1")
+  list(REMOVE_ITEM tests reports)
+  foreach(name IN LISTS tests)
+    bdmpi_viewer_test(${name})
+  endforeach()
+endfunction()
+
+if(BDMPI_TESTS)
+  cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL bdmpi_viewer_tests)
+endif()

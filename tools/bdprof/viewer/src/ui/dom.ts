@@ -1,0 +1,58 @@
+// Makes elements. Strings become text nodes and attribute values, never markup.
+
+type Attributes = Record<string, string | number>;
+export type Child = Node | string | null;
+
+function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  for (const child of children) if (child !== null) element.append(child);
+  return element;
+}
+
+export function el<K extends keyof HTMLElementTagNameMap>(
+  tag: K, attributes: Attributes = {}, ...children: Child[]
+) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg<K extends keyof SVGElementTagNameMap>(
+  tag: K, attributes: Attributes = {}, ...children: Child[]
+) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** The page's security policy forbids style attributes, but not this. */
+export function styled<E extends HTMLElement | SVGElement>(element: E, style: Record<string, string>): E {
+  for (const [name, value] of Object.entries(style)) element.style.setProperty(name, value);
+  return element;
+}
+
+export function panel(id: string, title: string, head: Child[], ...body: Child[]): HTMLElement {
+  return el("section", { "id": id, "class": "panel", "aria-label": title },
+    el("header", {}, el("h2", {}, title), ...head), ...body);
+}
+
+export function note(text: string): HTMLElement {
+  return el("p", { class: "empty" }, text);
+}
+
+/** A canvas with one pixel for each of the screen's; `ratio` of them make a CSS pixel. */
+export function canvas(width: number, height: number, left = 0, top = 0) {
+  const ratio = window.devicePixelRatio;
+  const size = { width: Math.max(1, Math.round(width * ratio)), height: Math.max(1, Math.round(height * ratio)) };
+  const element = styled(el("canvas", size),
+    { width: `${width}px`, height: `${height}px`, left: `${left}px`, top: `${top}px` });
+  const context = element.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw on a canvas");
+  return { element, context, ratio };
+}
+
+/** The width of a character of the charts' labels, on the safe side. */
+export const characterWidth = 6.8;
+
+/** Shortens a label of a chart to about `width` pixels. */
+export function fit(text: string, width: number): string {
+  const room = Math.floor(width / characterWidth);
+  if (text.length <= room) return text;
+  return room < 3 ? "" : `${text.slice(0, room - 1)}…`;
+}

@@ -1,0 +1,187 @@
+// A matrix of units as colours. Where cells would be smaller than two pixels, each drawn cell shows the
+// greatest of those that it covers, so that one hot pair among a million stays visible.
+import { max, range } from "d3-array";
+import { type Dimension, positiveExtent } from "../model/measures";
+import { type Unit, touches } from "../model/units";
+import { css, heatRamp, inkOn, type Rgb } from "./colors";
+import { canvas, characterWidth, el, fit, styled, svg } from "./dom";
+import { brief } from "./format";
+import { heatKey } from "./legend";
+import { valueScale } from "./scales";
+import { type Tip, hideTip, showTip, withTip } from "./tooltip";
+
+export interface Heatmap {
+  title: string;
+  rows: Unit[];
+  columns: Unit[];
+  rowTitle: string;
+  columnTitle: string;
+  values: Float64Array; // At [row * columns.length + column].
+  dimension: Dimension;
+  log: boolean;
+  width: number;
+  height: number;
+  color: (unit: Unit) => Rgb;
+  tip: (row: number, column: number) => Tip;
+  onPick: (row: Unit, column: Unit) => void;
+}
+
+const smallestCell = 2;
+const largestCell = 96;
+const band = 5;
+
+interface Side {
+  units: Unit[];
+  merged: number; // Units in a drawn cell.
+  cells: number;
+  cell: number; // Pixels.
+  length: number;
+}
+
+function side(units: Unit[], room: number): Side {
+  const merged = Math.ceil(units.length / Math.max(1, Math.floor(room / smallestCell)));
+  const cells = Math.ceil(units.length / merged);
+  const cell = Math.min(largestCell, room / cells);
+  return { units, merged, cells, cell, length: cell * cells };
+}
+
+/** For each drawn cell, its greatest value and that value's index. */
+function pooled(values: Float64Array, down: Side, across: Side) {
+  const greatest = new Float64Array(down.cells * across.cells).fill(-1);
+  const where = new Uint32Array(greatest.length);
+  const cellOf = Uint32Array.from(across.units, (_, column) => column / across.merged);
+  for (let row = 0, i = 0; row < down.units.length; row++) {
+    const base = Math.floor(row / down.merged) * across.cells;
+    for (let column = 0; column < cellOf.length; column++, i++) {
+      const cell = base + cellOf[column];
+      if (values[i] <= greatest[cell]) continue;
+      greatest[cell] = values[i];
+      where[cell] = i;
+    }
+  }
+  return { greatest, where };
+}
+
+/** The labels of a side, and a band in the units' colours. Both run along x; the caller turns the rows'. */
+function edge({ units, merged, cell }: Side, color: Heatmap["color"], upright: boolean, room: number) {
+  const pitch = cell / merged;
+  const longest = Math.min(room, (max(units, (unit) => unit.label.length) ?? 1) * characterWidth);
+  const needed = (upright ? longest + 5 : 13) / pitch;
+  const every = needed <= 1 ? 1 : 2 ** Math.ceil(Math.log2(needed));
+  const labels = range(0, units.length, every).map((i) => svg("text", {
+    "transform": `translate(${(i + 0.5) * pitch} ${-band - 5})${upright ? "" : " rotate(-90) scale(-1 1)"}`,
+    "text-anchor": upright ? "middle" : "end",
+    "dy": upright ? 0 : "0.35em",
+  }, fit(units[i].label, room)));
+  const fills = units.map((unit) => css(color(unit)));
+  const starts = range(units.length).filter((i) => i === 0 || fills[i] !== fills[i - 1]);
+  const bands = starts.map((start, i) => svg("rect", {
+    x: start * pitch, y: -band - 1, width: ((starts.at(i + 1) ?? units.length) - start) * pitch, height: band,
+    fill: fills[start],
+  }));
+  return [...labels, ...bands];
+}
+
+export function heatmap(map: Heatmap) {
+  const labelRoom = Math.min(96, (max(map.rows, (unit) => unit.label.length) ?? 1) * characterWidth + 1);
+  const left = Math.round(labelRoom) + 32;
+  const top = 40;
+  let [roomDown, roomAcross] = [map.height - top - 42, map.width - left - 12];
+  if (map.rows === map.columns) roomDown = roomAcross = Math.min(roomDown, roomAcross);
+  const down = side(map.rows, roomDown);
+  const across = side(map.columns, roomAcross);
+  const { greatest, where } = pooled(map.values, down, across);
+  const scale = valueScale(map.dimension, positiveExtent(greatest), map.log, 3);
+  const colorOf = (value: number) => heatRamp[Math.round(255 * scale.share(value))];
+
+  const { element: picture, context } = canvas(across.length, down.length, left, top);
+  Object.assign(picture, { width: across.cells, height: down.cells });
+  const image = context.createImageData(across.cells, down.cells);
+  const numbers: SVGElement[] = [];
+  greatest.forEach((value, i) => {
+    if (value <= 0) return;
+    const color = colorOf(value);
+    for (let channel = 0; channel < 3; channel++) image.data[4 * i + channel] = color[channel];
+    image.data[4 * i + 3] = 255;
+    if (across.cell < 58 || down.cell < 16) return;
+    const at = { x: (i % across.cells + 0.5) * across.cell, y: (Math.floor(i / across.cells) + 0.5) * down.cell };
+    const text = svg("text", { ...at, class: "middle", dy: "0.35em" }, brief[map.dimension](value));
+    numbers.push(styled(text, { fill: inkOn(color) }));
+  });
+  context.putImageData(image, 0, 0);
+
+  const rules = [
+    ...down.cell < 9 ? [] : range(1, down.cells).map((i) => `M0 ${i * down.cell}h${across.length}`),
+    ...across.cell < 9 ? [] : range(1, across.cells).map((i) => `M${i * across.cell} 0v${down.length}`),
+  ];
+  const marks = svg("path", { class: "marks" });
+  const cursor = svg("rect", { class: "cursor", width: across.cell, height: down.cell, visibility: "hidden" });
+  const surface = svg("rect", {
+    "class": "surface", "width": across.length, "height": down.length, "tabindex": 0, "role": "application",
+    "aria-label": `${map.title}; the arrow keys move between cells`,
+  });
+  const size = { width: left + across.length + 12, height: top + down.length + 2 };
+  const overlay = svg("svg", size, svg("g", { transform: `translate(${left} ${top})` },
+    svg("text", { class: "title middle", x: across.length / 2, y: 11 - top }, map.columnTitle),
+    svg("text", { class: "title middle", transform: `translate(${11 - left} ${down.length / 2}) rotate(-90)` },
+      map.rowTitle),
+    ...edge(across, map.color, true, Math.max(64, across.cell - 6)),
+    svg("g", { transform: "matrix(0 1 1 0 0 0)" }, ...edge(down, map.color, false, labelRoom)),
+    svg("path", { class: "rules", d: rules.join("") }), ...numbers, marks, cursor, surface));
+
+  let at = { row: 0, column: 0 };
+  const pair = () => {
+    const index = where[at.row * across.cells + at.column];
+    return [Math.floor(index / map.columns.length), index % map.columns.length] as const;
+  };
+  const moveTo = (row: number, column: number): Tip => {
+    const within = (cell: number, { cells }: Side) => Math.max(0, Math.min(cells - 1, Math.floor(cell)));
+    at = { row: within(row, down), column: within(column, across) };
+    cursor.setAttribute("transform", `translate(${at.column * across.cell} ${at.row * down.cell})`);
+    cursor.setAttribute("visibility", "visible");
+    const pool = down.merged * across.merged;
+    return { ...map.tip(...pair()), hint: pool > 1 ? `The greatest of the ${pool} pairs here` : undefined };
+  };
+  const leave = () => {
+    cursor.setAttribute("visibility", "hidden");
+    hideTip();
+  };
+  const pick = () => map.onPick(map.rows[pair()[0]], map.columns[pair()[1]]);
+  withTip(surface, (x, y) => moveTo(y / down.cell, x / across.cell), leave);
+  surface.addEventListener("click", pick);
+  surface.addEventListener("blur", leave);
+  surface.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") pick();
+    if (!event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    const step = (less: string, more: string) => Number(event.key === more) - Number(event.key === less);
+    const tip = moveTo(at.row + step("ArrowUp", "ArrowDown"), at.column + step("ArrowLeft", "ArrowRight"));
+    const { right, bottom } = cursor.getBoundingClientRect();
+    showTip({ clientX: right, clientY: bottom }, tip);
+  });
+
+  return {
+    element: el("div", { class: "heatmap" }, el("div", { class: "layers" }, picture, overlay),
+      heatKey(map.title, scale)),
+    /** Outlines the rows and columns of the selected ranks. */
+    select(ranks: ReadonlySet<number>) {
+      marks.setAttribute("d", [
+        ...runs(down, ranks).map(([from, length]) => `M0 ${from}h${across.length}v${length}H0z`),
+        ...runs(across, ranks).map(([from, length]) => `M${from} 0v${down.length}h${length}V0z`),
+      ].join(""));
+    },
+  };
+}
+
+/** Where neighbouring selected units lie along a side, and how far they reach, in pixels. */
+function runs({ units, merged, cell }: Side, ranks: ReadonlySet<number>): [number, number][] {
+  const found: [number, number][] = [];
+  units.forEach((unit, i) => {
+    if (!touches(unit, ranks)) return;
+    const at = Math.floor(i / merged);
+    const last = found.at(-1);
+    if (last && at <= last[1]) last[1] = at + 1;
+    else found.push([at, at + 1]);
+  });
+  return found.map(([from, end]) => [from * cell - 1, (end - from) * cell + 2]);
+}

@@ -1,0 +1,176 @@
+// Cluster: a treemap of racks, hosts and ranks, whose tiles filter units in and out.
+import { groups, mean, range, sum } from "d3-array";
+import { type HierarchyRectangularNode, hierarchy, treemap, treemapBinary } from "d3-hierarchy";
+import type { App, View } from "../app";
+import { memo } from "../memo";
+import { measures, totals } from "../model/measures";
+import { type Unit, fullName, sameUnit, touches } from "../model/units";
+import type { State } from "../state";
+import type { Trace } from "../trace";
+import { css, inkOn, unitColor } from "../ui/colors";
+import { segmented } from "../ui/controls";
+import { characterWidth, el, fit, panel, styled, svg } from "../ui/dom";
+import { brief, bytes, count, percent } from "../ui/format";
+import { type Tip, hideTip, showTip, withTip } from "../ui/tooltip";
+
+interface Group {
+  name: string;
+  ranks: number[];
+  unit?: Unit;
+  size?: number;
+  children?: Group[];
+}
+
+interface Tile {
+  group: Group;
+  element: SVGGElement;
+}
+
+const height = 172;
+const headerHeight = 15;
+/** A tile has at least this part of the mean area, so that an empty unit can be clicked. */
+const leastShare = 0.08;
+
+function tree(trace: Trace, units: Unit[], sizes: Float64Array): Group {
+  const least = (mean(sizes) ?? 0) * leastShare || 1;
+  const parent = (name: string, children: Group[]): Group =>
+    ({ name, children, ranks: children.flatMap((child) => child.ranks) });
+  const leaf = (i: number): Group =>
+    ({ name: fullName(trace, units[i]), ranks: units[i].ranks, unit: units[i], size: Math.max(sizes[i], least) });
+  const { level } = units[0];
+  const inRack = (members: number[]) => level !== "rank"
+    ? members.map(leaf)
+    : groups(members, (i) => units[i].host ?? 0).map(([host, all]) => parent(trace.hosts[host].name, all.map(leaf)));
+  const all = range(units.length);
+  if (level === "rack" || trace.racks.length === 0) return parent("", inRack(all));
+  return parent("", groups(all, (i) => units[i].rack).map(([rack, members]) =>
+    parent(trace.racks[rack], inRack(members))));
+}
+
+const hasHeader = (node: HierarchyRectangularNode<Group>) => node.depth > 0 && node.y1 - node.y0 > 48;
+
+function drawTile(trace: Trace, node: HierarchyRectangularNode<Group>, value: string): SVGGElement {
+  const { unit, name } = node.data;
+  const box = { width: node.x1 - node.x0, height: node.y1 - node.y0 };
+  const element = svg("g", {
+    "class": unit ? "tile" : "group", "transform": `translate(${node.x0} ${node.y0})`,
+    "role": "checkbox", "tabindex": -1, "aria-label": name,
+  }, svg("rect", { ...box, rx: box.width > 16 ? 2 : 0 }));
+  if (!unit) {
+    if (hasHeader(node)) element.append(svg("text", { x: 4, y: 11.5 }, fit(name, box.width - 6)));
+    return element;
+  }
+  const color = unitColor(trace, unit);
+  const missing = unit.host !== null && trace.hosts[unit.host].state === "missing";
+  element.classList.toggle("missing", missing);
+  const label = fit(unit.label, box.width - 4);
+  const detail = missing ? "no trace" : value;
+  const lines = box.height < 14 || label === "" ? [] : [label];
+  if (lines.length > 0 && box.height > 30 && detail.length * characterWidth < box.width) lines.push(detail);
+  element.append(...lines.map((line, i) => svg("text", {
+    class: i === 0 ? "middle strong" : "middle", x: box.width / 2, dy: "0.35em",
+    y: box.height / 2 + 13 * (i - (lines.length - 1) / 2),
+  }, line)));
+  return styled(element, { "--color": css(color), "--ink": inkOn(color) });
+}
+
+export function clusterView(app: App): View {
+  const { trace } = app;
+  const ranks = range(trace.ranks).map((rank) => ({ ranks: [rank] }));
+  const ofRank = { vertices: totals(trace, "vertices", ranks), memory: totals(trace, "memory", ranks) };
+  const total = (by: State["tileSize"], members: number[]) => sum(members, (rank) => ofRank[by][rank]);
+  const all = { vertices: sum(ofRank.vertices), memory: sum(ofRank.memory) };
+  const body = el("div", { class: "chart" });
+  const sizeBy = segmented("Tile size", [["vertices", "Vertices"], ["memory", "Memory"]],
+    (tileSize) => app.set({ tileSize }));
+
+  function tip(group: Group): Tip {
+    const [vertices, memory] = [total("vertices", group.ranks), total("memory", group.ranks)];
+    const rows: Tip["rows"] = [["Peak memory", `${bytes(memory)} (${percent(memory, all.memory)})`]];
+    if (all.vertices > 0) rows.unshift(["Vertices", `${count(vertices)} (${percent(vertices, all.vertices)})`]);
+    if (group.ranks.length > 1) rows.unshift(["Ranks", count(group.ranks.length)]);
+    return { title: group.name, rows, hint: "Click to filter in or out; Shift-click to keep only this" };
+  }
+
+  function filter(group: Group, alone: boolean) {
+    const out = !alone && group.ranks.some((rank) => !app.state.hidden.has(rank));
+    const hidden = new Set(alone ? range(trace.ranks) : app.state.hidden);
+    for (const rank of group.ranks) {
+      if (out) hidden.add(rank);
+      else hidden.delete(rank);
+    }
+    app.set({ hidden });
+  }
+
+  /** The map is one stop of the Tab key; the arrow keys move within it. */
+  function listen(tiles: Tile[], index: number) {
+    const { group, element } = tiles[index];
+    withTip(element, () => {
+      app.hover(group.unit ?? null);
+      return tip(group);
+    }, () => app.hover(null));
+    element.addEventListener("click", (event) => filter(group, event.shiftKey));
+    element.addEventListener("blur", hideTip);
+    element.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" || event.key === " ") {
+        filter(group, event.shiftKey);
+      } else if (event.key.startsWith("Arrow")) {
+        const step = event.key === "ArrowLeft" || event.key === "ArrowUp" ? -1 : 1;
+        const next = tiles[(index + step + tiles.length) % tiles.length];
+        next.element.focus();
+        const { right, bottom } = next.element.getBoundingClientRect();
+        showTip({ clientX: right, clientY: bottom }, tip(next.group));
+      } else {
+        return;
+      }
+      event.preventDefault();
+    });
+  }
+
+  const draw = memo((units: Unit[], by: State["tileSize"], width: number): Tile[] => {
+    const sizes = Float64Array.from(units, (unit) => total(by, unit.ranks));
+    const crowded = units.length > 200;
+    const root = treemap<Group>().tile(treemapBinary).size([width, height]).round(true)
+      .paddingInner((node) => (node.height > 1 ? 3 : crowded ? 0 : 1))
+      .paddingOuter((node) => (node.depth > 0 && !crowded ? 2 : 0))
+      .paddingTop((node) => (hasHeader(node) ? headerHeight : 0))(
+        hierarchy(tree(trace, units, sizes)).sum((group) => group.size ?? 0));
+    const format = brief[measures[by].dimension];
+    const tiles: Tile[] = [];
+    root.eachBefore((node) => {
+      if (node.depth === 0) return;
+      tiles.push({ group: node.data, element: drawTile(trace, node, format(total(by, node.data.ranks))) });
+    });
+    for (const index of tiles.keys()) listen(tiles, index);
+    tiles[0].element.tabIndex = 0;
+    const map = svg("svg", { width, height, class: crowded ? "crowded" : "" });
+    for (const tile of tiles) map.append(tile.element);
+    body.replaceChildren(map);
+    return tiles;
+  });
+
+  const mark = memo((tiles: Tile[], hidden: ReadonlySet<number>, selected: ReadonlySet<number>) => {
+    for (const { group, element } of tiles) {
+      const out = group.ranks.filter((rank) => hidden.has(rank)).length;
+      element.setAttribute("aria-checked", out === 0 ? "true" : out < group.ranks.length ? "mixed" : "false");
+      element.classList.toggle("dim", selected.size > 0 && !!group.unit && !touches(group.unit, selected));
+    }
+  });
+  const point = memo((tiles: Tile[], hover: Unit | null) => {
+    for (const { group: { unit }, element } of tiles) {
+      element.classList.toggle("hover", !!unit && sameUnit(unit, hover));
+    }
+  });
+
+  const hint = el("span", { class: "hint clip" }, "Click a tile to filter it in or out");
+  return {
+    element: panel("cluster", "Cluster", [hint, sizeBy.element], body),
+    update() {
+      const { tileSize, hidden, selected, hover } = app.state;
+      sizeBy.show(tileSize, all.vertices > 0 ? {} : { vertices: "The program gave no vertex counts" });
+      const tiles = draw(app.allUnits, tileSize, body.clientWidth);
+      mark(tiles, hidden, selected);
+      point(tiles, hover);
+    },
+  };
+}

@@ -1,0 +1,101 @@
+// Time: a column for each unit, split into running and the three ways of waiting.
+import { max, range, sum } from "d3-array";
+import type { App, View } from "../app";
+import { memo } from "../memo";
+import { type Span, spanName } from "../model/frames";
+import { type TimePart, measures, series } from "../model/measures";
+import { type Unit, fullName, sameUnit, touches } from "../model/units";
+import { timeColors } from "../ui/colors";
+import { checkbox } from "../ui/controls";
+import { characterWidth, el, fit, note, panel, styled, svg } from "../ui/dom";
+import { percent, seconds } from "../ui/format";
+import { grid, valueScale } from "../ui/scales";
+import { withTip } from "../ui/tooltip";
+
+const partNames: Record<TimePart, string> = {
+  running: "Running", diskWait: "Disk wait", slotWait: "Slot wait", blocked: "Blocked",
+};
+const allParts = Object.keys(partNames) as TimePart[];
+const margin = { left: 52, top: 6, bottom: 18 };
+const height = 126;
+
+export function timeView(app: App): View {
+  const { trace } = app;
+  const body = el("div", { class: "chart" });
+  const caption = el("span", { class: "hint clip" });
+  const toggles = allParts.map((part) => {
+    const share = el("b");
+    const box = checkbox((on) => app.set({
+      timeParts: allParts.filter((other) => (other === part ? on : app.state.timeParts.includes(other))),
+    }), `${partNames[part]} `, share);
+    styled(box.element, { "--color": timeColors[part] });
+    return { part, share, box };
+  });
+
+  const draw = memo((units: Unit[], span: Span, parts: readonly TimePart[], outerWidth: number) => {
+    const sums = allParts.map((part) => series(trace, part, units, [span]));
+    const everything = sum(sums, (values) => sum(values));
+    toggles.forEach(({ share }, i) => share.replaceChildren(percent(sum(sums[i]), everything)));
+    caption.textContent = `Mean for a rank, in ${spanName(trace, span)}`;
+    if (units.length === 0) {
+      body.replaceChildren(note("Every unit is filtered out."));
+      return null;
+    }
+
+    const time = (part: TimePart, i: number) => sums[allParts.indexOf(part)][i] / units[i].ranks.length;
+    const stack = (i: number, of: readonly TimePart[]) => sum(of, (part) => time(part, i));
+    const scale = valueScale("seconds", [0, max(units, (_, i) => stack(i, parts)) ?? 0], false, 3);
+    const y = (share: number) => height * (1 - share);
+    const width = outerWidth - margin.left;
+    const pitch = width / units.length;
+    const thickness = pitch < 4 ? pitch : Math.min(64, pitch * 0.82);
+    const bars = parts.map((part, level) => svg("path", {
+      class: "bars",
+      fill: timeColors[part],
+      d: units.map((_, i) => {
+        const base = y(scale.share(stack(i, parts.slice(0, level))));
+        const left = (i + 0.5) * pitch - thickness / 2;
+        return `M${left} ${base}v${-height * scale.share(time(part, i))}h${thickness}V${base}z`;
+      }).join(""),
+    }));
+    const labelWidth = Math.min(72, (max(units, (unit) => unit.label.length) ?? 1) * characterWidth + 4);
+    const every = 2 ** Math.max(0, Math.ceil(Math.log2(labelWidth / pitch)));
+    const labels = range(0, units.length, every).map((i) => svg("text",
+      { class: "middle", x: (i + 0.5) * pitch, y: height + 14 }, fit(units[i].label, every * pitch)));
+
+    const veil = svg("path", { class: "veil" });
+    const cursor = svg("path", { class: "cursor" });
+    const surface = svg("rect", { class: "surface", width, height });
+    let pointed = 0;
+    withTip(surface, (x) => {
+      pointed = Math.max(0, Math.min(units.length - 1, Math.floor(x / pitch)));
+      app.hover(units[pointed]);
+      const row = (part: TimePart): [string, string] => {
+        const value = time(part, pointed);
+        return [measures[part].name, `${seconds(value)} (${percent(value, stack(pointed, allParts))})`];
+      };
+      return { title: fullName(trace, units[pointed]), rows: allParts.map(row), hint: "Click to select" };
+    }, () => app.hover(null));
+    surface.addEventListener("click", () => app.pick(units[pointed]));
+    body.replaceChildren(svg("svg", { width: outerWidth, height: height + margin.top + margin.bottom },
+      svg("g", { transform: `translate(${margin.left} ${margin.top})` },
+        grid(scale, width, y), ...bars, ...labels, veil, cursor, surface)));
+
+    const columns = (test: (unit: Unit) => boolean) =>
+      units.map((unit, i) => (test(unit) ? `M${i * pitch} 0h${pitch}v${height}h${-pitch}z` : "")).join("");
+    return memo((selected: ReadonlySet<number>, hover: Unit | null) => {
+      veil.setAttribute("d", columns((unit) => selected.size > 0 && !touches(unit, selected)));
+      cursor.setAttribute("d", columns((unit) => sameUnit(unit, hover)));
+    });
+  });
+
+  const legend = el("div", { class: "legend" }, ...toggles.map(({ box }) => box.element));
+  return {
+    element: panel("time", "Time", [caption], body, legend),
+    update() {
+      const { timeParts, selected, hover } = app.state;
+      for (const { part, box } of toggles) box.show(timeParts.includes(part));
+      draw(app.units, app.span, timeParts, body.clientWidth)?.(selected, hover);
+    },
+  };
+}
