@@ -1,21 +1,17 @@
-// Measures how long a report of 1,024 ranks and 200 supersteps takes to open and to answer each control.
+// Measures how long a report takes to open and to answer each control. large_report.js makes reports for it.
 import { statSync } from "node:fs";
 import { Browser } from "../test/support/browser.js";
-import { seededJob } from "../test/support/jobs.js";
-import { report } from "../test/support/payload.js";
+
+if (process.argv.length !== 3) {
+  console.error("usage: node scripts/bench.js REPORT.html");
+  process.exit(2);
+}
+const path = process.argv[2];
+console.log(`${path}: ${(statSync(path).size / 2 ** 20).toFixed(1)} MiB`);
 
 const repeats = 3;
 const browser = await Browser.start();
 const { page } = browser;
-
-/** Writes the report, and lets go of the job so that collecting it does not disturb the measurement. */
-function makeReport() {
-  const job = seededJob({ hosts: 64, ranksPerHost: 16, racks: 8, bins: 200, partners: 9, turnsPerRank: 489 });
-  const path = browser.save(report(job));
-  console.log(`${job.ranks} ranks, ${job.bins.length} supersteps, ${job.flows.source.length} flows, `
-    + `${job.turns.rank.length} turn rows; the file has ${(statSync(path).size / 2 ** 20).toFixed(1)} MiB`);
-  return path;
-}
 
 const painted = () => page.evaluate(() => new Promise((done) => {
   globalThis.requestAnimationFrame(() => globalThis.setTimeout(done));
@@ -37,7 +33,6 @@ const press = (selector) => page.locator(selector).first().dispatchEvent("click"
 const slide = (name, stop) => page.locator(`input[aria-label="${name}"]`).fill(String(stop));
 
 try {
-  const path = makeReport();
   await measure("open", () => browser.openFile(path));
   const plot = await page.locator(".plot").first().boundingBox();
   await measure("point at a curve", (i) => page.mouse.move(plot.x + 100 + 20 * i, plot.y + 60 + 15 * i));
@@ -51,8 +46,9 @@ try {
   await measure("next frame", () => press("[aria-label='Next frame']"));
   await measure("filter a rank", () => press(".tile"));
   await measure("group supersteps", (i) => slide("Group supersteps", (i + 1) % 3));
-  await measure("merge ranks", (i) => slide("Merge ranks", (i + 1) % 3));
-  await measure("kind of traffic", (i) => page.selectOption("[aria-label=Traffic]", { index: (i + 1) % 3 }));
+  await measure("merge ranks", (i) => slide("Merge ranks", (i + 1) % 2));
+  await slide("Merge ranks", 0);
+  await measure("kind of traffic", (i) => page.selectOption("[aria-label=Traffic]", { index: (i + 1) % 2 }));
   await measure("open the other tabs", (i) => press(`[role=tab]:nth-child(${4 - i})`));
   await measure("zoom in Turns", () => press("#turns header button"));
   if (browser.problems.length > 0) throw new Error(browser.problems.join("\n"));

@@ -1,5 +1,4 @@
 // Takes a picture of a report.
-import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Browser } from "../test/support/browser.js";
 
@@ -20,7 +19,7 @@ const browser = await Browser.start({
 });
 try {
   const { page } = browser;
-  if (await browser.openFile(resolve(positionals[0])) !== "ready") throw new Error(await page.innerText("body"));
+  if (await browser.openFile(positionals[0]) !== "ready") throw new Error(await page.innerText("body"));
   if (values.finding) await page.locator(".finding").nth(Number(values.finding) - 1).click();
   if (values.tab) await page.getByRole("tab", { name: values.tab }).click();
   await page.mouse.move(0, 0);

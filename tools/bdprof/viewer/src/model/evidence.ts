@@ -46,7 +46,10 @@ export function evidenceFor(trace: Trace, finding: Finding): { state: State; anc
     case "link":
       return show("frame", {});
     case "traffic":
-      return show("trend", { kind: kindsIn(trace).includes("vertex") ? "vertex" : "mpi", quantity: "messages" });
+      return show("trend", {
+        kind: kindsIn(trace).includes("vertex") ? "vertex" : "mpi",
+        quantity: "messages",
+      });
     case "failed-host":
       return show(lane, { tab: "turns" });
     case "thrashing":

@@ -22,10 +22,11 @@ export function merged(pairs: PathPair[], point: Point): PathPoint {
     all.runQueue += one.runQueue * one.count;
     all.memory = Math.max(all.memory, one.memory);
   }
-  return all.count > 0 ? { ...all, pending: all.pending / all.count, runQueue: all.runQueue / all.count } : all;
+  if (all.count === 0) return all;
+  return { ...all, pending: all.pending / all.count, runQueue: all.runQueue / all.count };
 }
 
-/** Queues are sampled where an event happens, so each end takes them from its own point nearest to `point`. */
+/** Queues are sampled where an event happens, so each end takes them from its point nearest to `point`. */
 export function sampledAt(end: End, point: Point): Point {
   if (end === "origin") return point === "answer" ? "answer" : "send";
   return point === "reply" ? "reply" : "receive";

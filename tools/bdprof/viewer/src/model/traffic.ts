@@ -34,7 +34,9 @@ export function rankTraffic(trace: Trace, kind: Kind, hidden: ReadonlySet<number
   const { ranks, flows } = trace;
   const { mask } = kinds[kind];
   const shownBelow = new Uint32Array(ranks + 1);
-  for (let rank = 0; rank < ranks; rank++) shownBelow[rank + 1] = shownBelow[rank] + Number(!hidden.has(rank));
+  for (let rank = 0; rank < ranks; rank++) {
+    shownBelow[rank + 1] = shownBelow[rank] + Number(!hidden.has(rank));
+  }
 
   const add = (quantity: Quantity) => {
     const values = flows[quantity];

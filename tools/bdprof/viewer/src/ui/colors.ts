@@ -52,6 +52,7 @@ export function unitColor(trace: Trace, unit: Unit): Rgb {
 
 /** Black or white, whichever has the greater contrast. */
 export function inkOn([red, green, blue]: Rgb): string {
-  const luminance = 0.2126 * (red / 255) ** 2.2 + 0.7152 * (green / 255) ** 2.2 + 0.0722 * (blue / 255) ** 2.2;
+  const linear = (channel: number) => (channel / 255) ** 2.2;
+  const luminance = 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
   return luminance > 0.22 ? "#10161f" : "#fff";
 }

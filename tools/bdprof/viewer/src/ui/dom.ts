@@ -32,6 +32,11 @@ export function panel(id: string, title: string, head: Child[], ...body: Child[]
     el("header", {}, el("h2", {}, title), ...head), ...body);
 }
 
+/** The words beside a panel's title. They push its controls to the right. */
+export function hint(text = ""): HTMLElement {
+  return el("span", { class: "hint clip" }, text);
+}
+
 export function note(text: string): HTMLElement {
   return el("p", { class: "empty" }, text);
 }
@@ -39,8 +44,8 @@ export function note(text: string): HTMLElement {
 /** A canvas with one pixel for each of the screen's; `ratio` of them make a CSS pixel. */
 export function canvas(width: number, height: number, left = 0, top = 0) {
   const ratio = window.devicePixelRatio;
-  const size = { width: Math.max(1, Math.round(width * ratio)), height: Math.max(1, Math.round(height * ratio)) };
-  const element = styled(el("canvas", size),
+  const pixels = (length: number) => Math.max(1, Math.round(length * ratio));
+  const element = styled(el("canvas", { width: pixels(width), height: pixels(height) }),
     { width: `${width}px`, height: `${height}px`, left: `${left}px`, top: `${top}px` });
   const context = element.getContext("2d");
   if (!context) throw new Error("this browser cannot draw on a canvas");

@@ -104,8 +104,9 @@ export function heatmap(map: Heatmap) {
     for (let channel = 0; channel < 3; channel++) image.data[4 * i + channel] = color[channel];
     image.data[4 * i + 3] = 255;
     if (across.cell < 58 || down.cell < 16) return;
-    const at = { x: (i % across.cells + 0.5) * across.cell, y: (Math.floor(i / across.cells) + 0.5) * down.cell };
-    const text = svg("text", { ...at, class: "middle", dy: "0.35em" }, brief[map.dimension](value));
+    const x = (i % across.cells + 0.5) * across.cell;
+    const y = (Math.floor(i / across.cells) + 0.5) * down.cell;
+    const text = svg("text", { x, y, class: "middle", dy: "0.35em" }, brief[map.dimension](value));
     numbers.push(styled(text, { fill: inkOn(color) }));
   });
   context.putImageData(image, 0, 0);
@@ -115,7 +116,8 @@ export function heatmap(map: Heatmap) {
     ...across.cell < 9 ? [] : range(1, across.cells).map((i) => `M${i * across.cell} 0v${down.length}`),
   ];
   const marks = svg("path", { class: "marks" });
-  const cursor = svg("rect", { class: "cursor", width: across.cell, height: down.cell, visibility: "hidden" });
+  const cursor = svg("rect",
+    { class: "cursor", width: across.cell, height: down.cell, visibility: "hidden" });
   const surface = svg("rect", {
     "class": "surface", "width": across.length, "height": down.length, "tabindex": 0, "role": "application",
     "aria-label": `${map.title}; the arrow keys move between cells`,
@@ -123,7 +125,7 @@ export function heatmap(map: Heatmap) {
   const size = { width: left + across.length + 12, height: top + down.length + 2 };
   const overlay = svg("svg", size, svg("g", { transform: `translate(${left} ${top})` },
     svg("text", { class: "title middle", x: across.length / 2, y: 11 - top }, map.columnTitle),
-    svg("text", { class: "title middle", transform: `translate(${11 - left} ${down.length / 2}) rotate(-90)` },
+    svg("text", { class: "title middle", transform: "rotate(-90)", x: -down.length / 2, y: 11 - left },
       map.rowTitle),
     ...edge(across, map.color, true, Math.max(64, across.cell - 6)),
     svg("g", { transform: "matrix(0 1 1 0 0 0)" }, ...edge(down, map.color, false, labelRoom)),

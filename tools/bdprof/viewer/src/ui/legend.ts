@@ -28,7 +28,8 @@ export function unitKeys(trace: Trace, unitLevel: Level): HTMLElement[] {
 }
 
 export function heatKey(title: string, scale: ValueScale): HTMLElement {
-  const ticks = scale.ticks.map(({ share, text }) => styled(el("span", {}, text), { left: `${100 * share}%` }));
+  const ticks = scale.ticks.map(({ share, text }) =>
+    styled(el("span", {}, text), { left: `${100 * share}%` }));
   return el("div", { class: "legend heat-key" },
     key("#fff", "none", "outlined"), el("span", {}, title), el("div", {}, gradient(heatRamp), ...ticks));
 }

@@ -23,7 +23,9 @@ export function valueScale(
   const share = logarithmic
     ? (value: number) => (value > floor ? Math.log(value / floor) / decades : 0)
     : (value: number) => (most > 0 ? value / most : 0);
-  const values = logarithmic ? logTicks(dimension, floor * 1.01, most, wanted) : linearTicks(dimension, most, wanted);
+  const values = logarithmic
+    ? logTicks(dimension, floor * 1.01, most, wanted)
+    : linearTicks(dimension, most, wanted);
   return { share, ticks: values.map((value) => ({ share: share(value), text: brief[dimension](value) })) };
 }
 
@@ -39,6 +41,7 @@ export function bottomAxis(
   scale: ScaleLinear<number, number>, values: number[], format: (value: number) => string,
 ): SVGGElement {
   const group = svg("g", { class: "axis" });
-  select(group).call(axisBottom<number>(scale).tickValues(values).tickFormat(format).tickSize(4).tickSizeOuter(0));
+  const axis = axisBottom<number>(scale).tickValues(values).tickFormat(format);
+  select(group).call(axis.tickSize(4).tickSizeOuter(0));
   return group;
 }

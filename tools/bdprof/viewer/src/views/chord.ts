@@ -32,7 +32,7 @@ const band = (innerRadius: number, outerRadius: number, angles: Arc) =>
 function curvedLabel(id: string, text: string, radius: number, { startAngle, endAngle }: Arc): SVGElement[] {
   const middle = (startAngle + endAngle) / 2;
   const whole = endAngle - startAngle > 6;
-  const centre = whole ? 0 : middle;
+  const centre = whole ? Math.PI : middle;
   const flipped = Math.cos(centre) < 0;
   const point = (angle: number) => `${radius * Math.sin(angle)} ${-radius * Math.cos(angle)}`;
   const reach = flipped ? -1.5 : 1.5;
@@ -45,7 +45,9 @@ function curvedLabel(id: string, text: string, radius: number, { startAngle, end
   ];
 }
 
-function ring(level: string, radius: number, sectors: Sector[], of: (sector: Sector) => number, names: string[]) {
+function ring(
+  level: string, radius: number, sectors: Sector[], of: (sector: Sector) => number, names: string[],
+) {
   return svg("g", { class: `ring ${level}` }, ...groups(sectors, of).flatMap(([id, members]) => {
     const angles = { startAngle: members[0].startAngle, endAngle: members[members.length - 1].endAngle };
     const shape = svg("path", { class: "span", d: band(radius - ringWidth, radius, angles) });
@@ -96,7 +98,8 @@ export function chordDiagram(app: App, { units, order, matrix, format, size, pai
   });
 
   // Without a context to draw on, the generator returns path data; its types do not know that.
-  const shape = ribbonArrow<Ribbon, Arc>().radius(inner - 2).headRadius(7) as unknown as (r: Ribbon) => string;
+  const shape = ribbonArrow<Ribbon, Arc>().radius(inner - 2)
+    .headRadius(7) as unknown as (r: Ribbon) => string;
   const heaviest = ribbons.at(-1)?.value ?? 0;
   const paths = ribbons.map((ribbon) => {
     const element = svg("path", {
@@ -111,12 +114,14 @@ export function chordDiagram(app: App, { units, order, matrix, format, size, pai
   const hatch = svg("pattern",
     { id: "hatch", width: 4, height: 4, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
     svg("rect", { width: 2, height: 4, fill: "#fff" }));
-  const picture = svg("svg", { width: side, height: side, viewBox: `${-side / 2} ${-side / 2} ${side} ${side}` },
+  const picture = svg("svg",
+    { width: side, height: side, viewBox: `${-side / 2} ${-side / 2} ${side} ${side}` },
     svg("defs", {}, hatch), ...rings, ...[...paths, ...arcs].map(({ element }) => element),
     ribbons.length > 0 ? null : svg("text", { class: "middle" }, `No traffic between ${level}s`));
+  const thickness = mostSelf > 0 ? `Thickness: to itself, up to ${format(mostSelf)}` : "None to itself";
   const legend = el("div", { class: "legend" },
     key("#566273", "Outgoing"), key("#566273", "Incoming", "hatched"),
-    key("#566273", mostSelf > 0 ? `Thickness: to itself, up to ${format(mostSelf)}` : "None to itself", "wedge"));
+    key("#566273", thickness, "wedge"));
 
   return {
     element: el("div", { class: "chord" }, picture, legend),

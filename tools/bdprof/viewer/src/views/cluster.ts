@@ -9,7 +9,7 @@ import type { State } from "../state";
 import type { Trace } from "../trace";
 import { css, inkOn, unitColor } from "../ui/colors";
 import { segmented } from "../ui/controls";
-import { characterWidth, el, fit, panel, styled, svg } from "../ui/dom";
+import { characterWidth, el, fit, hint, panel, styled, svg } from "../ui/dom";
 import { brief, bytes, count, percent } from "../ui/format";
 import { type Tip, hideTip, showTip, withTip } from "../ui/tooltip";
 
@@ -35,12 +35,14 @@ function tree(trace: Trace, units: Unit[], sizes: Float64Array): Group {
   const least = (mean(sizes) ?? 0) * leastShare || 1;
   const parent = (name: string, children: Group[]): Group =>
     ({ name, children, ranks: children.flatMap((child) => child.ranks) });
-  const leaf = (i: number): Group =>
-    ({ name: fullName(trace, units[i]), ranks: units[i].ranks, unit: units[i], size: Math.max(sizes[i], least) });
+  const leaf = (i: number): Group => ({
+    name: fullName(trace, units[i]), ranks: units[i].ranks, unit: units[i], size: Math.max(sizes[i], least),
+  });
   const { level } = units[0];
   const inRack = (members: number[]) => level !== "rank"
     ? members.map(leaf)
-    : groups(members, (i) => units[i].host ?? 0).map(([host, all]) => parent(trace.hosts[host].name, all.map(leaf)));
+    : groups(members, (i) => units[i].host ?? 0)
+        .map(([host, all]) => parent(trace.hosts[host].name, all.map(leaf)));
   const all = range(units.length);
   if (level === "rack" || trace.racks.length === 0) return parent("", inRack(all));
   return parent("", groups(all, (i) => units[i].rack).map(([rack, members]) =>
@@ -87,7 +89,9 @@ export function clusterView(app: App): View {
   function tip(group: Group): Tip {
     const [vertices, memory] = [total("vertices", group.ranks), total("memory", group.ranks)];
     const rows: Tip["rows"] = [["Peak memory", `${bytes(memory)} (${percent(memory, all.memory)})`]];
-    if (all.vertices > 0) rows.unshift(["Vertices", `${count(vertices)} (${percent(vertices, all.vertices)})`]);
+    if (all.vertices > 0) {
+      rows.unshift(["Vertices", `${count(vertices)} (${percent(vertices, all.vertices)})`]);
+    }
     if (group.ranks.length > 1) rows.unshift(["Ranks", count(group.ranks.length)]);
     return { title: group.name, rows, hint: "Click to filter in or out; Shift-click to keep only this" };
   }
@@ -162,9 +166,8 @@ export function clusterView(app: App): View {
     }
   });
 
-  const hint = el("span", { class: "hint clip" }, "Click a tile to filter it in or out");
   return {
-    element: panel("cluster", "Cluster", [hint, sizeBy.element], body),
+    element: panel("cluster", "Cluster", [hint("Click a tile to filter it in or out"), sizeBy.element], body),
     update() {
       const { tileSize, hidden, selected, hover } = app.state;
       sizeBy.show(tileSize, all.vertices > 0 ? {} : { vertices: "The program gave no vertex counts" });

@@ -31,7 +31,8 @@ export function findingsView(app: App): View {
     });
     return card;
   });
-  const heading = (text: string, count: number) => el("h2", {}, text, el("span", { class: "count" }, `${count}`));
+  const heading = (text: string, count: number) =>
+    el("h2", {}, text, el("span", { class: "count" }, `${count}`));
   const healthy = el("p", { class: "healthy" }, el("strong", {}, "Nothing stands out."),
     " No overloaded unit or link, lasting traffic, slow or failed host, or thrashing was found.");
   const element = el("aside", { "id": "findings", "aria-label": "Findings" },

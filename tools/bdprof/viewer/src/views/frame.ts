@@ -8,7 +8,7 @@ import { type Unit, inBlocks } from "../model/units";
 import type { State } from "../state";
 import { unitColor } from "../ui/colors";
 import { segmented } from "../ui/controls";
-import { el, note, panel } from "../ui/dom";
+import { el, hint, note, panel } from "../ui/dom";
 import { bytes, capital, count, percent, plural } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
 import type { Tip } from "../ui/tooltip";
@@ -44,7 +44,8 @@ export function frameView(app: App): View {
     let total = 0;
     for (let i = 0; i < values.length; i++) total += values[i];
     const format = quantity === "bytes" ? bytes : (value: number) => plural(value, "message");
-    caption.replaceChildren(el("span", { class: "clip" }, capital(spanName(trace, span))), el("b", {}, format(total)));
+    caption.replaceChildren(el("span", { class: "clip" }, capital(spanName(trace, span))),
+      el("b", {}, format(total)));
     if (units.length === 0) {
       body.replaceChildren(note("Every unit is filtered out."));
       return null;
@@ -75,14 +76,15 @@ export function frameView(app: App): View {
   });
 
   return {
-    element: panel("frame", "Frame", [el("span", { class: "hint" }), quantitySwitch.element, diagramSwitch.element],
+    element: panel("frame", "Frame", [hint(), quantitySwitch.element, diagramSwitch.element],
       caption, body, player.element),
     update() {
       const { kind, quantity, log, selected, hover } = app.state;
       const crowded = app.units.length > mostInChord;
       const diagram = crowded ? "matrix" : app.state.diagram;
       quantitySwitch.show(quantity);
-      diagramSwitch.show(diagram, crowded ? { chord: `Merge or filter down to ${mostInChord} units first` } : {});
+      diagramSwitch.show(diagram,
+        crowded ? { chord: `Merge or filter down to ${mostInChord} units first` } : {});
       player.update();
       const units = blocksOf(app.units, mostInMatrix);
       draw(units, app.span, kind, quantity, diagram, log, body.clientWidth)?.(selected, hover);

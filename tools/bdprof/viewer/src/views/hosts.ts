@@ -9,7 +9,7 @@ import { type Unit, touches, unitsAt } from "../model/units";
 import type { Host } from "../payload";
 import type { Trace } from "../trace";
 import { css, hostColors, timeColors, unitColor } from "../ui/colors";
-import { el, note, panel } from "../ui/dom";
+import { el, hint, note, panel } from "../ui/dom";
 import { bytes, count, seconds } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
 import { swatch } from "../ui/legend";
@@ -25,7 +25,8 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
     const ofUnit = new Map(units.map((unit, i) => [unit, values[i]]));
     return (unit: Unit) => ofUnit.get(unit) ?? 0;
   };
-  const peak = (unit: Unit) => max(trace.samples.memory.subarray(...rowsOf(trace.samples.host, unit.id))) ?? 0;
+  const peak = (unit: Unit) =>
+    max(trace.samples.memory.subarray(...rowsOf(trace.samples.host, unit.id))) ?? 0;
   const plain = { color: "transparent", format: count };
   const memory = { color: hostColors.memory, format: bytes };
   const disk = { color: hostColors.written, format: bytes };
@@ -45,7 +46,7 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
 
 export function hostsView(app: App): View {
   const { trace } = app;
-  const element = panel("hosts", "Hosts", [el("span", { class: "hint" }, "Over the whole run, with no filter")]);
+  const element = panel("hosts", "Hosts", [hint("Over the whole run, with no filter")]);
   const draw = memo(() => {
     const units = unitsAt(trace, "host");
     const table = sortableTable<Unit>({
@@ -72,7 +73,8 @@ export function linksView(app: App): View {
   const body = el("div", { class: "chart" });
   const draw = memo((width: number, log: boolean) => {
     if (trace.links.length === 0) {
-      body.replaceChildren(note(trace.hosts.length > 1 ? "Nothing crossed between hosts." : "There is one host."));
+      const reason = trace.hosts.length > 1 ? "Nothing crossed between hosts." : "There is one host.";
+      body.replaceChildren(note(reason));
       return null;
     }
     const units = unitsAt(trace, "host");
@@ -99,7 +101,7 @@ export function linksView(app: App): View {
   });
   const total = bytes(sum(trace.links, (link) => link.bytes));
   return {
-    element: panel("links", "Links", [el("span", { class: "hint" }, `${total} really crossed between masters`)], body),
+    element: panel("links", "Links", [hint(`${total} really crossed between masters`)], body),
     update: () => draw(body.clientWidth, app.state.log)?.select(app.state.selected),
   };
 }

@@ -90,7 +90,8 @@ function tipAt({ trace }: App, { host, view, width, columns }: Lane, x: number, 
   if (rank === undefined) {
     const column = Math.max(0, Math.min(width - 1, Math.floor(x)));
     const rows: Tip["rows"] = [
-      ["Disk read", `${bytes(columns.read[column])}/s`], ["Disk written", `${bytes(columns.written[column])}/s`],
+      ["Disk read", `${bytes(columns.read[column])}/s`],
+      ["Disk written", `${bytes(columns.written[column])}/s`],
       ["Memory", bytes(columns.memory[column])], ["Run queue", count(columns.runQueue[column])],
     ];
     return { title: host.name, rows: [...when, ...rows], hint };

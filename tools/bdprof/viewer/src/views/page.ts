@@ -40,7 +40,8 @@ export function showPage(app: App): void {
         ...views.map((view) => view.element)),
     };
   });
-  const tabList = el("div", { "role": "tablist", "aria-label": "Views" }, ...pages.map((page) => page.handle));
+  const tabList = el("div", { "role": "tablist", "aria-label": "Views" },
+    ...pages.map((page) => page.handle));
   tabList.addEventListener("keydown", (event) => {
     const step = Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft");
     if (step === 0) return;
@@ -54,7 +55,8 @@ export function showPage(app: App): void {
   const toolbar = toolbarView(app, tabList);
   const main = el("main", {}, toolbar.element, ...pages.map((page) => page.body), notices());
   document.title = `bdprof: ${app.trace.command}`;
-  document.body.replaceChildren(masthead(app), el("div", { class: "columns" }, findings.element, main), tooltip);
+  document.body.replaceChildren(masthead(app),
+    el("div", { class: "columns" }, findings.element, main), tooltip);
 
   app.onChange = () => {
     findings.update();

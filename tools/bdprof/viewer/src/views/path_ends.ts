@@ -17,14 +17,14 @@ interface Row {
 }
 
 const time = { color: css(running), format: seconds };
-const queue = { color: hostColors.read, format: count };
+const queue = { color: hostColors.read, format: count, help: "Messages waiting at the rank" };
 const columns: TableColumn<Row>[] = [
   { name: "Count", color: "#8793a3", format: count, value: (row) => row.timed.count },
   { name: "Total time", ...time, value: (row) => row.timed.seconds },
   { name: "Mean time", ...time, value: (row) => meanSeconds(row.timed) },
   { name: "Longest", ...time, value: (row) => row.timed.maxSeconds },
-  { name: "Mean queue", ...queue, help: "Messages waiting at the rank", value: (row) => row.sampled.pending },
-  { name: "Peak queue", ...queue, help: "Messages waiting at the rank", value: (row) => row.sampled.maxPending },
+  { name: "Mean queue", ...queue, value: (row) => row.sampled.pending },
+  { name: "Peak queue", ...queue, value: (row) => row.sampled.maxPending },
   {
     name: "Run queue", help: "Mean ranks waiting for a slot on its node", color: hostColors.runQueue,
     format: count, value: (row) => row.sampled.runQueue,

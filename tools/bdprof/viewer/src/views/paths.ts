@@ -6,7 +6,7 @@ import { type End, type Point, meanSeconds, merged, points } from "../model/path
 import { type Unit, groupOfRank, inBlocks } from "../model/units";
 import type { Path, PathPair } from "../payload";
 import { unitColor } from "../ui/colors";
-import { el, note, panel, styled } from "../ui/dom";
+import { el, hint, note, panel, styled } from "../ui/dom";
 import { count, plural, seconds } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
 import { endTable } from "./path_ends";
@@ -21,7 +21,8 @@ function chain(names: string[]): HTMLElement {
 
 function pathList(app: App): HTMLButtonElement[] {
   const { paths } = app.trace;
-  const times = paths.map(({ pairs }) => sum(pairs, (pair) => max(allPoints, (point) => pair[point].seconds)));
+  const times = paths.map(({ pairs }) =>
+    sum(pairs, (pair) => max(allPoints, (point) => pair[point].seconds)));
   const longest = max(times) ?? 0;
   return paths.map(({ names, pairs }, path) => {
     const messages = sum(pairs, (pair) => Math.max(pair.send.count, pair.receive.count));
@@ -101,12 +102,11 @@ export function pathsView(app: App): View {
     });
   });
 
-  const hint = el("span", { class: "hint clip" }, "A path leads from the first ancestor to the sender");
   const detail = el("div", { class: "path-detail" }, title,
     el("div", { class: "stages" }, ...stages.map((stage) => stage.element)),
     ...tables.map((table) => table.element), el("h3", {}, "By pair"), map);
   return {
-    element: panel("paths", "Call paths", [hint],
+    element: panel("paths", "Call paths", [hint("A path leads from the first ancestor to the sender")],
       el("div", { class: "split" }, el("nav", { "aria-label": "Paths" }, ...items), detail)),
     update() {
       const { path, point, log, selected } = app.state;

@@ -1,5 +1,5 @@
 // Time: a column for each unit, split into running and the three ways of waiting.
-import { max, range, sum } from "d3-array";
+import { greatest, max, range, sum } from "d3-array";
 import type { App, View } from "../app";
 import { memo } from "../memo";
 import { type Span, spanName } from "../model/frames";
@@ -7,7 +7,7 @@ import { type TimePart, measures, series } from "../model/measures";
 import { type Unit, fullName, sameUnit, touches } from "../model/units";
 import { timeColors } from "../ui/colors";
 import { checkbox } from "../ui/controls";
-import { characterWidth, el, fit, note, panel, styled, svg } from "../ui/dom";
+import { characterWidth, el, fit, hint, note, panel, styled, svg } from "../ui/dom";
 import { percent, seconds } from "../ui/format";
 import { grid, valueScale } from "../ui/scales";
 import { withTip } from "../ui/tooltip";
@@ -18,11 +18,12 @@ const partNames: Record<TimePart, string> = {
 const allParts = Object.keys(partNames) as TimePart[];
 const margin = { left: 52, top: 6, bottom: 18 };
 const height = 126;
+const narrowest = 2;
 
 export function timeView(app: App): View {
   const { trace } = app;
   const body = el("div", { class: "chart" });
-  const caption = el("span", { class: "hint clip" });
+  const caption = hint();
   const toggles = allParts.map((part) => {
     const share = el("b");
     const box = checkbox((on) => app.set({
@@ -48,13 +49,18 @@ export function timeView(app: App): View {
     const y = (share: number) => height * (1 - share);
     const width = outerWidth - margin.left;
     const pitch = width / units.length;
-    const thickness = pitch < 4 ? pitch : Math.min(64, pitch * 0.82);
+    const merged = Math.ceil(narrowest / pitch);
+    const stride = merged * pitch;
+    const thickness = pitch < 4 ? stride : Math.min(64, pitch * 0.82);
+    // A column that covers several units shows the one that ran longest, so that it is not lost among them.
+    const shown = range(0, units.length, merged).map((first) =>
+      greatest(range(first, Math.min(units.length, first + merged)), (i) => time("running", i)) ?? first);
     const bars = parts.map((part, level) => svg("path", {
       class: "bars",
       fill: timeColors[part],
-      d: units.map((_, i) => {
+      d: shown.map((i, column) => {
         const base = y(scale.share(stack(i, parts.slice(0, level))));
-        const left = (i + 0.5) * pitch - thickness / 2;
+        const left = (column + 0.5) * stride - thickness / 2;
         return `M${left} ${base}v${-height * scale.share(time(part, i))}h${thickness}V${base}z`;
       }).join(""),
     }));
@@ -68,7 +74,7 @@ export function timeView(app: App): View {
     const surface = svg("rect", { class: "surface", width, height });
     let pointed = 0;
     withTip(surface, (x) => {
-      pointed = Math.max(0, Math.min(units.length - 1, Math.floor(x / pitch)));
+      pointed = shown[Math.max(0, Math.min(shown.length - 1, Math.floor(x / stride)))];
       app.hover(units[pointed]);
       const row = (part: TimePart): [string, string] => {
         const value = time(part, pointed);
@@ -81,11 +87,14 @@ export function timeView(app: App): View {
       svg("g", { transform: `translate(${margin.left} ${margin.top})` },
         grid(scale, width, y), ...bars, ...labels, veil, cursor, surface)));
 
-    const columns = (test: (unit: Unit) => boolean) =>
-      units.map((unit, i) => (test(unit) ? `M${i * pitch} 0h${pitch}v${height}h${-pitch}z` : "")).join("");
+    const columns = (test: (covered: Unit[]) => boolean) =>
+      shown.map((_, column) => (test(units.slice(column * merged, (column + 1) * merged))
+        ? `M${column * stride} 0h${stride}v${height}h${-stride}z`
+        : "")).join("");
     return memo((selected: ReadonlySet<number>, hover: Unit | null) => {
-      veil.setAttribute("d", columns((unit) => selected.size > 0 && !touches(unit, selected)));
-      cursor.setAttribute("d", columns((unit) => sameUnit(unit, hover)));
+      veil.setAttribute("d", columns((covered) =>
+        selected.size > 0 && !covered.some((unit) => touches(unit, selected))));
+      cursor.setAttribute("d", columns((covered) => covered.some((unit) => sameUnit(unit, hover))));
     });
   });
 

@@ -48,8 +48,9 @@ function selectionView(app: App): View {
 function windowView(app: App): View {
   const { bins } = app.trace;
   const [first, last] = ["First superstep", "Last superstep"].map((name, end) => {
-    const input = el("input",
-      { "type": "number", "aria-label": name, "min": bins[0].firstStep, "max": bins[bins.length - 1].lastStep });
+    const input = el("input", {
+      "type": "number", "aria-label": name, "min": bins[0].firstStep, "max": bins[bins.length - 1].lastStep,
+    });
     input.addEventListener("change", () => {
       const [from, to] = app.state.window;
       const bin = input.value === "" ? end * (bins.length - 1) : binOfStep(app.trace, input.valueAsNumber);
@@ -80,7 +81,9 @@ export function toolbarView(app: App, tabList: HTMLElement): View {
   const window = windowView(app);
 
   const units = field("Units", level.element, levelText);
-  const ofOverview = [field("Frames", size.element, sizeText), window.element, field("Traffic", kind.element)];
+  const ofOverview = [
+    field("Frames", size.element, sizeText), window.element, field("Traffic", kind.element),
+  ];
   const settings = el("div", { class: "row settings" }, units, ...ofOverview, log.element);
   return {
     element: el("div", { id: "toolbar" }, el("div", { class: "row" }, tabList, selection.element), settings),

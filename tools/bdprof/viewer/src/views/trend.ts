@@ -7,7 +7,7 @@ import { type Measure, measures } from "../model/measures";
 import type { Level } from "../model/units";
 import type { State } from "../state";
 import { menu, segmented } from "../ui/controls";
-import { el, note, panel, svg } from "../ui/dom";
+import { el, hint, note, panel, svg } from "../ui/dom";
 import { count, instant } from "../ui/format";
 import { unitKeys } from "../ui/legend";
 import { bottomAxis } from "../ui/scales";
@@ -16,7 +16,10 @@ import { type TimeAxis, axisMargin, trendChart } from "./trend_chart";
 const charts: { name: string; choices: Measure[] }[] = [
   { name: "Time chart", choices: ["running", "diskWait", "slotWait", "blocked"] },
   { name: "Messages chart", choices: ["messagesSent", "messagesReceived", "pending"] },
-  { name: "Bytes chart", choices: ["bytesSent", "bytesReceived", "pagedIn", "pagedOut", "spilled", "memory"] },
+  {
+    name: "Bytes chart",
+    choices: ["bytesSent", "bytesReceived", "pagedIn", "pagedOut", "spilled", "memory"],
+  },
 ];
 
 export function trendView(app: App): View {
@@ -28,12 +31,14 @@ export function trendView(app: App): View {
 
   const drawAxis = memo((frames: Span[], by: State["axis"], outerWidth: number): TimeAxis => {
     const width = Math.max(1, outerWidth - axisMargin.left - axisMargin.right);
-    const start = (bin: number) => (by === "seconds" ? trace.bins[bin].start : trace.bins[bin].firstStep - 0.5);
-    const end = (bin: number) => (by === "seconds" ? trace.bins[bin].end : trace.bins[bin].lastStep + 0.5);
+    const timed = by === "seconds";
+    const start = (bin: number) => (timed ? trace.bins[bin].start : trace.bins[bin].firstStep - 0.5);
+    const end = (bin: number) => (timed ? trace.bins[bin].end : trace.bins[bin].lastStep + 0.5);
     const from = start(frames[0][0]);
-    const x = scaleLinear([from, Math.max(end(frames[frames.length - 1][1]), from + 1e-6)], [0, width]).clamp(true);
-    const ticks = x.ticks(Math.max(2, width / 70)).filter((tick) => by === "seconds" || Number.isInteger(tick));
-    const format = (tick: number) => (by === "seconds" ? instant(tick, ticks[1] - ticks[0] || 1e-3) : count(tick + 0));
+    const to = Math.max(end(frames[frames.length - 1][1]), from + 1e-6);
+    const x = scaleLinear([from, to], [0, width]).clamp(true);
+    const ticks = x.ticks(Math.max(2, width / 70)).filter((tick) => timed || Number.isInteger(tick));
+    const format = (tick: number) => (timed ? instant(tick, ticks[1] - ticks[0] || 1e-3) : count(tick + 0));
     ruler.replaceChildren(svg("svg", { width: outerWidth, height: 22 },
       svg("g", { transform: `translate(${axisMargin.left} 2)` }, bottomAxis(x, ticks, format))));
     // Ranks pass a mark at different times, so a bin may begin before the one ahead of it has.
@@ -58,9 +63,9 @@ export function trendView(app: App): View {
   });
   const drawLegend = memo((level: Level) => legend.replaceChildren(...unitKeys(trace, level)));
 
-  const hint = el("span", { class: "hint clip" }, "Drag a box to select units");
   return {
-    element: panel("trend", "Trend", [hint, axisSwitch.element], ...rows.map((row) => row.element), ruler, legend),
+    element: panel("trend", "Trend", [hint("Drag a box to select units"), axisSwitch.element],
+      ...rows.map((row) => row.element), ruler, legend),
     update() {
       const { state } = app;
       axisSwitch.show(state.axis);

@@ -103,7 +103,8 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
     const rest = pens.filter(({ curve }) => !touches(units[curve], selected));
     const back = front.length > 0 ? rest.map(({ curve }) => ({ curve, color: faded })) : rest;
     picture.replaceChildren(paintCurves(curves, back, front, width, height));
-    const named = front.length > mostLabels || extent[1] === 0 ? [] : front.map((pen, i) => peakLabel(pen.curve, i));
+    const few = front.length <= mostLabels && extent[1] > 0;
+    const named = few ? front.map((pen, i) => peakLabel(pen.curve, i)) : [];
     const clear = named.filter((label) => !named.slice(0, label.place).some((other) =>
       Math.abs(other.top - label.top) < 12 && Math.abs(other.x - label.x) < 7 * label.text.length));
     labels.replaceChildren(...clear.map(({ text, x, top }) =>

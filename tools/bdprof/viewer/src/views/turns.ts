@@ -54,7 +54,8 @@ export function turnsView(app: App): View {
       const facts = [plural(host.ranks, "rank")];
       if (host.budget > 0) facts.push(plural(host.slots, "slot"), `budget ${bytes(host.budget)}`);
       return el("article", { id: `lane-${unit.id}`, class: "lane" },
-        el("h3", {}, el("span", { class: "clip" }, host.name), stateBadge(host), el("small", {}, facts.join(" · "))),
+        el("h3", {}, el("span", { class: "clip" }, host.name), stateBadge(host),
+          el("small", {}, facts.join(" · "))),
         holders[i] ?? note("This host left no trace."));
     }));
     if (hosts.length === 0) lanes.append(note("Every unit is filtered out."));
@@ -80,7 +81,8 @@ export function turnsView(app: App): View {
       if (!holder) return;
       const paint = () => {
         watcher.unobserve(holder);
-        holder.replaceChildren(drawLane(app, { host: hosts[i], view, width, columns: columns[i], tops, marks }));
+        holder.replaceChildren(
+          drawLane(app, { host: hosts[i], view, width, columns: columns[i], tops, marks }));
       };
       painters.set(holder, paint);
       watcher.observe(holder);
@@ -94,7 +96,8 @@ export function turnsView(app: App): View {
 
   const legend = el("div", { class: "legend" },
     key(css(running), "Running; paler for part of the time"), key(hostColors.read, "Disk read"),
-    key(hostColors.written, "Disk written"), key(hostColors.memory, "Memory"), key("#1b2430", "Budget", "dashed"),
+    key(hostColors.written, "Disk written"), key(hostColors.memory, "Memory"),
+    key("#1b2430", "Budget", "dashed"),
     key(hostColors.runQueue, "Ranks waiting for a slot"), key("#8793a3", "End of a superstep", "upright"));
   return {
     element: panel("turns", "Turns", [shown, zoomIn, ...whenZoomed], legend, ruler, lanes),

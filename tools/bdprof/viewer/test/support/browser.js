@@ -19,10 +19,12 @@ function findChromium() {
   throw new Error("there is no chromium on the path; install it");
 }
 
+const flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+
 export class Browser {
   static async start(options = {}) {
     const self = new Browser();
-    self.browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu"] });
+    self.browser = await chromium.launch({ executablePath: findChromium(), args: flags });
     const context = await self.browser.newContext({ viewport: { width: 1440, height: 1000 }, ...options });
     self.page = await context.newPage();
     self.folder = mkdtempSync(join(tmpdir(), "bdprof-viewer-"));
@@ -31,7 +33,9 @@ export class Browser {
     self.page.on("pageerror", (error) => self.problems.push(error.stack));
     self.page.on("console", (message) => message.type() === "error" && self.problems.push(message.text()));
     self.page.on("dialog", (dialog) => self.problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-    self.page.on("request", (request) => /^(file|data):/.test(request.url()) || self.problems.push(request.url()));
+    self.page.on("request", (request) => {
+      if (!/^(file|data):/.test(request.url())) self.problems.push(`request: ${request.url()}`);
+    });
     return self;
   }
 

@@ -18,7 +18,8 @@ export function addRow(table, row) {
 /** Hosts alternate between the racks, and a superstep takes a second. */
 export function emptyJob({ hosts, ranksPerHost, racks = 0, bins }) {
   const ranks = hosts * ranksPerHost;
-  const columns = (table, make) => Object.fromEntries(Object.keys(schema[table]).map((name) => [name, make()]));
+  const columns = (table, make) =>
+    Object.fromEntries(Object.keys(schema[table]).map((name) => [name, make()]));
   return {
     version: 1,
     command: `bdmpiexec -np ${hosts} -ns ${ranksPerHost} -trace trace ./program`,
@@ -56,7 +57,7 @@ export function fill(job, visit) {
 }
 
 export function finding(kind, rest) {
-  const text = { title: `A finding of ${kind}`, detail: `What ${kind} was seen.`, advice: `Mend the ${kind}.` };
+  const text = { title: `Found: ${kind}`, detail: `The ${kind} is so.`, advice: `Mend the ${kind}.` };
   return { kind, ...text, ranks: [], hosts: [], bins: null, path: null, ...rest };
 }
 
@@ -108,13 +109,15 @@ export function smallJob() {
   }
   for (let host = 0; host < 4; host++) {
     for (let time = 1; time <= 6; time++) {
-      addRow(job.samples, { host, time, read: time * MiB, written: 4 * MiB, memory: 8 * time * MiB, runQueue: 1 });
+      const read = time * MiB;
+      addRow(job.samples, { host, time, read, written: 4 * MiB, memory: 8 * read, runQueue: 1 });
     }
     job.links.push({ from: host, to: (host + 1) % 4, bytes: (host + 1) * MiB });
   }
   job.paths = smallPaths();
   job.findings = [
-    finding("skew", { ranks: [5] }), finding("overloaded", { ranks: [2] }), finding("link", { hosts: [2, 1] }),
+    finding("skew", { ranks: [5] }), finding("overloaded", { ranks: [2] }),
+    finding("link", { hosts: [2, 1] }),
     finding("traffic", { bins: [3, 5] }), finding("server", { ranks: [5], path: 1 }),
     finding("slow-host", { hosts: [2] }), finding("failed-host", { hosts: [3] }),
     finding("thrashing", { hosts: [1], bins: [1, 2] }),
@@ -122,24 +125,27 @@ export function smallJob() {
   return job;
 }
 
-/** A wave of traffic to `partners` ranks each, an Allreduce in every superstep, and one heavy rank. */
-export function seededJob({ seed = 1, partners = 4, turnsPerRank = 40, ...shape }) {
+/** A wave of traffic to `partners` ranks each, a collective in every superstep, and one heavy rank. */
+export function seededJob({ seed = 1, partners = 4, collectiveBytes = 8, turnsPerRank = 40, ...shape }) {
   const random = seeded(seed);
   const job = emptyJob(shape);
   const { ranks, seconds } = job;
   const heavy = Math.floor(ranks * 0.3);
   const weights = times(ranks, (rank) => (rank === heavy ? 3 : 0.7 + 0.6 * random()));
-  const targets = times(ranks, (rank) => times(partners, (i) => (i < 2 ? rank + i : random() * ranks | 0) % ranks));
+  const targets = times(ranks, (rank) =>
+    times(partners, (i) => (i < 2 ? rank + i : random() * ranks | 0) % ranks));
   fill(job, (bin, rank, send) => {
-    const load = weights[rank] * (0.1 + Math.exp(-((4 * bin / shape.bins - 1.4) ** 2))) * (0.9 + 0.2 * random());
+    const wave = 0.1 + Math.exp(-((4 * bin / shape.bins - 1.4) ** 2));
+    const load = weights[rank] * wave * (0.9 + 0.2 * random());
     for (const target of targets[rank]) {
       const messages = Math.ceil(40 * load * weights[target] * (0.5 + random()));
       send(target, messages, messages * 4096 + 8 * (random() * 512 | 0));
     }
-    send(0, 1, 8, 1, ranks);
+    send(0, 1, collectiveBytes, 1, ranks);
     const [running, diskWait, slotWait] = [load / 6, 0.1 * random(), 0.2 * random()];
     return {
-      running, diskWait, slotWait, blocked: 1 - running - diskWait - slotWait, pagedIn: 4096 * (load * 900 | 0),
+      running, diskWait, slotWait, blocked: 1 - running - diskWait - slotWait,
+      pagedIn: 4096 * (load * 900 | 0),
       vertices: 50_000 * weights[rank] | 0, memory: weights[rank] * 12 * MiB, pending: load * 9 | 0,
     };
   });
@@ -154,14 +160,17 @@ export function seededJob({ seed = 1, partners = 4, turnsPerRank = 40, ...shape 
   job.hosts.forEach((_, host) => {
     for (const time of times(200, (i) => (i + 1) * seconds / 200)) {
       const [read, written] = [random() * 9 * MiB | 0, random() * 3 * MiB | 0];
-      addRow(job.samples, { host, time, read, written, memory: (50 + 9 * random()) * MiB, runQueue: random() * 4 | 0 });
+      const memory = (50 + 9 * random()) * MiB;
+      addRow(job.samples, { host, time, read, written, memory, runQueue: random() * 4 | 0 });
     }
-    job.hosts.forEach((_, to) => to !== host && job.links.push({ from: host, to, bytes: random() * 90 * MiB | 0 }));
+    for (const to of job.hosts.keys()) {
+      if (to !== host) job.links.push({ from: host, to, bytes: random() * 90 * MiB | 0 });
+    }
   });
   const pairs = times(ranks, (origin) => {
     const wait = random() * (origin % 2 ? 0.1 : 2);
     return {
-      origin, target: origin % 2 ? targets[origin][partners - 1] : heavy, send: point(200, 0.002 * random()),
+      origin, target: origin % 2 ? targets[origin].at(-1) ?? 0 : heavy, send: point(200, 0.002 * random()),
       receive: point(200, wait, 6 * wait), reply: point(200, 0.05), answer: point(200, wait + 0.06),
     };
   });
