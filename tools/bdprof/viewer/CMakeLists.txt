@@ -36,25 +36,16 @@ else()
   install(FILES ${page} DESTINATION share/bdmpi)
 endif()
 
-# Registers test/NAME.test.js as the test viewer.NAME.
-set_target_properties(bdprof_viewer PROPERTIES VIEWER_DIR ${viewer} VIEWER_PAGE ${page})
-function(bdmpi_viewer_test name)
-  get_target_property(viewer bdprof_viewer VIEWER_DIR)
-  get_target_property(page bdprof_viewer VIEWER_PAGE)
-  add_test(NAME viewer.${name} COMMAND sh ${viewer}/test/run.sh ${name} ${page})
-  set_tests_properties(viewer.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
-endfunction()
-
-# Testing is not yet enabled here, so the top folder adds the tests. `reports` needs real reports.
-function(bdmpi_viewer_tests)
-  file(GLOB tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/test/*.test.js)
-  list(TRANSFORM tests REPLACE "^.*/([^/]*)\\.test\\.js$" "\\1")
-  list(REMOVE_ITEM tests reports)
-  foreach(name IN LISTS tests)
-    bdmpi_viewer_test(${name})
-  endforeach()
-endfunction()
+# scripts/run.sh and scripts/check.js work from this folder, which has the npm packages.
+set_target_properties(bdprof_viewer PROPERTIES VIEWER_DIR ${viewer})
 
 if(BDMPI_TESTS)
-  cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL bdmpi_viewer_tests)
+  enable_testing()
+  file(GLOB tests CONFIGURE_DEPENDS ${viewer}/test/*.test.js)
+  foreach(test IN LISTS tests)
+    get_filename_component(name ${test} NAME_WE)
+    add_test(NAME viewer.${name} COMMAND sh ${viewer}/scripts/run.sh ${test})
+    set_tests_properties(viewer.${name} PROPERTIES ENVIRONMENT BDPROF_VIEWER=${page} SKIP_RETURN_CODE 77
+      TIMEOUT 300)
+  endforeach()
 endif()

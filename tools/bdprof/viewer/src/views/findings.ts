@@ -18,7 +18,7 @@ const kindNames: Record<Finding["kind"], string> = {
 export function findingsView(app: App): View {
   const { findings, warnings } = app.trace;
   const cards = findings.map((finding, index) => {
-    const card = el("button", { type: "button", class: "finding" },
+    const card = el("button", { "type": "button", "class": "finding", "data-kind": finding.kind },
       el("span", { class: "kind" }, kindNames[finding.kind]),
       el("strong", {}, finding.title),
       el("span", { class: "detail" }, finding.detail),
@@ -35,10 +35,11 @@ export function findingsView(app: App): View {
     el("h2", {}, text, el("span", { class: "count" }, `${count}`));
   const healthy = el("p", { class: "healthy" }, el("strong", {}, "Nothing stands out."),
     " No overloaded unit or link, lasting traffic, slow or failed host, or thrashing was found.");
+  // Warnings come first, since damage changes what the findings mean.
   const element = el("aside", { "id": "findings", "aria-label": "Findings" },
-    heading("Findings", findings.length), ...cards.length > 0 ? cards : [healthy],
     warnings.length > 0 ? heading("Warnings", warnings.length) : null,
-    ...warnings.map((warning) => el("p", { class: "warning" }, warning)));
+    el("div", { class: "warnings" }, ...warnings.map((warning) => el("p", { class: "warning" }, warning))),
+    heading("Findings", findings.length), ...cards.length > 0 ? cards : [healthy]);
   return {
     element,
     update() {

@@ -56,5 +56,3 @@ export class Browser {
     rmSync(this.folder, { recursive: true });
   }
 }
-
-export const tabs = ["Overview", "Turns", "Call paths", "Hosts"];

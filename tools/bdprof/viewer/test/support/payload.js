@@ -1,6 +1,6 @@
 // Packs a job into a report, as `bdprof report` does. See src/payload.ts.
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 
 export const slot = "<script id=\"trace\" type=\"application/octet-stream\"></script>";
 export const templatePath = process.env.BDPROF_VIEWER ?? new URL("../../build/viewer.html", import.meta.url);
@@ -38,6 +38,12 @@ export function pack(job) {
 
 export function pageWith(base64) {
   return readFileSync(templatePath, "utf8").replace(slot, () => slot.replace("><", `>${base64}<`));
+}
+
+export function headerOf(html) {
+  const start = html.indexOf(slot.replace("</script>", "")) + slot.indexOf("</script>");
+  const payload = gunzipSync(Buffer.from(html.slice(start, html.indexOf("<", start)), "base64"));
+  return JSON.parse(payload.toString("utf8", 4, 4 + payload.readUInt32LE()));
 }
 
 export function report(job) {
