@@ -39,13 +39,18 @@ endif()
 # scripts/run.sh and scripts/check.js work from this folder, which has the npm packages.
 set_target_properties(bdprof_viewer PROPERTIES VIEWER_DIR ${viewer})
 
-if(BDMPI_TESTS)
-  enable_testing()
+function(bdmpi_viewer_tests)
+  get_target_property(viewer bdprof_viewer VIEWER_DIR)
   file(GLOB tests CONFIGURE_DEPENDS ${viewer}/test/*.test.js)
   foreach(test IN LISTS tests)
     get_filename_component(name ${test} NAME_WE)
     add_test(NAME viewer.${name} COMMAND sh ${viewer}/scripts/run.sh ${test})
-    set_tests_properties(viewer.${name} PROPERTIES ENVIRONMENT BDPROF_VIEWER=${page} SKIP_RETURN_CODE 77
-      TIMEOUT 300)
+    set_tests_properties(viewer.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+      ENVIRONMENT BDPROF_VIEWER=${PROJECT_BINARY_DIR}/share/bdmpi/viewer.html)
   endforeach()
+endfunction()
+
+# Testing is not yet enabled here, so the top folder adds the tests.
+if(BDMPI_TESTS)
+  cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL bdmpi_viewer_tests)
 endif()

@@ -1,7 +1,8 @@
 // Reports of unusual shapes, with hostile text, or broken.
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { emptyJob, seededJob, smallJob } from "./support/jobs.js";
-import { pageWith, report } from "./support/payload.js";
+import { pack, pageWith, report } from "./support/payload.js";
 import { expectNumbers, tour } from "./support/tour.js";
 import { browser, count, openTab, page, pixel, pointAt, rows, scenario, text } from "./support/user.js";
 
@@ -49,7 +50,7 @@ scenario("one heavy rank stands out among 1,024", async () => {
 scenario("a page that cannot be read says why", async () => {
   const pages = {
     "it holds no trace": pageWith(""),
-    "its data is damaged": report(smallJob()).replace(/.{400}(<\/script>\s*<\/body>)/, "$1"),
+    "its data is damaged": pageWith(gzipSync(pack(smallJob())).subarray(0, -300).toString("base64")),
     "its data is of version 2, and this viewer reads version 1": report({ ...smallJob(), version: 2 }),
   };
   for (const [reason, html] of Object.entries(pages)) {

@@ -48,7 +48,7 @@ test("flows add up as their pairs do, whatever is merged or filtered out", () =>
 function plainCrossings(order, matrix) {
   const n = order.length;
   const weight = (a, b) => matrix[order[a] * n + order[b]] + matrix[order[b] * n + order[a]];
-  const chords = times(n, (a) => times(n, (b) => [a, b])).flat();
+  const chords = times(n, (a) => times(n, (b) => [a, b])).flat().filter(([a, b]) => a < b);
   return total(chords.flatMap(([a, c]) =>
     chords.map(([b, d]) => (a < b && b < c && c < d ? weight(a, c) * weight(b, d) : 0))));
 }
