@@ -1,5 +1,5 @@
-// Opens reports and visits all their views. It fails on any error in a page, on a finding or a warning that is
-// in the data but is not shown, and on findings other than those that are expected.
+// Opens reports and visits all their views. It fails on any error in a page, on a finding or a warning that
+// is in the data but is not shown, and on findings other than those that are expected.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { delimiter } from "node:path";
@@ -19,11 +19,9 @@ async function check(browser, path, expected) {
   const shown = (selector) => page.locator(`${selector}:visible`).allTextContents();
   assert.deepEqual(await shown(".finding strong"), findings.map((finding) => finding.title));
   assert.deepEqual(await shown(".warning"), warnings);
-  const kinds = findings.map((finding) => finding.kind);
-  const found = kinds.join(", ") || "none";
-  for (const kind of expected) {
-    assert.ok(kind === "none" ? kinds.length === 0 : kinds.includes(kind), `expected ${kind}, found ${found}`);
-  }
+  const kinds = findings.length > 0 ? findings.map((finding) => finding.kind) : ["none"];
+  const found = kinds.join(", ");
+  for (const kind of expected) assert.ok(kinds.includes(kind), `expected ${kind}, found ${found}`);
   await tour(page, () => expectNumbers(page));
   assert.deepEqual(browser.problems, []);
   return found;

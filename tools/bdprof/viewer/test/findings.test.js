@@ -31,7 +31,7 @@ scenario("a healthy job says so", async () => {
   assert.equal(await count(".warning"), 0);
 }, { ...smallJob(), findings: [] });
 
-const damaged = { ...smallJob(), warnings: ["node1.trace is damaged at byte 4096", "node3.trace is missing"] };
+const damaged = { ...smallJob(), warnings: ["node1.trace is damaged", "node3.trace is missing"] };
 damaged.hosts[1].state = "cut short";
 Object.assign(damaged.hosts[3], { state: "missing", budget: 0 });
 scenario("a damaged trace is shown with its warnings, which no finding pushes out of sight", async () => {

@@ -11,7 +11,7 @@ const job = { ...smallJob(), command: hostile, racks: [hostile, "__proto__"], wa
 for (const host of job.hosts) host.name = hostile;
 for (const bin of job.bins) bin.label = hostile;
 for (const path of job.paths) path.names = [hostile];
-for (const finding of job.findings) Object.assign(finding, { title: hostile, detail: hostile, advice: hostile });
+for (const finding of job.findings) finding.title = finding.detail = finding.advice = hostile;
 scenario("labels stay text", async () => {
   assert.equal(await page.title(), `bdprof: ${hostile}`);
   for (const selector of ["#masthead code", ".warning", ".finding strong", ".detail", ".advice", ".key"]) {
@@ -41,7 +41,8 @@ scenario("one heavy rank stands out among 1,024", async () => {
   assert.match(await pointAt(".plot", 0.35, 0.05), /^rank 307 on node19/);
   assert.match(await pointAt("#time .surface", 307.5 / 1024, 0.5), /^rank 307 on node19/);
   const diagonal = 307.5 / 1024;
-  assert.match(await pointAt("#frame .surface", diagonal, diagonal), /^rank 307 → rank 307 .* The greatest of/);
+  assert.match(await pointAt("#frame .surface", diagonal, diagonal),
+    /^rank 307 → rank 307 .* The greatest of/);
   assert.deepEqual(await pixel("#frame canvas", diagonal, diagonal), [0x0b, 0x17, 0x47, 255]);
   assert.ok((await pixel(".plot canvas", 0.35, 0.7))[3] > 0);
   assert.equal((await pixel(".plot canvas", 0.95, 0.5))[3], 0);

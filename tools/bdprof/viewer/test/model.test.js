@@ -29,7 +29,8 @@ test("flows add up as their pairs do, whatever is merged or filtered out", () =>
       if (kind < 3) pairs.push(...times(span, (i) => ({ bin, source, target: first + i, bytes })));
     }) && {});
     const between = (sources, targets, bins) => total(pairs
-      .filter((pair) => sources.includes(pair.source) && targets.includes(pair.target) && bins.includes(pair.bin))
+      .filter((pair) => sources.includes(pair.source) && targets.includes(pair.target)
+        && bins.includes(pair.bin))
       .map((pair) => pair.bytes));
     const hidden = new Set(times(below(4), () => below(job.ranks)));
     const units = model.withoutHidden(model.unitsAt(job, ["rank", "host", "rack"][round % 3]), hidden);

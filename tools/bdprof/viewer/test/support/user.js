@@ -82,5 +82,6 @@ export async function drag(selector, from, to) {
 /** Red, green, blue and opacity of a canvas, at a place given in parts of its size. */
 export function pixel(selector, across, down) {
   return page.locator(selector).first().evaluate((canvas, [x, y]) =>
-    [...canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1).data], [across, down]);
+    [...canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1).data],
+  [across, down]);
 }
