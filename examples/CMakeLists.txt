@@ -26,5 +26,4 @@ add_example(pagerank_file pagerank/forms/file.cpp LIBRARIES pagerank_shared)
 bdmpi_program(example_pagerank_mlock ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples/pagerank_mlock
   SOURCES pagerank/forms/mlock.cpp LIBRARIES pagerank_shared)
 
-include(GNUInstallDirs)
-install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_DATADIR}/bdmpi/examples PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ./ DESTINATION share/bdmpi/examples PATTERN CMakeLists.txt EXCLUDE)

@@ -15,9 +15,10 @@ target_link_libraries(bdgraph_core
 set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(bdgraph SHARED $<TARGET_OBJECTS:bdgraph_core>)
-target_include_directories(bdgraph INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(bdgraph PRIVATE bdgraph_core)
+target_include_directories(bdgraph INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(bdgraph INTERFACE cxx_std_20)
+target_link_libraries(bdgraph PRIVATE bdgraph_core INTERFACE $<INSTALL_INTERFACE:BDMPI::bdmpi>)
 set_target_properties(bdgraph PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-install(TARGETS bdgraph LIBRARY DESTINATION lib)
+install(TARGETS bdgraph EXPORT BDMPI LIBRARY DESTINATION lib)
 install(DIRECTORY ${headers} DESTINATION include)

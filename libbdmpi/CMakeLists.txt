@@ -1,5 +1,4 @@
 # libbdmpi.so, and all that is generated from its API table: bindings, a header, man pages, a support table.
-include(GNUInstallDirs)
 
 set(headers ${PROJECT_BINARY_DIR}/include)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -15,7 +14,6 @@ add_custom_command(
           --sources ${generated} --headers ${headers} --manual ${manual}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/api
   DEPENDS ${generator} ${BDMPI_MPICH_INCLUDE_DIR}/mpi.h ${BDMPI_MPICH_INCLUDE_DIR}/mpi_proto.h
-          ${BDMPI_MPICH_INCLUDE_DIR}/mpio.h
   COMMENT "Generating the MPI bindings"
   VERBATIM)
 
@@ -27,7 +25,7 @@ add_custom_target(update-mpi-support
 bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp mpi/window/*.cpp node/*.cpp heap/*.cpp
   trace/*.cpp)
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${headers}/bdmpi_api.h)
-target_include_directories(bdmpi PUBLIC ${headers})
+target_include_directories(bdmpi PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTALL_INTERFACE:include>)
 # heap/hooks.cpp overrides one of jemalloc's settings.
 set(jemalloc ${CMAKE_CURRENT_BINARY_DIR}/libjemalloc_pic.a)
 add_custom_command(OUTPUT ${jemalloc} DEPENDS ${BDMPI_JEMALLOC_ARCHIVE}
@@ -63,6 +61,6 @@ foreach(name mpich mpi)
   install(TARGETS stand_in_${name} LIBRARY DESTINATION lib/bdmpi)
 endforeach()
 
-install(TARGETS bdmpi LIBRARY DESTINATION lib)
+install(TARGETS bdmpi EXPORT BDMPI LIBRARY DESTINATION lib)
 install(FILES ${headers}/bdmpi.h ${headers}/bdmpi_api.h DESTINATION include)
-install(DIRECTORY ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR})
+install(DIRECTORY ${manual} DESTINATION share/man)

@@ -53,3 +53,6 @@ endforeach()
 install(DIRECTORY ${usual_names} DESTINATION lib/bdmpi)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/man1 DESTINATION share/man)
+foreach(command bdmpiexec bdmprun bdgraph bdprof)
+  install(FILES completion/bdmpi.bash DESTINATION share/bash-completion/completions RENAME ${command})
+endforeach()

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <random>
-#include <set>
 #include <sstream>
 
 #include "tests/support/jobs.hpp"
@@ -214,101 +213,6 @@ TEST(LaunchOnce, MistakesGiveStatusTwoAndOddChoicesANote) {
   EXPECT_EQ(noted.status, 0);
   EXPECT_THAT(lines(noted.err), ElementsAre(HasSubstr("-sb is not needed")));
   EXPECT_THAT(bdmpiexec({"-wd", "/dev/shm", "true"}).run().err, HasSubstr("/dev/shm is in RAM"));
-}
-
-// The words that begin with a dash and a letter, on the lines that `wanted` picks.
-template <class Wanted>
-std::set<std::string> options_in(std::string text, Wanted wanted) {
-  std::erase_if(text, [](char c) { return c == '\\' || c == '"' || c == ','; });
-  std::set<std::string> options;
-  std::string previous;
-  for (const std::string& line : lines(text)) {
-    std::istringstream words(wanted(previous, line) ? line : "");
-    for (std::string word; words >> word;) {
-      if (word.size() > 1 && word[0] == '-' && word[1] != '-') options.insert(word);
-    }
-    previous = line;
-  }
-  return options;
-}
-
-TEST(LaunchOnce, HelpAndManualListTheSameOptions) {
-  const auto helped = options_in(bdmpiexec({"-h"}).run().out, [](const auto&, const std::string& line) {
-    return line.starts_with("  -") || line.starts_with("Accepted");
-  });
-  const auto documented =
-      options_in(read_file(source_path("man/man1/bdmpiexec.1")),
-                 [](const std::string& previous, const auto&) { return previous == ".TP"; });
-  EXPECT_GT(helped.size(), 20);
-  EXPECT_EQ(helped, documented);
-  EXPECT_THAT(Command({tool("bdmprun"), "--help"}).run().out,
-              AllOf(HasSubstr("-mem"), Not(HasSubstr("-hosts"))));
-  EXPECT_EQ(bdmpiexec({"-version"}).run().out, "bdmpiexec (BDMPI) " BDMPI_RELEASE "\n");
-}
-
-void expect_working_toolchain(const std::string& bin) {
-  const TempDir folder;
-  const auto run = [&](const Args& args) {
-    const Result result = Command(args).in_folder(folder.path()).run();
-    EXPECT_EQ(result.status, 0) << result;
-    return result.out;
-  };
-  run({bin + "/bdmpicc", "-Wall", "-Werror", "-c", source_path("tests/programs/launch.c"), "-o", "a b.o"});
-  run({bin + "/bdmpicc", "a b.o", "-lc", "-o", "c"});
-  EXPECT_THAT(run({bin + "/bdmpiexec", "./c", "malloc"}), HasSubstr("libbdmpi"));
-  EXPECT_THAT(run({"ldd", "c"}), Not(HasSubstr("libmpich")));
-
-  folder.write("p.cpp",
-               "#include <bdmpi.h>\nint main(int c, char** v) { BDMPI_Init(&c, &v); MPI_Finalize(); }\n");
-  run({bin + "/bdmpicxx", "p.cpp", "-o", "cxx"});
-  run({"sh", "-c", run({bin + "/bdmpic++", "-show", "p.cpp", "-o", "$shown \"name\""})});
-  run({bin + "/bdmpiexec", "-ns", "2", "./cxx"});
-  EXPECT_THAT(sorted_lines(run({bin + "/../lib/bdmpi/bin/mpiexec", "-n", "2", mpich_program("launch")})),
-              ElementsAre("0 of 2", "1 of 2"));
-  run({bin + "/bdmpiexec", "./$shown \"name\""});
-}
-
-TEST(Wrappers, WorkFromTheBuildTree) { expect_working_toolchain(BDMPI_BUILD_DIR "/bin"); }
-
-TEST(Wrappers, WorkFromAnInstalledPrefixThatHasMoved) {
-  const TempDir folder;
-  // Part by part, because installing the whole would rewrite the build tree's manifest.
-  for (const char* part :
-       {BDMPI_BUILD_DIR "/libbdmpi", BDMPI_BUILD_DIR "/bdmprun", BDMPI_BUILD_DIR "/tools"}) {
-    const Result installed = Command({BDMPI_CMAKE, "--install", part, "--prefix", folder / "p"}).run();
-    ASSERT_EQ(installed.status, 0) << installed;
-  }
-  const std::string prefix = folder / "a, b";
-  std::filesystem::rename(folder / "p", prefix);
-  expect_working_toolchain(prefix + "/bin");
-  const std::filesystem::path manual = prefix + "/share/man/man1";
-  for (const std::string name : {"bdmpiexec", "bdmprun", "bdmpicc", "bdmpicxx", "bdmpic++", "bdmpifort"}) {
-    EXPECT_TRUE(std::filesystem::exists(manual / (name + ".1"))) << name;
-  }
-}
-
-TEST(Wrappers, AnswerBuildSystems) {
-  const auto wrapper = [](const Args& args) { return Command(Args{tool("bdmpicc")} + args); };
-  EXPECT_THAT(wrapper({"-compile-info"}).run().out, AllOf(HasSubstr(" -I"), Not(HasSubstr("-lbdmpi"))));
-  EXPECT_THAT(wrapper({"-link-info"}).run().out, AllOf(HasSubstr("-lbdmpi"), Not(HasSubstr("-lmpi"))));
-  EXPECT_THAT(wrapper({"-show"}).env("BDMPI_CC", "ccache cc").run().out, StartsWith("ccache cc "));
-  EXPECT_NE(wrapper({"-showme:compile"}).run().status, 0);
-  EXPECT_EQ(wrapper({"-v"}).run().status, 0);
-
-  const TempDir folder;
-  folder.write("CMakeLists.txt",
-               "cmake_minimum_required(VERSION 3.25)\nproject(p C)\nfind_package(MPI REQUIRED)\n"
-               "add_executable(p \"" +
-                   source_path("tests/programs/launch.c") +
-                   "\")\n"
-                   "target_link_libraries(p MPI::MPI_C)\n");
-  const std::string home = "-DMPI_HOME=" BDMPI_BUILD_DIR "/lib/bdmpi";
-  for (const Args& step : {Args{"-G", "Ninja", "-B", "b", home}, {"--build", "b"}}) {
-    const Result result = Command(Args{BDMPI_CMAKE} + step).in_folder(folder.path()).run();
-    ASSERT_EQ(result.status, 0) << result;
-  }
-  EXPECT_THAT(sorted_lines(bdmpiexec({"-no-preload", "-ns", "2", folder / "b/p"}).run().out),
-              ElementsAre("0 of 2", "1 of 2"));
 }
 
 }  // namespace

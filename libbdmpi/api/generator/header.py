@@ -7,6 +7,9 @@ from pathlib import Path
 
 # MPICH declares these, but its Fortran library defines them.
 FORTRAN_ONLY = re.compile(r"MPI_Status_(c2f08|f082c|f082f|f2f08)")
+# Later releases declare these, and abi/handle_conversions.cpp defines them.
+CONVERSION = re.compile(
+    r"MPI_(?!File|Status)[A-Za-z]+_(c2f|f2c|toint|fromint)")
 INCLUDE_GUARDS = {"MPI_INCLUDED", "MPI_FILE_DEFINED", "MPI_PROTO_H_INCLUDED"}
 
 
@@ -61,7 +64,7 @@ def parse_prototype(text: str) -> Prototype:
 
 
 def read_header(compiler: str, folder: Path) -> Header:
-    """Sees mpi.h, with mpi_proto.h and mpio.h, as the C compiler does."""
+    """Sees mpi.h, with what it includes, as the C compiler does."""
     text = subprocess.run(
         [compiler, "-E", "-P", "-dD", "-I", str(folder), "-x", "c", "-"],
         input="#include <mpi.h>\n", stdout=subprocess.PIPE, text=True,
@@ -73,7 +76,8 @@ def read_header(compiler: str, folder: Path) -> Header:
         r"(?<=[;}] )(?!typedef)\w+ MPIX?_\w+ ?\([^()]*\)", code)
     declared = {each.name: each for each in map(parse_prototype, declarations)}
     functions = {name: prototype for name, prototype in declared.items()
-                 if not FORTRAN_ONLY.fullmatch(name)}
+                 if not FORTRAN_ONLY.fullmatch(name)
+                 and not CONVERSION.fullmatch(name)}
 
     others = set(re.findall(r"\bMPI_\w+", code)) - declared.keys()
     names = sorted(name for name in (macros | others) - INCLUDE_GUARDS

@@ -29,7 +29,8 @@ class Row:
     A bare name may also be a constant. `wide_arguments` replaces the list in
     MPI_X_c if that has other parameters than MPI_X.
     An extension gives its `prototype`, with X for its name. A call that is
-    `standard_only` has no BDMPI_ name and no man page.
+    `standard_only` has no BDMPI_ name and no man page. An MPIX_ call that
+    a later standard took over has its `later_name`.
     """
     name: str
     arguments: str
@@ -41,6 +42,7 @@ class Row:
     both_prefixes: bool = False
     standard_only: bool = False
     wide_arguments: str = ""
+    later_name: str = ""
 
     def core_function(self) -> str:
         return self.core or self.name.lower()
@@ -82,6 +84,9 @@ def bindings(row: Row, header: Header) -> list[Prototype]:
     if row.prototype:
         own = parse_prototype(row.prototype)
         standard = [own.named(f"MPI_{row.name}")] if row.both_prefixes else []
+    elif later := header.functions.get(row.later_name):
+        own = later
+        standard = [own, own.named(f"MPIX_{row.name}")]
     else:
         own = (header.functions.get(f"MPI_{row.name}")
                or header.functions[f"MPIX_{row.name}"])
