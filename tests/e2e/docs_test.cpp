@@ -20,7 +20,8 @@ std::set<std::string> options_in(std::string text, Wanted wanted) {
   std::set<std::string> options;
   std::string previous;
   for (const std::string& line : lines(text)) {
-    std::istringstream words(wanted(previous, line) ? line.substr(0, line.find("  ", 2)) : "");
+    const size_t description = line.starts_with("  ") ? line.find("  ", 2) : std::string::npos;
+    std::istringstream words(wanted(previous, line) ? line.substr(0, description) : "");
     for (std::string word; words >> word;) {
       if (word.size() > 1 && word[0] == '-') options.insert(word.substr(0, word.find('=')));
     }
