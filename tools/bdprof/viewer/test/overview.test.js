@@ -1,6 +1,6 @@
 // The toolbar, Cluster, Time and Trend. smallJob() says where the figures come from.
 import assert from "node:assert/strict";
-import { smallJob } from "./support/jobs.js";
+import { seededJob, smallJob } from "./support/jobs.js";
 import {
   boxOf, button, choose, clickAt, control, count, drag, enter, labels, names, page, pointAt, press, rows,
   scenario, selected, slide, text, tip,
@@ -135,6 +135,15 @@ scenario("a box in Trend selects the units whose curves pass through it", async 
   await press("Clear");
   assert.equal(await count("#cluster .tile.dim"), 0);
 });
+
+const spiked = seededJob({ hosts: 1, ranksPerHost: 4, bins: 20 });
+spiked.work.running[0] = 90;
+scenario("Trend cuts off a spike and gives its height, and names a heavy unit", async () => {
+  assert.ok((await labels(`${plot(0)} >> .halo`)).includes("↑ 90 s"));
+  assert.match((await labels(`${plot(0)} >> .grid text`)).at(-1), /^\d+ ms$/);
+  assert.match(await pointAt(plot(0), 0.02, 0.05), /^rank 0 .* Time running 90 s/);
+  assert.deepEqual(await labels(`${plot(1)} >> .halo`), ["rank 1"]);
+}, spiked);
 
 scenario("a click in Trend shows that frame", async () => {
   await clickAt(plot(1), 2.5 / 6, 0.5);

@@ -1,6 +1,6 @@
 // The chord diagram of a frame, ringed by the hosts and racks.
 import { groups, max } from "d3-array";
-import { ribbonArrow } from "d3-chord";
+import { ribbon as plainRibbon, ribbonArrow } from "d3-chord";
 import { arc } from "d3-shape";
 import type { App } from "../app";
 import { type Arc, type Ribbon, type Sector, chordLayout } from "../model/chord_layout";
@@ -20,19 +20,31 @@ export interface Chord {
 }
 
 const ringWidth = 15;
-const labelRoom = 17;
+const labelRoom = 20;
 const thinnest = 7;
 const thickest = 22;
 const legendHeight = 26;
+const widestArrow = 0.45; // Radians. The straight sides of a wider head would leave a gap to its arc.
 
 const band = (innerRadius: number, outerRadius: number, angles: Arc) =>
   arc()({ ...angles, innerRadius, outerRadius }) ?? "";
+
+function ribbonShape(ribbon: Ribbon, radius: number): string {
+  const pointed = ribbon.target.endAngle - ribbon.target.startAngle <= widestArrow;
+  const shape = pointed ? ribbonArrow<Ribbon, Arc>().headRadius(7) : plainRibbon<Ribbon, Arc>();
+  // Without a context to draw on, the generator returns path data; its types do not know that.
+  return (shape.radius(radius) as unknown as (ribbon: Ribbon) => string)(ribbon);
+}
 
 /** Text along the circle, upright in the lower half too. */
 function curvedLabel(id: string, text: string, radius: number, { startAngle, endAngle }: Arc): SVGElement[] {
   const middle = (startAngle + endAngle) / 2;
   const whole = endAngle - startAngle > 6;
   const centre = whole ? Math.PI : middle;
+  if (text.length <= 2) { // Stays level, or 6 and 9 would look alike.
+    const [x, y] = [radius * Math.sin(centre), -radius * Math.cos(centre)];
+    return [svg("text", { class: "middle", x, y, dy: "0.35em" }, text)];
+  }
   const flipped = Math.cos(centre) < 0;
   const point = (angle: number) => `${radius * Math.sin(angle)} ${-radius * Math.cos(angle)}`;
   const reach = flipped ? -1.5 : 1.5;
@@ -97,13 +109,10 @@ export function chordDiagram(app: App, { units, order, matrix, format, size, pai
     return { unit, element: styled(element, { "--color": color(sector.unit) }) };
   });
 
-  // Without a context to draw on, the generator returns path data; its types do not know that.
-  const shape = ribbonArrow<Ribbon, Arc>().radius(inner - 2)
-    .headRadius(7) as unknown as (r: Ribbon) => string;
   const heaviest = ribbons.at(-1)?.value ?? 0;
   const paths = ribbons.map((ribbon) => {
     const element = svg("path", {
-      "class": "ribbon", "d": shape(ribbon), "fill": color(ribbon.from),
+      "class": "ribbon", "d": ribbonShape(ribbon, inner - 2), "fill": color(ribbon.from),
       "fill-opacity": (0.22 + 0.48 * ribbon.value / heaviest).toFixed(2),
     });
     withTip(element, () => pairTip(ribbon.from, ribbon.to));

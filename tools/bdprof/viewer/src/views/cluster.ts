@@ -9,7 +9,7 @@ import type { State } from "../state";
 import type { Trace } from "../trace";
 import { css, inkOn, unitColor } from "../ui/colors";
 import { segmented } from "../ui/controls";
-import { characterWidth, el, fit, hint, panel, styled, svg } from "../ui/dom";
+import { el, fit, hint, panel, styled, svg } from "../ui/dom";
 import { brief, bytes, count, percent } from "../ui/format";
 import { type Tip, hideTip, showTip, withTip } from "../ui/tooltip";
 
@@ -28,6 +28,7 @@ interface Tile {
 
 const height = 172;
 const headerHeight = 15;
+const smallCharacter = 6;
 /** A tile has at least this part of the mean area, so that an empty unit can be clicked. */
 const leastShare = 0.08;
 
@@ -68,9 +69,9 @@ function drawTile(trace: Trace, node: HierarchyRectangularNode<Group>, value: st
   const label = fit(unit.label, box.width - 4);
   const detail = missing ? "no trace" : value;
   const lines = box.height < 14 || label === "" ? [] : [label];
-  if (lines.length > 0 && box.height > 30 && detail.length * characterWidth < box.width) lines.push(detail);
+  if (lines.length > 0 && box.height > 30 && detail.length * smallCharacter < box.width) lines.push(detail);
   element.append(...lines.map((line, i) => svg("text", {
-    class: i === 0 ? "middle strong" : "middle", x: box.width / 2, dy: "0.35em",
+    class: i === 0 ? "middle strong" : "middle small", x: box.width / 2, dy: "0.35em",
     y: box.height / 2 + 13 * (i - (lines.length - 1) / 2),
   }, line)));
   return styled(element, { "--color": css(color), "--ink": inkOn(color) });

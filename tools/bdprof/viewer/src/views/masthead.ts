@@ -22,9 +22,10 @@ export function masthead({ trace, traffic }: App): HTMLElement {
     [bytes(sum(traffic.bytesSent)), "sent"],
     [bytes(sum(trace.work.pagedIn)), "paged in"],
   ];
+  const command = trace.command.replace(/^\/\S*\//, ""); // Without the program's folder.
   return el("header", { id: "masthead" },
     el("h1", {}, "bd", el("span", {}, "prof")),
-    el("div", { class: "job" }, el("code", { title: trace.command }, trace.command),
+    el("div", { class: "job" }, el("code", { title: trace.command }, command),
       el("time", {}, dateOf(trace.began))),
     el("ul", {}, ...facts.map(([value, name]) => el("li", {}, el("b", {}, value), ` ${name}`))));
 }

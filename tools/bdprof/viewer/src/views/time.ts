@@ -69,6 +69,7 @@ export function timeView(app: App): View {
     const labels = range(0, units.length, every).map((i) => svg("text",
       { class: "middle", x: (i + 0.5) * pitch, y: height + 14 }, fit(units[i].label, every * pitch)));
 
+    const axisName = svg("text", { class: "end", x: -10, y: height + 14 }, units[0].level);
     const veil = svg("path", { class: "veil" });
     const cursor = svg("path", { class: "cursor" });
     const surface = svg("rect", { class: "surface", width, height });
@@ -85,11 +86,11 @@ export function timeView(app: App): View {
     surface.addEventListener("click", () => app.pick(units[pointed]));
     body.replaceChildren(svg("svg", { width: outerWidth, height: height + margin.top + margin.bottom },
       svg("g", { transform: `translate(${margin.left} ${margin.top})` },
-        grid(scale, width, y), ...bars, ...labels, veil, cursor, surface)));
+        grid(scale, width, y), ...bars, ...labels, axisName, veil, cursor, surface)));
 
     const columns = (test: (covered: Unit[]) => boolean) =>
       shown.map((_, column) => (test(units.slice(column * merged, (column + 1) * merged))
-        ? `M${column * stride} 0h${stride}v${height}h${-stride}z`
+        ? `M${(column + 0.5) * stride - thickness / 2} 0h${thickness}v${height}h${-thickness}z`
         : "")).join("");
     return memo((selected: ReadonlySet<number>, hover: Unit | null) => {
       veil.setAttribute("d", columns((covered) =>

@@ -8,10 +8,11 @@ import { memo } from "../memo";
 import { type Box, heightAt, makeCurves, passesThrough } from "../model/curves";
 import { type Span, spanName } from "../model/frames";
 import { type Measure, measures, positiveExtent, series } from "../model/measures";
+import { findHeavyUnit, findSpike } from "../model/outliers";
 import { type Unit, fullName, sameUnit, touches } from "../model/units";
 import { css, faded, unitColor } from "../ui/colors";
-import { el, fit, styled, svg } from "../ui/dom";
-import { capital, exact } from "../ui/format";
+import { characterWidth, el, fit, styled, svg } from "../ui/dom";
+import { brief, capital, exact } from "../ui/format";
 import { paintCurves } from "../ui/paint_curves";
 import { grid, valueScale } from "../ui/scales";
 import { withTip } from "../ui/tooltip";
@@ -28,16 +29,34 @@ const height = 124;
 const padding = { top: 14, bottom: 3 };
 const mostLabels = 3;
 
+interface Label {
+  text: string;
+  half: number; // Of its width.
+  x: number;
+  y: number;
+}
+
+/** Leaves out a label that would touch an earlier one. */
+function drawLabels(labels: Label[]): SVGElement[] {
+  const touch = (a: Label, b: Label) => Math.abs(a.y - b.y) < 12 && Math.abs(a.x - b.x) < a.half + b.half + 4;
+  return labels
+    .filter((label, i) => !labels.slice(0, i).some((other) => touch(label, other)))
+    .map(({ text, x, y }) => svg("text", { class: "middle strong halo", x, y }, text));
+}
+
 export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
   const { trace, units, frames } = app;
   const { width, edges } = axis;
   const { name, dimension } = measures[measure];
   const values = series(trace, measure, units, frames, app.traffic);
-  const extent = positiveExtent(values);
-  const scale = valueScale(dimension, extent, app.state.log, 3);
+  const [least, most] = positiveExtent(values);
+  const spike = app.state.log ? null : findSpike(values, frames.length);
+  const ceiling = spike?.ceiling ?? most;
+  const scale = valueScale(dimension, [least, ceiling], app.state.log, 3);
   const y = (share: number) => height - padding.bottom - share * (height - padding.top - padding.bottom);
+  const heightOf = (value: number) => y(scale.share(Math.min(value, ceiling)));
   const middles = frames.map((_, i) => (edges[i] + edges[i + 1]) / 2);
-  const curves = makeCurves(values, middles, width, (value) => y(scale.share(value)));
+  const curves = makeCurves(values, middles, width, heightOf);
   const frameAt = (x: number) => Math.max(0, Math.min(frames.length - 1, bisectRight(edges, x) - 1));
 
   const band = svg("rect", { class: "band", height });
@@ -47,7 +66,7 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
   const brushLayer = svg("g", { class: "brush" });
   const layer = (...children: SVGElement[]) => svg("svg", { width, height }, ...children);
   const picture = el("div");
-  const nothing = svg("text", { class: "middle", x: width / 2, y: height / 2 }, extent[1] > 0 ? "" : "None");
+  const nothing = svg("text", { class: "middle", x: width / 2, y: height / 2 }, most > 0 ? "" : "None");
   const element = styled(
     el("div", { "class": "layers plot", "role": "img", "aria-label": `${name}, for each unit and frame` },
       layer(band, grid(scale, width, y), nothing), picture, layer(hovered, dot, labels, brushLayer)),
@@ -59,7 +78,7 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
     const nearest = leastIndex(range(units.length), (i) => Math.abs(heightAt(curves, i, x) - pointerY)) ?? 0;
     const value = (unit: number) => values[unit * frames.length + pointed];
     app.hover(units[nearest]);
-    dot.setAttribute("transform", `translate(${middles[pointed]} ${y(scale.share(value(nearest)))})`);
+    dot.setAttribute("transform", `translate(${middles[pointed]} ${heightOf(value(nearest))})`);
     dot.setAttribute("visibility", "visible");
     return {
       title: fullName(trace, units[nearest]),
@@ -89,13 +108,17 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
   });
   select(brushLayer).call(box);
 
-  const peakLabel = (unit: number, place: number) => {
-    const frame = maxIndex(values.subarray(unit * frames.length, (unit + 1) * frames.length));
-    const text = fit(units[unit].name, 120);
-    const x = Math.max(text.length * 3.6, Math.min(width - text.length * 3.6, middles[frame]));
-    const top = y(scale.share(values[unit * frames.length + frame])) - 5;
-    return { text, x, top, place };
+  const labelAt = (text: string, frame: number, value: number): Label => {
+    const half = text.length * characterWidth / 2;
+    return { text, half, x: Math.max(half, Math.min(width - half, middles[frame])), y: heightOf(value) - 5 };
   };
+  const peakLabel = (unit: number) => {
+    const own = values.subarray(unit * frames.length, (unit + 1) * frames.length);
+    const frame = maxIndex(own, (value) => (value > ceiling ? 0 : value));
+    return labelAt(fit(units[unit].name, 120), frame, own[frame]);
+  };
+  const spikeLabels = spike ? [labelAt(`↑ ${brief[dimension](spike.value)}`, spike.frame, ceiling)] : [];
+  const heavy = findHeavyUnit(values, frames.length);
   const paint = memo((selected: ReadonlySet<number>) => {
     if (boxed && selected !== boxed) box.clear(select(brushLayer));
     const pens = units.map((unit, curve) => ({ curve, color: unitColor(trace, unit) }));
@@ -103,12 +126,9 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
     const rest = pens.filter(({ curve }) => !touches(units[curve], selected));
     const back = front.length > 0 ? rest.map(({ curve }) => ({ curve, color: faded })) : rest;
     picture.replaceChildren(paintCurves(curves, back, front, width, height));
-    const few = front.length <= mostLabels && extent[1] > 0;
-    const named = few ? front.map((pen, i) => peakLabel(pen.curve, i)) : [];
-    const clear = named.filter((label) => !named.slice(0, label.place).some((other) =>
-      Math.abs(other.top - label.top) < 12 && Math.abs(other.x - label.x) < 7 * label.text.length));
-    labels.replaceChildren(...clear.map(({ text, x, top }) =>
-      svg("text", { class: "middle strong halo", x, y: top }, text)));
+    const named = front.length === 0 && heavy !== null ? [heavy] : front.map((pen) => pen.curve);
+    const few = named.length <= mostLabels && most > 0;
+    labels.replaceChildren(...drawLabels([...spikeLabels, ...few ? named.map(peakLabel) : []]));
   });
   const point = memo((hover: Unit | null) => {
     const curve = units.findIndex((unit) => sameUnit(unit, hover));
