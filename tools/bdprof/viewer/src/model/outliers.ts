@@ -6,15 +6,15 @@ const spike = { mostFrames: 3, mostShare: 0.1, factor: 4 };
 const headroom = 1.25;
 const heavier = 2;
 
-/** If spikes would flatten the other frames: the value to cut the axis at, and the highest spike. */
-export function findSpike(values: Float64Array, frames: number) {
+/** If spikes would flatten the other frames: where to cut the axis, and the spikes, highest first. */
+export function findSpikes(values: Float64Array, frames: number) {
   const peaks = new Float64Array(frames);
   for (let i = 0; i < values.length; i++) peaks[i % frames] = Math.max(peaks[i % frames], values[i]);
-  const frame = maxIndex(peaks);
-  const spikes = Math.min(spike.mostFrames, Math.floor(frames * spike.mostShare));
-  const usual = peaks.slice().sort()[frames - 1 - spikes];
-  if (usual === 0 || peaks[frame] <= spike.factor * usual) return null;
-  return { ceiling: headroom * usual, frame, value: peaks[frame] };
+  const falling = Array.from(peaks, (value, frame) => ({ value, frame })).sort((a, b) => b.value - a.value);
+  const usual = falling[Math.min(spike.mostFrames, Math.floor(frames * spike.mostShare))].value;
+  if (usual === 0 || falling[0].value <= spike.factor * usual) return null;
+  const ceiling = headroom * usual;
+  return { ceiling, spikes: falling.filter(({ value }) => value > ceiling) };
 }
 
 /** The unit with the greatest total, if that is far above the median. */

@@ -16,8 +16,8 @@ const partNames: Record<TimePart, string> = {
   running: "Running", diskWait: "Disk wait", slotWait: "Slot wait", blocked: "Blocked",
 };
 const allParts = Object.keys(partNames) as TimePart[];
-const margin = { left: 52, top: 6, bottom: 18 };
-const height = 126;
+const margin = { left: 52, top: 6, bottom: 21 };
+const height = 123;
 const narrowest = 2;
 
 export function timeView(app: App): View {
@@ -67,9 +67,9 @@ export function timeView(app: App): View {
     const labelWidth = Math.min(72, (max(units, (unit) => unit.label.length) ?? 1) * characterWidth + 4);
     const every = 2 ** Math.max(0, Math.ceil(Math.log2(labelWidth / pitch)));
     const labels = range(0, units.length, every).map((i) => svg("text",
-      { class: "middle", x: (i + 0.5) * pitch, y: height + 14 }, fit(units[i].label, every * pitch)));
+      { class: "middle", x: (i + 0.5) * pitch, y: height + 17 }, fit(units[i].label, every * pitch)));
 
-    const axisName = svg("text", { class: "end", x: -10, y: height + 14 }, units[0].level);
+    const axisName = svg("text", { class: "end", x: -10, y: height + 17 }, units[0].level);
     const veil = svg("path", { class: "veil" });
     const cursor = svg("path", { class: "cursor" });
     const surface = svg("rect", { class: "surface", width, height });

@@ -8,7 +8,7 @@ import { memo } from "../memo";
 import { type Box, heightAt, makeCurves, passesThrough } from "../model/curves";
 import { type Span, spanName } from "../model/frames";
 import { type Measure, measures, positiveExtent, series } from "../model/measures";
-import { findHeavyUnit, findSpike } from "../model/outliers";
+import { findHeavyUnit, findSpikes } from "../model/outliers";
 import { type Unit, fullName, sameUnit, touches } from "../model/units";
 import { css, faded, unitColor } from "../ui/colors";
 import { characterWidth, el, fit, styled, svg } from "../ui/dom";
@@ -50,8 +50,8 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
   const { name, dimension } = measures[measure];
   const values = series(trace, measure, units, frames, app.traffic);
   const [least, most] = positiveExtent(values);
-  const spike = app.state.log ? null : findSpike(values, frames.length);
-  const ceiling = spike?.ceiling ?? most;
+  const cut = app.state.log ? null : findSpikes(values, frames.length);
+  const ceiling = cut?.ceiling ?? most;
   const scale = valueScale(dimension, [least, ceiling], app.state.log, 3);
   const y = (share: number) => height - padding.bottom - share * (height - padding.top - padding.bottom);
   const heightOf = (value: number) => y(scale.share(Math.min(value, ceiling)));
@@ -117,7 +117,8 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
     const frame = maxIndex(own, (value) => (value > ceiling ? 0 : value));
     return labelAt(fit(units[unit].name, 120), frame, own[frame]);
   };
-  const spikeLabels = spike ? [labelAt(`↑ ${brief[dimension](spike.value)}`, spike.frame, ceiling)] : [];
+  const spikeLabels = (cut?.spikes ?? []).map(({ value, frame }) =>
+    labelAt(`↑ ${brief[dimension](value)}`, frame, ceiling));
   const heavy = findHeavyUnit(values, frames.length);
   const paint = memo((selected: ReadonlySet<number>) => {
     if (boxed && selected !== boxed) box.clear(select(brushLayer));
