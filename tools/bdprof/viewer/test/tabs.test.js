@@ -21,7 +21,7 @@ scenario("Turns shows who ran, over the host's disk traffic", async () => {
   assert.equal(await text("#lane-2 h3"), "node2 2 ranks · 1 slot · budget 64 MiB");
   const opacity = async (second, row) => (await pixel("#lane-2 canvas", second / 6, row / 2))[3];
   assert.deepEqual([await opacity(0.25, 1), await opacity(0.75, 1), await opacity(0.75, 0)], [0, 255, 0]);
-  assert.equal(await opacity(0.25, 0), Math.round(255 * (0.15 + 0.85 / 4)));
+  assert.equal(await opacity(0.25, 0), Math.round(255 * (0.35 + 0.65 / 4)));
   assert.match(await pointAt("#lane-2 canvas", 2.75 / 6, 0.75),
     /^rank 5 .* Superstep 2 \(relax\) Turns 3 Ran for 500 ms Between 2.500 s and 3.000 s/);
   assert.match(await pointAt("#lane-2 canvas", 2.25 / 6, 0.75), /^rank 5, not running/);

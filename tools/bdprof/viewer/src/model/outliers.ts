@@ -17,9 +17,10 @@ export function findSpikes(values: Float64Array, frames: number) {
   return { ceiling, spikes: falling.filter(({ value }) => value > ceiling) };
 }
 
-/** The unit with the greatest total, if that is far above the median. */
-export function findHeavyUnit(values: Float64Array, frames: number): number | null {
-  const totals = range(0, values.length, frames).map((first) => sum(values.subarray(first, first + frames)));
+/** The unit with the greatest total, if that is far above the median. No value counts above `ceiling`. */
+export function findHeavyUnit(values: Float64Array, frames: number, ceiling: number): number | null {
+  const totals = range(0, values.length, frames)
+    .map((first) => sum(values.subarray(first, first + frames), (value) => Math.min(value, ceiling)));
   const heaviest = maxIndex(totals);
   return totals[heaviest] > heavier * (median(totals) ?? 0) ? heaviest : null;
 }

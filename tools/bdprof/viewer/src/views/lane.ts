@@ -42,7 +42,7 @@ function turnsPicture(app: App, { host: { ranks }, view, width }: Lane): HTMLCan
       if (share <= 0) return;
       const at = 4 * (row * element.width + x);
       for (let channel = 0; channel < 3; channel++) image.data[at + channel] = color[channel];
-      image.data[at + 3] = 255 * (0.15 + 0.85 * share);
+      image.data[at + 3] = 255 * (0.35 + 0.65 * share);
     });
   });
   context.putImageData(image, 0, 0);

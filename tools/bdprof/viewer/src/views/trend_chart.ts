@@ -119,7 +119,7 @@ export function trendChart(app: App, measure: Measure, axis: TimeAxis) {
   };
   const spikeLabels = (cut?.spikes ?? []).map(({ value, frame }) =>
     labelAt(`↑ ${brief[dimension](value)}`, frame, ceiling));
-  const heavy = findHeavyUnit(values, frames.length);
+  const heavy = findHeavyUnit(values, frames.length, ceiling);
   const paint = memo((selected: ReadonlySet<number>) => {
     if (boxed && selected !== boxed) box.clear(select(brushLayer));
     const pens = units.map((unit, curve) => ({ curve, color: unitColor(trace, unit) }));
