@@ -5,13 +5,20 @@ foreach(header engine.hpp vertex_program.hpp)
   configure_file(${PROJECT_SOURCE_DIR}/include/bdgraph/${header} ${headers}/${header} COPYONLY)
 endforeach()
 
+# The trees that `bdgraph train` fitted are compiled in.
+find_package(nlohmann_json 3.9 REQUIRED)
+file(READ model/default_trees.json trees)
+file(CONFIGURE OUTPUT default_trees.inc CONTENT "R\"json(@trees@)json\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS model/default_trees.json)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(bdgraph_core STATIC ${sources})
 target_include_directories(bdgraph_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(bdgraph_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bdgraph_core
   PUBLIC mpich_headers Threads::Threads
   PRIVATE ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map
-          ${CMAKE_DL_LIBS})
+          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(bdgraph SHARED $<TARGET_OBJECTS:bdgraph_core>)

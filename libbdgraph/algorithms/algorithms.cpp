@@ -13,8 +13,8 @@ struct Entry {
 };
 
 constexpr Entry kEntries[] = {
-    {"pagerank", pagerank, false, "auto pull"},
-    {"bfs", bfs, true, "auto push pull"},
+    {"pagerank", pagerank, false, "auto edge push pull pull-nodiv"},
+    {"bfs", bfs, true, "auto edge reverse-edge push pull classic"},
     {"sssp", sssp, true, "auto"},
     {"wcc", wcc, false, "auto union-find labels"},
     {"cdlp", cdlp, false, "auto"},
@@ -36,7 +36,17 @@ void add_algorithm_options(CommandLine& line, JobOptions& options) {
            [&](const Argument& argument) { options.damping = argument.real(0, 0.999); });
   line.add("--scheme SCHEME", "how nodes share values: auto, vpc-mw, vpc-ring or epc",
            [&](const Argument& argument) { options.scheme = argument.choice("auto vpc-mw vpc-ring epc"); });
-  line.add("--variant NAME", "auto; for bfs, push or pull; for wcc, union-find or labels", options.variant);
+  line.add(
+      "--variant NAME",
+      "auto, edge, push, pull; pagerank: pull-nodiv; bfs: reverse-edge, classic; wcc: union-find, labels",
+      options.variant);
+  add_model_options(line, options);
+}
+
+void add_model_options(CommandLine& line, JobOptions& options) {
+  line.add("--profile FILE", "from calibrate (~/.config/bdgraph/profile.json, or else defaults)",
+           options.profile);
+  line.add("--trees FILE", "from train (~/.config/bdgraph/trees.json, or else bdgraph's own)", options.trees);
 }
 
 Task algorithm(const std::string& name, const JobOptions& options) {
@@ -49,11 +59,6 @@ Task algorithm(const std::string& name, const JobOptions& options) {
     throw UsageError(name + " runs until it is done, so --iterations does not apply");
   }
   return {.name = name, .check = name == "sssp" ? refuse_negative_weights : nullptr, .run = entry->run};
-}
-
-Scheme scheme_of(const JobOptions& options) {
-  if (options.scheme == "epc") return Scheme::kEdgeCombining;
-  return options.scheme == "vpc-mw" ? Scheme::kMasterWorker : Scheme::kRing;
 }
 
 }  // namespace bdgraph

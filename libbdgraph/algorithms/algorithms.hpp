@@ -10,10 +10,10 @@ namespace bdgraph {
 inline constexpr const char* kAlgorithms = "pagerank bfs sssp wcc cdlp lcc";
 
 void add_algorithm_options(CommandLine& line, JobOptions& options);
+// Only those that name the files of the models.
+void add_model_options(CommandLine& line, JobOptions& options);
 // Throws a UsageError if there is none of that name, or the options do not suit it.
 Task algorithm(const std::string& name, const JobOptions& options);
-
-Scheme scheme_of(const JobOptions& options);
 
 void pagerank(Job& job);
 void bfs(Job& job);

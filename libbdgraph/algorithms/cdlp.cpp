@@ -3,11 +3,10 @@
 #include "libbdgraph/algorithms/algorithms.hpp"
 #include "libbdgraph/base/sort.hpp"
 #include "libbdgraph/base/text.hpp"
+#include "libbdgraph/model/choose.hpp"
 
 namespace bdgraph {
 namespace {
-
-constexpr uint64_t kDefaultIterations = 10;
 
 Ordinal commonest(std::span<Ordinal> labels) {
   sort(labels);
@@ -64,16 +63,18 @@ class Batch {
 
 void cdlp(Job& job) {
   Graph& graph = job.graph;
+  const Workload workload = workload_of("cdlp", job.options, job.store);
+  const Scheme scheme = choose(job, workload).scheme;
   graph.plan_memory(2 * sizeof(Ordinal) * graph.linked(), 2);
   std::vector<Ordinal> labels = own_ordinals(graph);
   Milestone at = job.checkpoints.restore(graph, labels).value_or(Milestone{});
   {
     const Shared<Ordinal> shared(job.world, graph.linked());
     job.end_setup();
-    while (at.superstep < job.options.iterations.value_or(kDefaultIterations)) {
+    while (at.superstep < static_cast<uint64_t>(workload.iterations)) {
       copy_own(graph, labels, shared);
       job.world.sync();
-      share_values(graph, scheme_of(job.options), shared, sizeof(Ordinal));
+      job.note_exchange(share_values(graph, scheme, shared, sizeof(Ordinal)));
       Batch batch(graph, shared, labels);
       for_each_row(graph, graph.own_visits(), [&](Index, auto in, auto out) { batch.add(in, out); });
       batch.flush();

@@ -6,6 +6,7 @@
 
 #include "libbdgraph/algorithms/algorithms.hpp"
 #include "libbdgraph/base/text.hpp"
+#include "libbdgraph/model/choose.hpp"
 
 namespace bdgraph {
 namespace {
@@ -143,11 +144,11 @@ std::vector<Ordinal> find_by_labels(Job& job) {
   Graph& graph = job.graph;
   std::vector<Ordinal> labels = own_ordinals(graph);
   Milestone at = job.checkpoints.restore(graph, labels).value_or(Milestone{});
-  Spread<Least> spread(graph, scheme_of(job.options), true);
+  Spread<Least> spread(graph, choose(job, workload_of("wcc", job.options, job.store)).scheme, true);
   job.end_setup();
   for (;;) {
     copy_own(graph, labels, spread.values());
-    spread.run(labels);
+    job.note_exchange(spread.run(labels));
     const uint64_t changed = count_changes(graph, labels, spread.values());
     job.end_superstep("iteration " + std::to_string(++at.superstep), counted(changed, "label") + " changed");
     if (changed == 0) return labels;

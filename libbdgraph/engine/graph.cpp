@@ -27,11 +27,36 @@ std::vector<uint32_t> balanced_bounds(std::span<const Block> blocks, int runs) {
   return bounds;
 }
 
+std::vector<uint32_t> part_bounds(const Store& store, int parts) {
+  if (store.parts() == 0 || store.parts() % parts != 0) return balanced_bounds(store.linked_blocks(), parts);
+  std::vector<uint32_t> bounds;
+  for (int part = 0; part <= parts; ++part)
+    bounds.push_back(store.part_bounds()[part * (store.parts() / parts)]);
+  return bounds;
+}
+
+uint64_t window_count(uint64_t bytes, uint64_t budget) {
+  return std::max<uint64_t>(1, units_for(bytes, budget / 3));
+}
+
+double edge_bytes(const Store& store, int directions) {
+  double bytes = 0;
+  for (const Block& block : store.linked_blocks()) bytes += block.neighbours[kOut].bytes;
+  return bytes * (store.summary().directed != 0 ? directions : 1);
+}
+
+double cached_share(const Store& store, uint64_t budget, int ranks, uint64_t state_bytes, int directions,
+                    double share_read) {
+  double room = 0.9 * static_cast<double>(budget) - static_cast<double>(state_bytes + ranks * kRankBytes);
+  for (const Block& block : store.linked_blocks())
+    room -= share_read * (block.ends[kOut].bytes + block.ends[kIn].bytes);
+  const double wanted = share_read * edge_bytes(store, directions);
+  return wanted > 0 ? room / wanted : 1;
+}
+
 Graph::Graph(const World& job_world, const Store& job_store, uint64_t budget)
-    : world(job_world), store(job_store), budget_(budget) {
+    : world(job_world), store(job_store), budget_(budget), part_bounds_(part_bounds(store, world.parts())) {
   const std::span all = store.blocks();
-  part_bounds_ = balanced_bounds({all.begin(), std::ranges::lower_bound(all, linked(), {}, &Block::first)},
-                                 world.parts());
   for (int part = 0; part < world.parts(); ++part) {
     for (uint32_t block = part_bounds_[part]; block < part_bounds_[part + 1]; ++block) {
       owners_.push_back(world.members[part][block % world.members[part].size()]);
@@ -51,7 +76,7 @@ Range Graph::range_of(int part) const {
 }
 
 std::vector<Range> Graph::windows(Range range, size_t value_bytes) const {
-  const uint64_t count = std::max<uint64_t>(1, units_for(uint64_t{range.size()} * value_bytes, budget_ / 3));
+  const uint64_t count = window_count(uint64_t{range.size()} * value_bytes, budget_);
   std::vector<Range> windows;
   const auto bound = [&](uint64_t i) { return static_cast<Index>(range.begin + range.size() * i / count); };
   for (uint64_t i = 0; i < count; ++i) windows.push_back({bound(i), bound(i + 1)});
@@ -59,14 +84,14 @@ std::vector<Range> Graph::windows(Range range, size_t value_bytes) const {
 }
 
 void Graph::plan_memory(uint64_t state_bytes, int directions, double share_read) {
-  double edge_bytes = 0;
-  double room =
-      0.9 * static_cast<double>(budget_) - static_cast<double>(state_bytes + world.locals() * kRankBytes);
-  for (const Block& block : blocks()) {
-    edge_bytes += share_read * block.neighbours[kOut].bytes * (is_directed() ? directions : 1);
-    room -= share_read * (block.ends[kOut].bytes + block.ends[kIn].bytes);
-  }
-  cached_share_ = edge_bytes > 0 ? room / edge_bytes : 1;
+  cached_share_ = cached_share(store, budget_, world.locals(), state_bytes, directions, share_read);
+}
+
+std::vector<Visit> Graph::dealt_visits() const {
+  std::vector<Visit> visits;
+  for (uint32_t block = world.local; block < blocks().size(); block += world.locals())
+    visits.push_back({block});
+  return visits;
 }
 
 EdgeReader& Graph::reader(Direction direction) {

@@ -26,6 +26,18 @@ inline std::span<const Index> within(std::span<const Index> list, Range range) {
 // Cuts blocks into runs that cost about the same to sweep. Gives `runs` + 1 bounds.
 std::vector<uint32_t> balanced_bounds(std::span<const Block> blocks, int runs);
 
+// The same for the parts of a job, and the vertices that have edges. It keeps to a store's own parts if it
+// can.
+std::vector<uint32_t> part_bounds(const Store& store, int parts);
+
+// Values that are read at random must be in memory. A sweep is repeated for so many pieces of them.
+uint64_t window_count(uint64_t bytes, uint64_t budget);
+// Of the lists of neighbours, as they are packed.
+double edge_bytes(const Store& store, int directions);
+// Which share of the edges that a part reads its budget can cache, as in plan_memory(). It is not clamped.
+double cached_share(const Store& store, uint64_t budget, int ranks, uint64_t state_bytes, int directions,
+                    double share_read);
+
 // A rank keeps a value for each of its vertices in one array, block after block.
 struct OwnBlock {
   uint32_t index;
@@ -40,12 +52,14 @@ class Graph {
 
   Index linked() const { return store.summary().linked; }
   bool is_directed() const { return store.summary().directed != 0; }
-  std::span<const Block> blocks() const { return store.blocks().first(part_bounds_.back()); }
+  std::span<const Block> blocks() const { return store.linked_blocks(); }
   Range range_of(int part) const;
   int owner(uint32_t block) const { return owners_[block]; }
 
   const std::vector<OwnBlock>& own() const { return own_; }
   const std::vector<Visit>& own_visits() const { return own_visits_; }
+  // This rank's share when a part goes through the blocks of all parts.
+  std::vector<Visit> dealt_visits() const;
   size_t own_vertices() const { return own_vertices_; }
   // For a block, or a vertex, of this rank's.
   const OwnBlock& own_block(uint32_t block) const { return own_[(block - own_[0].index) / world.locals()]; }
@@ -54,8 +68,7 @@ class Graph {
     return own.place + (vertex - own.block.first);
   }
 
-  // Values that are read at random must be in memory. A sweep is repeated for each of these pieces of a
-  // range.
+  // Cuts a range into window_count() pieces.
   std::vector<Range> windows(Range range, size_t value_bytes) const;
   uint64_t budget() const { return budget_; }
 
@@ -65,6 +78,9 @@ class Graph {
   void plan_memory(uint64_t state_bytes, int directions) {
     plan_memory(state_bytes, directions, 1.0 / world.parts());
   }
+  // In the place of plan_memory(), for measurements.
+  void keep_resident(double share) { cached_share_ = share; }
+  double resident() const { return std::clamp(cached_share_, 0.0, 1.0); }
   EdgeReader& reader(Direction direction);
 
   // Calls visit(vertex, its neighbours, its rows, the number of its first edge there) for each of an

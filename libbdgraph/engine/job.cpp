@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 
+#include <cmath>
 #include <cstdio>
 
+#include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/engine/schemes.hpp"
 #include "libbdgraph/import/import.hpp"
@@ -13,6 +15,8 @@ namespace bdgraph {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
+
+constexpr size_t kMostTimesKept = 2048;
 
 std::optional<Index> find_source(const JobOptions& options, const Store& store) {
   if (options.source.empty()) return std::nullopt;
@@ -89,14 +93,33 @@ void Job::end_superstep(const std::string& label, const std::string& detail) {
   marks::superstep(label);
   const Clock::time_point now = Clock::now();
   const Seconds took = now - std::exchange(last_step_, now);
+  if (options.stats && exchanging_ && nanoseconds_.size() < kMostTimesKept) {
+    for (const double seconds : {took.count(), *exchanging_})
+      nanoseconds_.push_back(std::llround(seconds * 1e9));
+  }
   if (world.rank != 0 || options.quiet || now - last_report_ < Seconds(reports_ < 30 ? 0.1 : 5)) return;
   std::fprintf(stderr, "%s, %s; %.3f s\n", label.c_str(), detail.c_str(), took.count());
   last_report_ = now;
   ++reports_;
 }
 
+void Job::announce(const std::string& choice) const {
+  if (world.rank == 0 && !options.quiet) std::fprintf(stderr, "%s\n", choice.c_str());
+}
+
+void Job::print_iteration_times() const {
+  std::vector<uint64_t> slowest = nanoseconds_;
+  world.combine(slowest, MPI_MAX);
+  std::vector<double> seconds[2];
+  for (size_t i = 0; i < slowest.size(); ++i) seconds[i % 2].push_back(static_cast<double>(slowest[i]) / 1e9);
+  if (world.rank != 0) return;
+  std::fprintf(stderr, "an iteration took %.6f s, of which %.6f s exchanging values (medians)\n",
+               median(seconds[0]), median(seconds[1]));
+}
+
 void Job::conclude(const std::string& summary) const {
   marks::superstep("output");
+  if (!nanoseconds_.empty()) print_iteration_times();
   if (world.rank != 0 || options.quiet) return;
   std::fprintf(stderr, "%s: %s\ncomputed in %.3f s on %s; wrote %s in %.3f s\n", name_.c_str(),
                summary.c_str(), Seconds(computed_.value_or(start_) - start_).count(),

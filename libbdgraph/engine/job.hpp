@@ -29,7 +29,10 @@ class Job {
 
   // Ends the trace's first superstep, which is all that comes before the first iteration.
   void end_setup();
-  // Rank 0 prints these on stderr: the first now and then, and the second in the end.
+  // For --stats: how long this rank took in this superstep to exchange values with other parts.
+  void note_exchange(double seconds) { exchanging_ = seconds; }
+  // Rank 0 prints these on stderr: at once, now and then, and in the end.
+  void announce(const std::string& choice) const;
   void end_superstep(const std::string& label, const std::string& detail);
   void conclude(const std::string& summary) const;
 
@@ -55,6 +58,7 @@ class Job {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void print_iteration_times() const;
   void gather(const SharedBytes& values, size_t value_bytes) const;
 
   std::unique_ptr<NewFile> output_;
@@ -72,6 +76,8 @@ class Job {
   Clock::time_point last_report_ = start_;
   std::optional<Clock::time_point> computed_;
   int reports_ = 0;
+  std::optional<double> exchanging_;
+  std::vector<uint64_t> nanoseconds_;  // Of the first iterations, and of the exchange in each, by turns.
 };
 
 // All that can be checked before ranks start, so that a mistake gets one clear message.

@@ -26,6 +26,9 @@ struct JobOptions {
   std::optional<double> tolerance;
   std::string scheme = "auto";
   std::string variant = "auto";
+  std::string profile;
+  std::string trees;
+  bool stats = false;
 
   IfPresent if_present() const {
     return force ? IfPresent::kReplace : checkpoint.resume ? IfPresent::kAcceptEqual : IfPresent::kRefuse;

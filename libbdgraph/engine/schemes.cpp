@@ -69,9 +69,10 @@ void gather_at_first_part(const Graph& graph, const SharedBytes& values, size_t 
   graph.world.sync();
 }
 
-void share_values(const Graph& graph, Scheme scheme, const SharedBytes& values, size_t value_bytes) {
+double share_values(const Graph& graph, Scheme scheme, const SharedBytes& values, size_t value_bytes) {
   const World& world = graph.world;
-  if (world.parts() == 1) return;
+  if (world.parts() == 1) return 0;
+  Stopwatch watch;
   const marks::Region region("exchange");
   const Values passed(graph, values, value_bytes);
   if (world.is_leader() && scheme == Scheme::kMasterWorker) {
@@ -81,18 +82,16 @@ void share_values(const Graph& graph, Scheme scheme, const SharedBytes& values, 
     passed.pass_round_ring();
   }
   world.sync();
+  return watch.lap();
 }
 
-Boundary::Boundary(Graph& graph, bool both_directions) {
+Boundary::Boundary(Graph& graph, bool both_directions, bool keeps_edges) {
   const World& world = graph.world;
   const Range sources = graph.range_of(world.part);
-  std::vector<Visit> visits;
-  for (uint32_t block = world.local; block < graph.blocks().size(); block += world.locals())
-    visits.push_back({block});
+  std::vector<Visit> visits = graph.dealt_visits();
   std::ranges::stable_sort(visits, {}, [&](const Visit& visit) { return graph.owner(visit.block); });
 
   std::vector<uint64_t> counts(world.size);
-  std::vector<Index> targets;
   RowCursor cursors[2];
   RowPacker packer;
   sweep(graph, visits, both_directions, [&](uint32_t block, const Rows& in, const Rows& out) {
@@ -108,11 +107,13 @@ Boundary::Boundary(Graph& graph, bool both_directions) {
       targets.push_back(graph.blocks()[block].first + row);
     }
     counts[graph.owner(block)] += packer.rows();
-    if (packer.rows() > 0) pieces.push_back(packer.finish());
+    if (PackedRows piece = packer.finish(); keeps_edges && piece.count > 0)
+      pieces.push_back(std::move(piece));
   });
   rows = targets.size();
   exchange.emplace(counts).run(targets, places);
   for (uint32_t& place : places) place = graph.place(place);
+  if (keeps_edges) targets = std::vector<Index>();
 }
 
 }  // namespace bdgraph

@@ -1,8 +1,10 @@
 #include "libbdgraph/engine/world.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <exception>
+#include <map>
 #include <numeric>
 
 namespace bdgraph {
@@ -35,6 +37,21 @@ World::World() {
   MPI_Allgather(&part, 1, MPI_INT, part_of.data(), 1, MPI_INT, MPI_COMM_WORLD);
   members.resize(1 + *std::ranges::max_element(part_of));
   for (int other = 0; other < size; ++other) members[part_of[other]].push_back(other);
+}
+
+std::vector<int> World::hosts() const {
+  if (parts() == 1) return {0};
+  char name[256] = {};
+  gethostname(name, sizeof name - 1);
+  const uint64_t mine = checksum(bytes_of(name));
+  std::vector<uint64_t> of_rank(size);
+  MPI_Allgather(&mine, 1, MPI_UINT64_T, of_rank.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+  std::map<uint64_t, int> numbers;
+  std::vector<int> of_part;
+  of_part.reserve(members.size());
+  for (const std::vector<int>& ranks : members)
+    of_part.push_back(numbers.try_emplace(of_rank[ranks[0]], numbers.size()).first->second);
+  return of_part;
 }
 
 void World::sync() const {

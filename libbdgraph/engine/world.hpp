@@ -23,6 +23,9 @@ class World {
   int locals() const { return static_cast<int>(members[part].size()); }
   int parts() const { return static_cast<int>(members.size()); }
 
+  // The host of each part, numbered from 0 in the order of the parts.
+  std::vector<int> hosts() const;
+
   // Within the part. What was written to shared memory before it is seen after it, as with combine().
   void sync() const;
   // Over all ranks, in place.

@@ -6,7 +6,7 @@
 
 #include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/text.hpp"
-#include "libbdgraph/import/edge_sorter.hpp"
+#include "libbdgraph/import/edge_writer.hpp"
 #include "libbdgraph/import/id_map.hpp"
 
 namespace bdgraph {
@@ -80,106 +80,21 @@ class Collector : public EdgeSink {
   uint64_t leading_ones_ = 0;  // Weights that came before the first that is not 1, and are not in the spool.
 };
 
-// Turns the sorted edges of one direction into the pieces of the blocks.
-class BlockWriter {
- public:
-  BlockWriter(std::span<Block> blocks, Direction direction, StoreWriter& writer)
-      : blocks_(blocks), direction_(direction), ends_(writer), neighbours_(writer), weights_(writer) {}
-
-  template <class Edge>
-  void write(EdgeSorter<Edge>& sorter, Progress& progress) {
-    std::optional<Edge> held;
-    sorter.drain([&](std::span<const Edge> edges) {
-      for (const Edge& edge : edges) {
-        if (!held || key_of(*held) != key_of(edge)) {
-          if (held) add(*held);
-          held = edge;
-        } else if constexpr (std::is_same_v<Edge, KeyedValue>) {
-          if (std::bit_cast<double>(edge.value) < std::bit_cast<double>(held->value)) held = edge;
-        }
-      }
-      progress.advance(edges.size());
-    });
-    if (held) add(*held);
-    while (!blocks_.empty()) end_row();
-    for (StoreWriter::Batch* batch : {&ends_, &neighbours_, &weights_}) batch->flush();
-  }
-
-  double weight_sum() const { return weight_sum_; }
-
- private:
-  void add(uint64_t key) {
-    while (row_ < key >> 32) end_row();
-    packer_.add(static_cast<Index>(key));
-  }
-
-  void add(const KeyedValue& edge) {
-    add(edge.key);
-    packer_.add_weight(std::bit_cast<double>(edge.value));
-    weight_sum_ += std::bit_cast<double>(edge.value);
-  }
-
-  void end_row() {
-    ++row_;
-    packer_.end_row();
-    Block& block = blocks_.front();
-    if (packer_.rows() < block.rows) return;
-    blocks_ = blocks_.subspan(1);
-    const PackedRows packed = packer_.finish();
-    if (block.edges[direction_] = packed.edges; packed.edges == 0) return;
-    ends_.add(Bytes(packed.ends).first(packed.ends.size() - kOverread), block.ends[direction_]);
-    neighbours_.add(Bytes(packed.neighbours).first(packed.neighbours.size() - kOverread),
-                    block.neighbours[direction_]);
-    weights_.add(packed.weights, block.weights);
-  }
-
-  std::span<Block> blocks_;  // Those that are still to come.
-  const Direction direction_;
-  Index row_ = 0;
-  double weight_sum_ = 0;
-  RowPacker packer_;
-  StoreWriter::Batch ends_;
-  StoreWriter::Batch neighbours_;
-  StoreWriter::Batch weights_;
-};
-
 // Returns the sum of the weights.
 template <class OutEdge>
 double write_edges(Collector& input, bool directed, std::span<Block> blocks, StoreWriter& writer,
                    const Workspace& workspace, Progress& progress) {
-  const uint64_t memory = workspace.budget * 2 / 5;
-  EdgeSorter<OutEdge> out(workspace, directed ? memory / 2 : memory);
-  std::optional<EdgeSorter<uint64_t>> in;
-  if (directed) in.emplace(workspace, memory / 2);
-
+  EdgeWriter<OutEdge> edges(directed, workspace, workspace.budget * 2 / 5);
   const uint64_t entries = 2 * (input.records - input.self_loops);
   progress.begin("sorting edges", entries);
   std::vector<Index> ends(kPage);
   for (size_t count = 0; (count = input.ids->read(ends)) > 0; progress.advance(count)) {
-    for (size_t i = 0; i < count; i += 2) {
-      const uint64_t forward = uint64_t{ends[i]} << 32 | ends[i + 1];
-      const uint64_t backward = std::rotl(forward, 32);
-      if constexpr (std::is_same_v<OutEdge, KeyedValue>) {
-        const uint64_t weight = input.next_weight_bits();
-        out.push({weight, forward});
-        directed ? in->push(backward) : out.push({weight, backward});
-      } else {
-        out.push(forward);
-        (directed ? *in : out).push(backward);
-      }
-    }
+    for (size_t i = 0; i < count; i += 2)
+      edges.add(ends[i], ends[i + 1], std::is_same_v<OutEdge, KeyedValue> ? input.next_weight_bits() : 0);
   }
   input.ids.reset();
-
   progress.begin("writing the store", entries);
-  const auto write_in_edges = [&] {
-    if (directed) BlockWriter(blocks, kIn, writer).write(*in, progress);
-  };
-  std::future<void> in_edges = std::async(std::launch::async, write_in_edges);
-  BlockWriter out_edges(blocks, kOut, writer);
-  out_edges.write(out, progress);
-  in_edges.get();
-  return out_edges.weight_sum();
+  return edges.write(blocks, writer, progress);
 }
 
 // Stops a second reading of the file at the first edge that has the vertex.

@@ -19,16 +19,20 @@ Numbering::Numbering(const DegreeCensus& census, StoreWriter& writer)
     : block_degree_sum_(std::clamp<uint64_t>(census.degree_sum / kLeastBlocks, 1, kMostDegreeSum)),
       ordinal_batch_(writer),
       id_batch_(writer) {
-  for (int group = 0; group < DegreeCensus::kGroups; ++group) {
-    groups_[group].next = linked_ = vertices_;
-    vertices_ += census.vertices[group];
+  for (const uint64_t count : census.vertices) {
+    linked_ = vertices_;
+    if (groups_.size() % DegreeCensus::kGroups == 0) part_starts_.push_back(vertices_);
+    groups_.push_back(count > 0 ? std::make_unique<Group>() : nullptr);
+    if (count > 0) groups_.back()->next = vertices_;
+    vertices_ += count;
   }
+  part_starts_.push_back(linked_);
   if (vertices_ > kMaxVertices)
     throw Error("the graph has more vertices than the limit of " + grouped(kMaxVertices));
 }
 
-Index Numbering::assign(Id id, uint64_t degree) {
-  Group& group = groups_[DegreeCensus::group_of(degree)];
+Index Numbering::assign(Id id, uint64_t degree, int part) {
+  Group& group = *groups_[DegreeCensus::group_of(degree, part)];
   const Index index = group.next++;
   group.ordinals.push(next_ordinal_++);
   group.degree_sum += degree;
@@ -54,12 +58,17 @@ void Numbering::end_page() {
 }
 
 Numbering::Tables Numbering::finish() {
-  for (Group& group : groups_) end_block(group);
+  for (const std::unique_ptr<Group>& group : groups_) {
+    if (group) end_block(*group);
+  }
   end_page();
   ordinal_batch_.flush();
   id_batch_.flush();
   Tables tables{{blocks_.begin(), blocks_.end()}, {id_pages_.begin(), id_pages_.end()}};
   std::ranges::sort(tables.blocks, {}, &Block::first);
+  for (const Index start : part_starts_)
+    tables.part_bounds.push_back(std::ranges::lower_bound(tables.blocks, start, {}, &Block::first) -
+                                 tables.blocks.begin());
   return tables;
 }
 

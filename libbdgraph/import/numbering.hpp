@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
 #include "libbdgraph/store/id_page.hpp"
 #include "libbdgraph/store/packed_list.hpp"
@@ -13,17 +14,21 @@
 
 namespace bdgraph {
 
-// A degree here counts a vertex's edges in both directions, with repeats.
+// A degree here counts a vertex's edges in both directions, with repeats. Each part has its own groups, and
+// the vertices with no edges must be in the last part.
 struct DegreeCensus {
-  static constexpr int kGroups = 65;
-  static int group_of(uint64_t degree) { return std::countl_zero(degree); }
+  static constexpr size_t kGroups = 65;
+  static size_t group_of(uint64_t degree, int part) { return part * kGroups + std::countl_zero(degree); }
 
-  void add(uint64_t degree) {
-    ++vertices[group_of(degree)];
+  DegreeCensus() = default;
+  explicit DegreeCensus(int parts) : vertices(parts * kGroups) {}
+
+  void add(uint64_t degree, int part = 0) {
+    ++vertices[group_of(degree, part)];
     degree_sum += degree;
   }
 
-  std::array<uint64_t, kGroups> vertices{};
+  std::vector<uint64_t> vertices = std::vector<uint64_t>(kGroups);
   uint64_t degree_sum = 0;
 };
 
@@ -35,11 +40,12 @@ class Numbering {
   uint64_t linked() const { return linked_; }
 
   // For each vertex, in the order of the ids.
-  Index assign(Id id, uint64_t degree);
+  Index assign(Id id, uint64_t degree, int part = 0);
 
   struct Tables {
     std::vector<Block> blocks;
     std::vector<IdPage> id_pages;
+    std::vector<uint32_t> part_bounds = {};
   };
   Tables finish();
 
@@ -53,7 +59,8 @@ class Numbering {
   void end_block(Group& group);
   void end_page();
 
-  std::array<Group, DegreeCensus::kGroups> groups_;
+  std::vector<std::unique_ptr<Group>> groups_;  // Null where there are no vertices.
+  std::vector<Index> part_starts_;
   uint64_t vertices_ = 0;
   uint64_t linked_ = 0;
   uint64_t block_degree_sum_;

@@ -18,6 +18,8 @@ enum Direction { kOut, kIn };
 
 inline constexpr std::array<char, 8> kStoreMagic{'\x89', 'B', 'D', 'G', 'R', 'A', 'P', 'H'};
 inline constexpr uint64_t kStoreVersion = 1;
+// The same with the bounds of parts, which each have their vertices in that order.
+inline constexpr uint64_t kPartitionedStoreVersion = 2;
 inline constexpr uint32_t kIdsInPage = 4096;
 
 struct StoreHeader {
@@ -63,7 +65,7 @@ struct Summary {
   Piece first_negative = {};  // Likewise.
 };
 
-// The catalogue is the summary, the blocks and the pages of ids.
+// The catalogue is the summary, the blocks, the pages of ids, and any bounds of parts.
 struct StoreTrailer {
   uint64_t catalogue_offset = 0;
   uint64_t catalogue_checksum = 0;

@@ -1,6 +1,8 @@
 // The edges of a run of vertices in one direction, a row for each vertex: how they are read and written.
 #pragma once
 
+#include <algorithm>
+
 #include "libbdgraph/store/format.hpp"
 #include "libbdgraph/store/packed_list.hpp"
 
@@ -68,6 +70,25 @@ class RowCursor {
   EdgeRange unpacked_;
   std::vector<Index> neighbours_;
 };
+
+// So many edges stay in the first level of the cache while they are worked on.
+inline constexpr uint32_t kStrip = 16 * kChunk;
+
+// Calls visit(the row of each edge, its neighbour) for the edges, a strip at a time.
+template <class Function>
+void for_each_strip(const Rows& rows, Function visit) {
+  const std::vector<uint32_t> ends = rows.ends.all();
+  uint32_t row_of[kStrip];
+  Index neighbours[kStrip];
+  for (uint32_t begin = 0, ended = 0, row = 0; begin < rows.edges(); begin += kStrip) {
+    const uint32_t size = std::min(kStrip, rows.edges() - begin);
+    std::fill_n(row_of, size, 0);
+    for (; ends[ended] < begin + size; ++ended) row_of[ends[ended] - begin] = ended + 1;
+    for (uint32_t i = 0; i < size; ++i) row_of[i] = row = std::max(row, row_of[i]);
+    rows.neighbours.unpack(begin / kChunk, units_for(begin + size, kChunk), neighbours);
+    visit(std::span<const uint32_t>(row_of, size), std::span<const Index>(neighbours, size));
+  }
+}
 
 // Rows that own their bytes.
 struct PackedRows {

@@ -26,11 +26,11 @@ Store::Store(File file) : file_(std::move(file)) {
   if (file_.size() < sizeof(StoreHeader) + sizeof(StoreTrailer)) fail("is cut short");
   mapping_ = Buffer::of_file(file_.fd(), file_.size());
   const uint64_t version = load<StoreHeader>(mapping_.data()).version;
-  if (version != kStoreVersion) {
+  if (version != kStoreVersion && version != kPartitionedStoreVersion) {
     throw Error(file_.name() + " has format version " + std::to_string(version) +
-                ", and this bdgraph reads version " + std::to_string(kStoreVersion));
+                ", and this bdgraph reads versions up to " + std::to_string(kPartitionedStoreVersion));
   }
-  open_catalogue();
+  open_catalogue(version == kPartitionedStoreVersion);
   madvise(mapping_.data(), mapping_.size(), MADV_RANDOM);
   for (uint32_t block = 0; block < blocks_.size(); ++block) {
     first_blocks_.resize(units_for(uint64_t{blocks_[block].first} + blocks_[block].rows, kVerticesAHint),
@@ -38,7 +38,7 @@ Store::Store(File file) : file_(std::move(file)) {
   }
 }
 
-void Store::open_catalogue() {
+void Store::open_catalogue(bool has_parts) {
   const uint64_t end = mapping_.size() - sizeof(StoreTrailer);
   const auto trailer = load<StoreTrailer>(mapping_.data() + end);
   if (trailer.magic != kStoreMagic) fail("is cut short");
@@ -49,11 +49,19 @@ void Store::open_catalogue() {
   }
   summary_ = reinterpret_cast<const Summary*>(mapping_.data() + start);
   const uint64_t pages = units_for(summary_->vertices, kIdsInPage);
-  if (end - start != sizeof(Summary) + summary_->blocks * sizeof(Block) + pages * sizeof(IdPage)) {
+  const uint64_t tables = sizeof(Summary) + summary_->blocks * sizeof(Block) + pages * sizeof(IdPage);
+  if (has_parts ? end - start < tables + 2 * sizeof(uint32_t) : end - start != tables) {
     fail("has a damaged catalogue");
   }
   blocks_ = {reinterpret_cast<const Block*>(summary_ + 1), summary_->blocks};
   id_pages_ = {reinterpret_cast<const IdPage*>(blocks_.data() + blocks_.size()), pages};
+  linked_blocks_ = std::ranges::lower_bound(blocks_, summary_->linked, {}, &Block::first) - blocks_.begin();
+  part_bounds_ = {reinterpret_cast<const uint32_t*>(id_pages_.data() + pages),
+                  (end - start - tables) / sizeof(uint32_t)};
+  if (has_parts && (part_bounds_.front() != 0 || part_bounds_.back() != linked_blocks_ ||
+                    !std::ranges::is_sorted(part_bounds_))) {
+    fail("has a damaged catalogue");
+  }
   verified_.resize((end - start) / sizeof(Piece));
 }
 
@@ -83,6 +91,8 @@ Bytes Store::read(const Piece& piece) const {
 }
 
 void Store::read_ahead(const Piece& piece) const {
+  // Advice would take longer than the use of a small piece that was read before.
+  if (piece.bytes <= 2 * kPage && is_verified(piece)) return;
   // The kernel cuts longer advice short.
   constexpr uint64_t kStep = 128 * kKiB;
   for (uint64_t done = 0; done < piece.bytes; done += kStep) {

@@ -16,6 +16,11 @@ class Store {
   const File& file() const { return file_; }
   const Summary& summary() const { return *summary_; }
   std::span<const Block> blocks() const { return blocks_; }
+  // Those whose vertices have edges.
+  std::span<const Block> linked_blocks() const { return blocks_.first(linked_blocks_); }
+  // Zero unless it was partitioned. Each part is a run of the linked blocks.
+  int parts() const { return part_bounds_.empty() ? 0 : static_cast<int>(part_bounds_.size()) - 1; }
+  std::span<const uint32_t> part_bounds() const { return part_bounds_; }
   std::span<const IdPage> id_pages() const { return id_pages_; }
   std::string text(const Piece& piece) const;
   // Equal for stores of the same graph.
@@ -51,7 +56,7 @@ class Store {
 
   size_t place_of(const Piece& piece) const;
   uint32_t ids_in(size_t page) const;
-  void open_catalogue();
+  void open_catalogue(bool has_parts);
   std::vector<const Piece*> pieces() const;
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -60,6 +65,8 @@ class Store {
   const Summary* summary_ = nullptr;
   std::span<const Block> blocks_;
   std::span<const IdPage> id_pages_;
+  std::span<const uint32_t> part_bounds_;
+  size_t linked_blocks_ = 0;
   std::vector<uint32_t> first_blocks_;
   mutable std::vector<bool> verified_;
   mutable std::optional<uint64_t> fingerprint_;

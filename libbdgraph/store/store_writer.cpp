@@ -2,9 +2,9 @@
 
 namespace bdgraph {
 
-StoreWriter::StoreWriter(const File& file, size_t buffer_bytes)
+StoreWriter::StoreWriter(const File& file, size_t buffer_bytes, uint64_t version)
     : batch_bytes_(buffer_bytes), appender_(file, buffer_bytes) {
-  appender_.append(bytes_of(StoreHeader{}));
+  appender_.append(bytes_of(StoreHeader{.version = version}));
 }
 
 void StoreWriter::Batch::add(Bytes bytes, Piece& piece) {
@@ -25,10 +25,11 @@ void StoreWriter::Batch::flush() {
 }
 
 void StoreWriter::finish(const Summary& summary, std::span<const Block> blocks,
-                         std::span<const IdPage> id_pages) {
+                         std::span<const IdPage> id_pages, std::span<const uint32_t> part_bounds) {
   appender_.append(bytes_of(uint64_t{0}).first(-appender_.size() % alignof(Summary)));
   std::vector<std::byte> catalogue;
-  for (const Bytes part : {bytes_of(summary), contents_of(blocks), contents_of(id_pages)}) {
+  for (const Bytes part :
+       {bytes_of(summary), contents_of(blocks), contents_of(id_pages), contents_of(part_bounds)}) {
     catalogue.insert(catalogue.end(), part.begin(), part.end());
   }
   appender_.append(bytes_of(StoreTrailer{appender_.append(catalogue), checksum(catalogue)}));

@@ -11,7 +11,7 @@ namespace bdgraph {
 
 class StoreWriter {
  public:
-  StoreWriter(const File& file, size_t buffer_bytes);
+  StoreWriter(const File& file, size_t buffer_bytes, uint64_t version = kStoreVersion);
 
   // Keeps pieces of one kind together in the file, so that a sweep over them seldom seeks. Each thread may
   // have batches of its own.
@@ -28,7 +28,8 @@ class StoreWriter {
     std::vector<Piece*> pieces_;
   };
 
-  void finish(const Summary& summary, std::span<const Block> blocks, std::span<const IdPage> id_pages);
+  void finish(const Summary& summary, std::span<const Block> blocks, std::span<const IdPage> id_pages,
+              std::span<const uint32_t> part_bounds = {});
 
  private:
   const size_t batch_bytes_;

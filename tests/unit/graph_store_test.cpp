@@ -206,7 +206,7 @@ TEST_F(GraphStore, NoticesEveryDamagedByteAndEveryCut) {
     EXPECT_THAT(read_all(whole.substr(0, at)), HasSubstr("cut short"));
   }
   EXPECT_LT(unnoticed, 8) << "only the padding before the catalogue means nothing";
-  EXPECT_THAT(read_all(whole.substr(0, 8) + '\2' + whole.substr(9)), HasSubstr("format version 2"));
+  EXPECT_THAT(read_all(whole.substr(0, 8) + '\3' + whole.substr(9)), HasSubstr("format version 3"));
 }
 
 TEST_F(GraphStore, OpensFormatVersionOne) {
