@@ -6,7 +6,6 @@ foreach(header engine.hpp vertex_program.hpp)
 endforeach()
 
 # The trees that `bdgraph train` fitted are compiled in.
-find_package(nlohmann_json 3.9 REQUIRED)
 file(READ model/default_trees.json trees)
 file(CONFIGURE OUTPUT default_trees.inc CONTENT "R\"json(@trees@)json\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS model/default_trees.json)

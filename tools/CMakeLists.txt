@@ -12,6 +12,8 @@ target_link_libraries(bdgraph_command PRIVATE bdgraph_core bdmpi_launch mpich)
 set_target_properties(bdgraph_command PROPERTIES OUTPUT_NAME bdgraph INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(bdgraph_command bdmpiexec)
 install(TARGETS bdgraph_command RUNTIME DESTINATION bin)
+configure_file(bdgraph/fit_trees.py ${PROJECT_BINARY_DIR}/share/bdgraph/fit_trees.py COPYONLY)
+install(FILES bdgraph/fit_trees.py DESTINATION share/bdgraph)
 
 # Of libbdgraph it uses only base/: the command line, new files and text.
 bdmpi_sources(sources bdprof/*.cpp)

@@ -160,10 +160,7 @@ std::vector<Ordinal> find_by_labels(Job& job) {
 
 void wcc(Job& job) {
   Graph& graph = job.graph;
-  const JobOptions& options = job.options;
-  const bool fits = graph.windows({0, graph.linked()}, sizeof(Index)).size() == 1;
-  const bool by_union =
-      options.variant == "auto" ? options.scheme == "auto" && fits : options.variant == "union-find";
+  const bool by_union = finds_by_union(job.options, job.store, graph.budget());
   // One sweep gains nothing from a cache.
   graph.plan_memory(by_union ? graph.budget() : 2 * sizeof(Index) * graph.linked(), 2);
 

@@ -93,6 +93,7 @@ void Job::end_superstep(const std::string& label, const std::string& detail) {
   marks::superstep(label);
   const Clock::time_point now = Clock::now();
   const Seconds took = now - std::exchange(last_step_, now);
+  in_supersteps_ += took.count();
   if (options.stats && exchanging_ && nanoseconds_.size() < kMostTimesKept) {
     for (const double seconds : {took.count(), *exchanging_})
       nanoseconds_.push_back(std::llround(seconds * 1e9));
@@ -120,6 +121,8 @@ void Job::print_iteration_times() const {
 void Job::conclude(const std::string& summary) const {
   marks::superstep("output");
   if (!nanoseconds_.empty()) print_iteration_times();
+  if (options.stats && world.rank == 0 && in_supersteps_ > 0)
+    std::fprintf(stderr, "the supersteps took %.6f s\n", in_supersteps_);
   if (world.rank != 0 || options.quiet) return;
   std::fprintf(stderr, "%s: %s\ncomputed in %.3f s on %s; wrote %s in %.3f s\n", name_.c_str(),
                summary.c_str(), Seconds(computed_.value_or(start_) - start_).count(),

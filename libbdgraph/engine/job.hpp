@@ -76,6 +76,7 @@ class Job {
   Clock::time_point last_report_ = start_;
   std::optional<Clock::time_point> computed_;
   int reports_ = 0;
+  double in_supersteps_ = 0;
   std::optional<double> exchanging_;
   std::vector<uint64_t> nanoseconds_;  // Of the first iterations, and of the exchange in each, by turns.
 };

@@ -25,8 +25,23 @@ int allowed_cores() {
 std::optional<PageRankVariant> Models::variant(const JobOptions& options, const CostModel& costs) const {
   if (!costs.workload.is_pagerank) return PageRankVariant::kPullNoDivide;
   if (options.variant != "auto") return named<PageRankVariant>(kPageRankNames, options.variant);
+  // The tree has seen only jobs of one node.
+  if (costs.layout.nodes > 1) return std::nullopt;
   const double resident = costs.predict(Scheme::kRing, PageRankVariant::kPullNoDivide).resident;
   return trees.for_pagerank(Features(costs.store, resident, costs.layout.ranks));
+}
+
+Choice Models::decide(const JobOptions& options, const Store& store, const Layout& layout,
+                      const Workload& workload) const {
+  std::optional scheme = named<Scheme>(kSchemeNames, options.scheme);
+  if (scheme == Scheme::kEdgeCombining && !workload.can_combine) scheme = Scheme::kRing;
+  const bool may_combine = scheme.value_or(Scheme::kEdgeCombining) == Scheme::kEdgeCombining &&
+                           workload.can_combine && layout.nodes > 1;
+  const Shape shape = shape_of(store, layout.nodes, !workload.is_pagerank,
+                               may_combine ? Counting::kSample : Counting::kNothing);
+  const CostModel costs{profile, store, shape, layout, workload};
+  const Prediction best = costs.best(scheme, variant(options, costs));
+  return {best.scheme, best.variant};
 }
 
 double tolerance_of(const JobOptions& options) {
@@ -54,22 +69,19 @@ Workload workload_of(const std::string& algorithm, const JobOptions& options, co
   return {true, true, options.iterations ? bound : std::ceil(bound / 2)};
 }
 
+bool finds_by_union(const JobOptions& options, const Store& store, uint64_t budget) {
+  const bool fits = window_count(store.summary().linked * sizeof(Index), budget) == 1;
+  return options.variant == "auto" ? options.scheme == "auto" && fits : options.variant == "union-find";
+}
+
 Choice choose(Job& job, const Workload& workload) {
   const World& world = job.world;
   const std::vector<int> hosts = world.hosts();
   Choice choice{};
   if (world.rank == 0) {
-    const Models models(job.options);
-    std::optional scheme = named<Scheme>(kSchemeNames, job.options.scheme);
-    if (scheme == Scheme::kEdgeCombining && !workload.can_combine) scheme = Scheme::kRing;
-    const bool weighs_epc = !scheme && workload.can_combine && world.parts() > 1;
-    const Shape shape = shape_of(job.store, world.parts(), !workload.is_pagerank,
-                                 weighs_epc ? Counting::kSample : Counting::kNothing);
     const Layout layout{world.parts(), world.locals(), 1 + std::ranges::max(hosts), allowed_cores(),
                         job.graph.budget()};
-    const CostModel costs{models.profile, job.store, shape, layout, workload};
-    const Prediction best = costs.best(scheme, models.variant(job.options, costs));
-    choice = {best.scheme, best.variant};
+    choice = Models(job.options).decide(job.options, job.store, layout, workload);
   }
   MPI_Bcast(&choice, sizeof choice, MPI_BYTE, 0, MPI_COMM_WORLD);
   if (world.parts() > 1) job.announce("scheme " + name_of(choice.scheme));

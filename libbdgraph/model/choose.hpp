@@ -7,6 +7,11 @@
 
 namespace bdgraph {
 
+struct Choice {
+  Scheme scheme;
+  PageRankVariant variant;
+};
+
 // From the files that the options name, or the user's own, or else the defaults.
 struct Models {
   explicit Models(const JobOptions& options)
@@ -16,6 +21,7 @@ struct Models {
 
   // The variant that the options give, or else the tree's. Nothing where the work models choose.
   std::optional<PageRankVariant> variant(const JobOptions& options, const CostModel& costs) const;
+  Choice decide(const JobOptions& options, const Store& store, const Layout& layout, const Workload& workload) const;
 
   std::string profile_path;
   Profile profile;
@@ -27,11 +33,8 @@ uint64_t most_iterations(const JobOptions& options);
 double tolerance_of(const JobOptions& options);
 // For pagerank, wcc or cdlp.
 Workload workload_of(const std::string& algorithm, const JobOptions& options, const Store& store);
-
-struct Choice {
-  Scheme scheme;
-  PageRankVariant variant;
-};
+// Or else wcc passes labels.
+bool finds_by_union(const JobOptions& options, const Store& store, uint64_t budget);
 
 // Rank 0 decides, from its own files. These are collective.
 Choice choose(Job& job, const Workload& workload);

@@ -8,7 +8,7 @@ namespace {
 // A block stands for those around it, whose vertices have much the same degrees.
 struct Sample {
   int part;
-  double scale;
+  double rows;
 };
 
 }  // namespace
@@ -38,14 +38,17 @@ Shape shape_of(const Store& store, int parts, bool both_directions, Counting cou
       }
       shape.parts[part].vertices += rows;
       visits.push_back({static_cast<uint32_t>(first + run.size() / 2)});
-      samples.push_back({part, rows / run[run.size() / 2].rows});
+      samples.push_back({part, rows});
     }
     ends.push_back((part > 0 ? ends.back() : 0) + static_cast<Index>(shape.parts[part].vertices));
   }
   if (counting == Counting::kNothing) return shape;
 
-  // A sample may as well stay in the page cache. A whole large store would push out all else.
-  const double cached = counting == Counting::kSample || store.file().size() < 16 * kMiB ? 1 : 0;
+  // With many parts, a few blocks of each are most of the store. Only their first rows are counted then.
+  const uint64_t visited_edges = store.summary().edges / std::max<size_t>(1, blocks.size()) * visits.size();
+  const uint64_t thinning = counting == Counting::kPairs ? 1 : 1 + visited_edges / kMostSampledEdges;
+  // A few blocks may as well stay in the page cache. Many would push out all else.
+  const double cached = visited_edges < kMostSampledEdges ? 1 : 0;
   EdgeReader readers[2] = {{store, kIn, cached, 4}, {store, kOut, cached, 4}};
   const size_t directions = reads_out ? 2 : 1;
   for (EdgeReader& reader : readers) reader.start(visits);
@@ -55,7 +58,8 @@ Shape shape_of(const Store& store, int parts, bool both_directions, Counting cou
   for (size_t i = 0; i < visits.size(); ++i) {
     const Block& block = blocks[visits[i].block];
     for (size_t d = 0; d < directions; ++d) cursors[d].open(readers[d].next());
-    for (Index vertex = block.first; vertex < block.first + block.rows; ++vertex) {
+    const uint32_t rows = units_for(block.rows, thinning);
+    for (Index vertex = block.first; vertex < block.first + rows; ++vertex) {
       for (size_t d = 0; d < directions; ++d) {
         for (std::span rest = cursors[d].neighbours(vertex - block.first); !rest.empty();) {
           const auto from = std::ranges::upper_bound(ends, rest[0]) - ends.begin();
@@ -64,7 +68,8 @@ Shape shape_of(const Store& store, int parts, bool both_directions, Counting cou
         }
       }
     }
-    const auto [to, scale] = samples[i];
+    const int to = samples[i].part;
+    const double scale = samples[i].rows / rows;
     for (int from = 0; from < parts; ++from) {
       const double alpha = scale * std::exchange(reached[from], 0);
       (from == to ? shape.parts[to].kept : shape.parts[to].received) += alpha;

@@ -1,5 +1,7 @@
 #include "libbdgraph/model/timings.hpp"
 
+#include <cmath>
+
 #include "libbdgraph/algorithms/pagerank_sums.hpp"
 #include "libbdgraph/algorithms/search.hpp"
 #include "libbdgraph/base/json.hpp"
@@ -155,7 +157,6 @@ class Timer {
 
 std::string gather_timings(const World& world, const Store& store, const JobOptions& options,
                            const TimingPlan& plan) {
-  if (store.summary().linked == 0) throw Error(plan.graph_name + " has no edges to time");
   // A store that the least budget holds is always resident. Another is also timed with a quarter resident.
   constexpr uint64_t kAlwaysResident = 16 * kMiB;
   const uint64_t state =

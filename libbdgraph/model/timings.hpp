@@ -5,6 +5,8 @@
 
 namespace bdgraph {
 
+inline constexpr std::string_view kTimingsBegin = R"({"format":"bdgraph timing")";
+
 struct TimingPlan {
   std::string graph_name;
   uint64_t roots = 3;
@@ -12,8 +14,8 @@ struct TimingPlan {
   uint64_t levels = 32;  // Of a longer search, so many are timed, evenly spaced.
 };
 
-// Gives rank 0 a line of JSON for each level, and one for PageRank. The ranks must be of one node.
-// Collective.
+// Gives rank 0 a line of JSON for each level, and one for PageRank. The ranks must be of one node, and the
+// graph must have edges. Collective.
 std::string gather_timings(const World& world, const Store& store, const JobOptions& options,
                            const TimingPlan& plan);
 

@@ -1,12 +1,14 @@
 // bdgraph: from a graph file to an answer, with little memory.
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 #include "bdmprun/host/budget.hpp"
 #include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
+#include "libbdgraph/model/profile.hpp"
 #include "tools/bdgraph/commands.hpp"
 
 namespace bdgraph {
@@ -18,6 +20,10 @@ constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
   import FILE -o STORE              convert a graph once, for many runs
   info FILE|STORE                   count its vertices and edges
   gen KIND --scale S -o STORE       make a kron, uniform or grid graph
+  predict [ALGORITHM] FILE|STORE    say what each scheme would cost, and which `auto` takes
+  partition FILE|STORE --parts N    cut a graph so that N nodes have little to send
+  calibrate                         measure this machine, for those predictions
+  train [FILE|STORE ...]            fit the trees that pick variants, to this machine
 
 Each command has --help. For example:
 
@@ -38,6 +44,10 @@ int dispatch(int argc, char** argv) {
   if (command == "import") return import_command(argc - 1, argv + 1);
   if (command == "info") return info_command(argc - 1, argv + 1);
   if (command == "run") return run_command(argc - 1, argv + 1);
+  if (command == "predict") return predict_command(argc - 1, argv + 1);
+  if (command == "partition") return partition_command(argc - 1, argv + 1);
+  if (command == "calibrate") return calibrate_command(argc - 1, argv + 1);
+  if (command == "train") return train_command(argc - 1, argv + 1);
   if (!is_among(command, "help -h --help -version --version"))
     throw UsageError("unknown command " + in_quotes(command));
   std::fputs(command.ends_with("version") ? "bdgraph (BDMPI) " BDMPI_RELEASE "\n" : kHelp, stdout);
@@ -66,15 +76,25 @@ Workspace completed(Workspace workspace, int nodes_on_host) {
 }
 
 std::optional<std::vector<std::string>> read_words(CommandLine& line, int argc, char** argv, size_t count,
-                                                   const char* usage, const char* examples) {
+                                                   const char* usage, const char* examples, size_t more) {
   const std::vector<std::string> words = line.parse(argc, argv);
   if (line.wants_help()) {
     std::printf("usage: bdgraph %s\n\n%s\nFor example:\n\n%s", usage, line.help().c_str(), examples);
     return std::nullopt;
   }
-  if (words.size() > count) throw UsageError(in_quotes(words[count]) + " is one word too many for: " + usage);
+  if (words.size() > count + more) throw UsageError(in_quotes(words[count + more]) + " is one word too many for: " + usage);
   if (words.size() < count) throw UsageError(std::string("a word is missing from: ") + usage);
   return words;
+}
+
+void default_to_own_settings(JobOptions& options, const std::string& name) {
+  if (!options.output.empty()) return;
+  options.output = own_settings_path(name);
+  if (options.output.empty()) throw UsageError("HOME is not set, so -o must say where to write");
+  options.force = true;
+  // If this fails, writing the file will say why.
+  std::error_code failure;
+  std::filesystem::create_directories(std::filesystem::path(options.output).parent_path(), failure);
 }
 
 }  // namespace bdgraph

@@ -76,6 +76,7 @@ std::string describe(const Store& store) {
          line("self-loops", std::to_string(summary.self_loops) + " (dropped)") +
          line("repeats", std::to_string(summary.records - summary.self_loops - summary.edges) + " (merged)") +
          line("isolated", std::to_string(summary.vertices - summary.linked)) +
+         (store.parts() > 0 ? line("parts", std::to_string(store.parts())) : "") +
          line("store", bdmpi::format_bytes(bytes));
 }
 

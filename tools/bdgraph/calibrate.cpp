@@ -1,0 +1,77 @@
+// bdgraph calibrate. It starts two nodes on one host and one on another, if it has another, of two ranks each.
+#include <cstdio>
+
+#include "common/units.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/engine/job.hpp"
+#include "libbdgraph/model/calibration.hpp"
+#include "tools/bdgraph/launch.hpp"
+
+namespace bdgraph {
+namespace {
+
+std::string describe(const Profile& profile) {
+  const Profile defaults;
+  std::vector<Words> links{{"a message", "ts", "tw", ""}};
+  const auto add_link = [&](const char* name, Link Profile::*link) {
+    const bool is_default = (profile.*link).ts == (defaults.*link).ts;
+    links.push_back({name, duration((profile.*link).ts), duration((profile.*link).tw),
+                     is_default ? "not measured" : ""});
+  };
+  add_link("within a node", &Profile::within_node);
+  add_link("between nodes of a host", &Profile::between_nodes);
+  add_link("between hosts", &Profile::between_hosts);
+  std::vector<Words> memory{{"a word in a table of", "read", "write", "atomic"}};
+  for (const AccessCosts& costs : profile.memory) {
+    memory.push_back({bdmpi::format_bytes(static_cast<uint64_t>(costs.table_bytes)), duration(costs.read),
+                      duration(costs.write), duration(costs.atomic)});
+  }
+  return table(links) + "\n" + table(memory) + "\n" +
+         table({{"a step through a list", duration(profile.step)},
+                {"a row", duration(profile.row)},
+                {"a division", duration(profile.divide)},
+                {"the disk", bdmpi::format_bytes(static_cast<uint64_t>(profile.disk_bytes_a_second)) + "/s"}});
+}
+
+void measure(const JobOptions& options) {
+  const World world;
+  std::optional<NewFile> output;
+  if (world.rank == 0) output.emplace(options.output, options.if_present());
+  Profile profile;
+  calibrate(world, options.workspace, profile);
+  if (!output) return;
+  output->file().write(contents_of(to_json(profile)));
+  output->commit();
+  if (!options.quiet) std::fprintf(stderr, "%s\nwrote %s\n", describe(profile).c_str(), options.output.c_str());
+}
+
+}  // namespace
+
+int calibrate_command(int argc, char** argv) {
+  JobOptions options;
+  Launch launch{.nodes = 2, .ranks_on_node = 2, .hosts = "", .trace = "", .running = "2"};
+  CommandLine line;
+  add_output_options(line, options);
+  add_workspace_options(line, options.workspace);
+  line.add("--hosts A,B", "measure the first, and its link to the second", launch.hosts);
+  if (!read_words(line, argc, argv, 0, "calibrate [options] [-o PROFILE]",
+                  "  bdgraph calibrate                  (writes ~/.config/bdgraph/profile.json)\n"
+                  "  bdgraph calibrate --hosts a,b -o cluster.json\n")) {
+    return 0;
+  }
+  default_to_own_settings(options, kProfileName);
+  if (is_rank()) return run_as_rank("bdgraph", [&] { measure(of_rank(options)); });
+
+  if (const Words hosts = host_names(launch); !hosts.empty()) {
+    launch.hosts = hosts[0] + "," + hosts[0];
+    if (const auto other = std::ranges::find_if(hosts, [&](const auto& host) { return host != hosts[0]; });
+        other != hosts.end()) {
+      launch.hosts += "," + *other;
+      launch.nodes = 3;
+    }
+  }
+  check_writable(options);
+  become(launcher(launch, options, nullptr, {argv, argv + argc}));
+}
+
+}  // namespace bdgraph

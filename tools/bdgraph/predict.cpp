@@ -1,0 +1,212 @@
+// bdgraph predict: what `run` would cost with the same options, and with more nodes.
+#include <cmath>
+#include <cstdio>
+#include <set>
+
+#include "common/units.hpp"
+#include "libbdgraph/algorithms/algorithms.hpp"
+#include "libbdgraph/base/json.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/import/import.hpp"
+#include "libbdgraph/model/choose.hpp"
+#include "tools/bdgraph/launch.hpp"
+
+namespace bdgraph {
+namespace {
+
+constexpr const char* kExamples = R"(  bdgraph predict web.bdg --hosts a,b,c,d
+  bdgraph predict wcc web.bdg --np 4 --mem 512M --json
+  bdgraph predict web.bdg --np 4 --scheme epc --pairs
+)";
+
+// The models were compared with measurements up to here.
+constexpr int kMostNodesMeasured = 8;
+constexpr int kMostNodesShown = 4096;
+
+struct Forecast {
+  Layout layout;
+  std::vector<Prediction> schemes;
+
+  bool is_extrapolated() const { return layout.nodes > kMostNodesMeasured; }
+};
+
+class Predictor {
+ public:
+  Predictor(std::string algorithm, const JobOptions& options, const Launch& launch)
+      : algorithm_(std::move(algorithm)),
+        options_(options),
+        launch_(launch),
+        models_(options),
+        store_(open_graph(options.graph, options.input, completed(options.workspace), true)),
+        workload_(workload_of(algorithm_, options, store_)),
+        layout_(asked_layout()),
+        shape_(shape_of(store_, layout_.nodes, !workload_.is_pagerank,
+                        layout_.nodes > 1 && workload_.can_combine ? Counting::kPairs : Counting::kNothing)),
+        choice_(models_.decide(options, store_, layout_, workload_)) {}
+
+  std::string pairs() const {
+    const CostModel costs{models_.profile, store_, shape_, layout_, workload_};
+    std::string text = "src,dst,bytes\n";
+    for (int from = 0; from < layout_.nodes; ++from) {
+      for (int to = 0; to < layout_.nodes; ++to) {
+        if (const auto bytes = static_cast<uint64_t>(costs.bytes(choice_.scheme, from, to)); bytes > 0)
+          text += std::to_string(from) + "," + std::to_string(to) + "," + std::to_string(bytes) + "\n";
+      }
+    }
+    return text;
+  }
+
+  std::string json() const {
+    Json json("bdgraph prediction", 1);
+    json.set("/algorithm", algorithm_);
+    json.set("/vertices", static_cast<double>(store_.summary().linked));
+    json.set("/edges", static_cast<double>(store_.summary().edges));
+    json.set("/iterations", workload_.iterations);
+    json.set_flag("/calibrated", !models_.profile_path.empty());
+    json.set("/recommended/scheme", name_of(choice_.scheme));
+    json.set("/recommended/variant", variant_name(choice_.variant));
+    json.set("/recommended/ns", layout_.ranks);
+    json.set("/recommended/nr", running());
+    add_to(json, "/job", forecast(layout_, shape_));
+    for (int row = 0; const Forecast& each : growth()) add_to(json, "/growth/" + std::to_string(row++), each);
+    return json.dump();
+  }
+
+  std::string text() const {
+    const Forecast job = forecast(layout_, shape_);
+    std::vector<Words> schemes{{"scheme", "variant", "sent", "communication", "compute", "paging",
+                                "an iteration", "set-up", "in all"}};
+    Words heading{"nodes"};
+    for (const Prediction& p : job.schemes) {
+      schemes.push_back({name_of(p.scheme), variant_name(p.variant),
+                         bdmpi::format_bytes(static_cast<uint64_t>(p.bytes)), duration(p.communication),
+                         duration(p.compute), duration(p.paging), duration(p.iteration()), duration(p.setup),
+                         duration(p.job(workload_))});
+      heading.push_back(name_of(p.scheme));
+    }
+    std::vector<Words> counts{heading};
+    for (const Forecast& each : growth()) {
+      Words& row = counts.emplace_back(1, grouped(each.layout.nodes));
+      for (const Prediction& p : each.schemes) row.push_back(duration(p.iteration()));
+      if (each.is_extrapolated()) row.emplace_back("extrapolated");
+    }
+    const std::string profile =
+        models_.profile_path.empty() ? "defaults; `bdgraph calibrate` measures this machine" : models_.profile_path;
+    return algorithm_ + " on " + counted(store_.summary().linked, "vertex", "vertices") + " and " +
+           counted(store_.summary().edges, "edge") + ", for about " +
+           counted(std::llround(workload_.iterations), "iteration") + "\nprofile: " + profile + "\n\nOn " +
+           counted(layout_.nodes, "node") + " of " + counted(layout_.hosts, "host") + ", each with " +
+           counted(layout_.ranks, "rank") + " and " + bdmpi::format_bytes(layout_.budget) +
+           (job.is_extrapolated() ? " (extrapolated)" : "") + ":\n\n" + table(schemes, 2) +
+           "\nAn iteration, if each node has a host like this one:\n\n" + table(counts, 0) +
+           "\nrecommended: --scheme " + name_of(choice_.scheme) + ", with -ns " + std::to_string(layout_.ranks) +
+           " -nr " + std::to_string(running()) + "\n" +
+           (algorithm_ == "wcc" && finds_by_union(options_, store_, layout_.budget)
+                ? "These figures are for passing labels. With these options, run takes union-find: one sweep.\n"
+                : "");
+  }
+
+ private:
+  Layout layout_of(int nodes, int hosts) const {
+    const uint64_t on_host = units_for(nodes, hosts);
+    const Workspace node = completed(options_.workspace, static_cast<int>(on_host));
+    const uint64_t ranks = launch_.ranks_on_node.value_or(choose_ranks(node, on_host, store_.summary()));
+    return {nodes, static_cast<int>(ranks), hosts, node.threads, node.budget};
+  }
+
+  Layout asked_layout() const {
+    const Words names = host_names(launch_);
+    const uint64_t nodes = launch_.nodes.value_or(std::max<size_t>(1, names.size()));
+    const uint64_t hosts = std::clamp<uint64_t>(std::set(names.begin(), names.end()).size(), 1, nodes);
+    return layout_of(static_cast<int>(nodes), static_cast<int>(hosts));
+  }
+
+  int running() const { return std::clamp(layout_.cores * layout_.hosts / layout_.nodes, 1, layout_.ranks); }
+
+  std::string variant_name(PageRankVariant variant) const {
+    return workload_.is_pagerank ? name_of(variant) : "labels";
+  }
+
+  Forecast forecast(const Layout& layout, const Shape& shape) const {
+    const CostModel costs{models_.profile, store_, shape, layout, workload_};
+    Forecast result{layout, {}};
+    for (const Scheme scheme : {Scheme::kMasterWorker, Scheme::kRing, Scheme::kEdgeCombining}) {
+      if (scheme != Scheme::kEdgeCombining || workload_.can_combine)
+        result.schemes.push_back(costs.best(scheme, models_.variant(options_, costs)));
+    }
+    return result;
+  }
+
+  std::vector<Forecast> growth() const {
+    std::vector<Forecast> forecasts;
+    for (int nodes = 1; nodes <= kMostNodesShown; nodes *= 2) {
+      const Counting counting = nodes > 1 && workload_.can_combine ? Counting::kSample : Counting::kNothing;
+      forecasts.push_back(
+          forecast(layout_of(nodes, nodes), shape_of(store_, nodes, !workload_.is_pagerank, counting)));
+    }
+    return forecasts;
+  }
+
+  void add_to(Json& json, const std::string& at, const Forecast& forecast) const {
+    json.set(at + "/nodes", forecast.layout.nodes);
+    json.set(at + "/hosts", forecast.layout.hosts);
+    json.set(at + "/ranks", forecast.layout.ranks);
+    json.set(at + "/budget", static_cast<double>(forecast.layout.budget));
+    json.set_flag(at + "/extrapolated", forecast.is_extrapolated());
+    for (const Prediction& p : forecast.schemes) {
+      const std::string scheme = at + "/schemes/" + name_of(p.scheme);
+      json.set(scheme + "/variant", variant_name(p.variant));
+      for (const auto& [name, value] : {std::pair("/bytes", std::round(p.bytes)),
+                                        {"/published", p.published},
+                                        {"/communication", p.communication},
+                                        {"/compute", p.compute},
+                                        {"/paging", p.paging},
+                                        {"/iteration", p.iteration()},
+                                        {"/setup", p.setup},
+                                        {"/resident", p.resident}}) {
+        json.set(scheme + name, value);
+      }
+    }
+  }
+
+  const std::string algorithm_;
+  const JobOptions& options_;
+  const Launch& launch_;
+  const Models models_;
+  const Store store_;
+  const Workload workload_;
+  const Layout layout_;
+  const Shape shape_;
+  const Choice choice_;
+};
+
+}  // namespace
+
+int predict_command(int argc, char** argv) {
+  JobOptions options;
+  Launch launch;
+  bool as_json = false;
+  bool as_pairs = false;
+  CommandLine line;
+  line.add("--json", "print JSON, with times in seconds", as_json);
+  line.add("--pairs", "print as CSV the bytes that each node sends each other in an iteration", as_pairs);
+  add_layout_options(line, launch);
+  line.add("--iterations N", "as for run, like all below",
+           [&](const Argument& a) { options.iterations = a.whole(0, UINT32_MAX); });
+  add_algorithm_options(line, options);
+  add_workspace_options(line, options.workspace);
+  add_input_options(line, options.input);
+  const std::optional words =
+      read_words(line, argc, argv, 1, "predict [pagerank|wcc|cdlp] FILE|STORE [options]", kExamples, 1);
+  if (!words) return 0;
+  if (as_json && as_pairs) throw UsageError("--json and --pairs contradict each other");
+  const std::string name =
+      words->size() == 1 ? "pagerank" : Argument{"predict", words->front()}.choice("pagerank wcc cdlp");
+  algorithm(name, options);
+  options.graph = words->back();
+  const Predictor predictor(name, options, launch);
+  std::fputs((as_json ? predictor.json() : as_pairs ? predictor.pairs() : predictor.text()).c_str(), stdout);
+  return 0;
+}
+
+}  // namespace bdgraph
