@@ -48,8 +48,15 @@ std::vector<Args> layouts_for(const std::string& algorithm) {
       layouts.push_back({"--np", "3", "--ns", "2", "--scheme", scheme});
   }
   if (algorithm == "bfs") {
-    for (const char* variant : {"push", "pull"})
+    for (const char* variant : {"push", "pull", "edge", "reverse-edge", "classic"})
       layouts.push_back({"--np", "2", "--ns", "2", "--variant", variant});
+  }
+  if (algorithm == "pagerank") {
+    for (const char* variant : {"edge", "push", "pull"}) {
+      layouts.push_back({"--ns", "1", "--variant", variant});
+      for (const char* scheme : {"vpc-ring", "epc"})
+        layouts.push_back({"--np", "2", "--ns", "2", "--scheme", scheme, "--variant", variant});
+    }
   }
   return layouts;
 }
@@ -86,7 +93,11 @@ TEST_P(GraphAnswers, DoNotDependOnTheBudget) {
   ASSERT_EQ(Command(gen + Args{"-o", store}).run().status, 0);
   const Args command =
       job(store) + parameters("1", 2) + (GetParam() == "wcc" ? Args{"--variant", "union-find"} : Args{});
-  EXPECT_TRUE(run(command + Args{"--mem", "40M", "--ns", "2"}) == run(command));
+  const std::string expected = run(command);
+  EXPECT_TRUE(run(command + Args{"--mem", "40M", "--ns", "2"}) == expected);
+  if (GetParam() != "pagerank") return;
+  for (const char* variant : {"edge", "pull"})
+    EXPECT_TRUE(run(command + Args{"--mem", "90M", "--ns", "2", "--variant", variant}) == expected) << variant;
 }
 
 TEST_P(GraphAnswers, MatchGraphalytics) {

@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "tests/support/jobs.hpp"
+#include "tests/support/graph_commands.hpp"
 #include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
@@ -14,29 +14,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-class GraphCommands : public testing::Test {
- protected:
-  Command bdgraph(const Args& args) { return Command(Args{tool("bdgraph")} + args).in_folder(folder.path()); }
-
-  Result succeed(const Command& command) {
-    Result result = command.run();
-    EXPECT_EQ(result.status, 0) << result;
-    EXPECT_THAT(result.leftovers, IsEmpty());
-    return result;
-  }
-  Result succeed(const Args& args) { return succeed(bdgraph(args)); }
-  Result succeed(std::initializer_list<std::string> args) { return succeed(Args(args)); }
-
-  void expect_failure(const Args& args, int status, const std::string& message) {
-    const Result result = bdgraph(args).run();
-    EXPECT_EQ(result.status, status) << result;
-    EXPECT_THAT(result.err, HasSubstr(message));
-    EXPECT_THAT(result.leftovers, IsEmpty());
-  }
-
-  TempDir folder;
-};
 
 TEST_F(GraphCommands, NameEachMistakeAndWriteNothing) {
   folder.write("g", "1 2 3\n2 3 -1\n");

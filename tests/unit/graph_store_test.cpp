@@ -217,5 +217,13 @@ TEST_F(GraphStore, OpensFormatVersionOne) {
   EXPECT_EQ(store.find("dee"), 3U);
 }
 
+TEST_F(GraphStore, OpensFormatVersionTwo) {
+  const Store first(File::open(bdmpi::test::source_path("tests/stored/version-1.bdg"), O_RDONLY));
+  const Store second(File::open(bdmpi::test::source_path("tests/stored/version-2.bdg"), O_RDONLY));
+  EXPECT_EQ(first.parts(), 0);
+  EXPECT_EQ(second.parts(), 2);
+  for (const Direction direction : {kOut, kIn}) EXPECT_EQ(edges_in(second, direction), edges_in(first, direction));
+}
+
 }  // namespace
 }  // namespace bdgraph
