@@ -6,6 +6,7 @@
 
 #include "libbdgraph/algorithms/algorithms.hpp"
 #include "libbdgraph/base/text.hpp"
+#include "libbdgraph/model/choose.hpp"
 
 namespace bdgraph {
 namespace {
@@ -143,11 +144,11 @@ std::vector<Ordinal> find_by_labels(Job& job) {
   Graph& graph = job.graph;
   std::vector<Ordinal> labels = own_ordinals(graph);
   Milestone at = job.checkpoints.restore(graph, labels).value_or(Milestone{});
-  Spread<Least> spread(graph, scheme_of(job.options), true);
+  Spread<Least> spread(graph, choose(job, workload_of("wcc", job.options, job.store)).scheme, true);
   job.end_setup();
   for (;;) {
     copy_own(graph, labels, spread.values());
-    spread.run(labels);
+    job.note_exchange(spread.run(labels));
     const uint64_t changed = count_changes(graph, labels, spread.values());
     job.end_superstep("iteration " + std::to_string(++at.superstep), counted(changed, "label") + " changed");
     if (changed == 0) return labels;
@@ -159,10 +160,7 @@ std::vector<Ordinal> find_by_labels(Job& job) {
 
 void wcc(Job& job) {
   Graph& graph = job.graph;
-  const JobOptions& options = job.options;
-  const bool fits = graph.windows({0, graph.linked()}, sizeof(Index)).size() == 1;
-  const bool by_union =
-      options.variant == "auto" ? options.scheme == "auto" && fits : options.variant == "union-find";
+  const bool by_union = finds_by_union(job.options, job.store, graph.budget());
   // One sweep gains nothing from a cache.
   graph.plan_memory(by_union ? graph.budget() : 2 * sizeof(Index) * graph.linked(), 2);
 

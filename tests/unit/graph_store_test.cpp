@@ -206,7 +206,7 @@ TEST_F(GraphStore, NoticesEveryDamagedByteAndEveryCut) {
     EXPECT_THAT(read_all(whole.substr(0, at)), HasSubstr("cut short"));
   }
   EXPECT_LT(unnoticed, 8) << "only the padding before the catalogue means nothing";
-  EXPECT_THAT(read_all(whole.substr(0, 8) + '\2' + whole.substr(9)), HasSubstr("format version 2"));
+  EXPECT_THAT(read_all(whole.substr(0, 8) + '\3' + whole.substr(9)), HasSubstr("format version 3"));
 }
 
 TEST_F(GraphStore, OpensFormatVersionOne) {
@@ -215,6 +215,14 @@ TEST_F(GraphStore, OpensFormatVersionOne) {
             (Edges{{{"ann", "bob"}, 0.1}, {{"bob", "cy"}, 2}, {{"cy", "ann"}, 1}, {{"cy", "bob"}, 3}}));
   EXPECT_EQ(edges_in(store, kIn).size(), 4U);
   EXPECT_EQ(store.find("dee"), 3U);
+}
+
+TEST_F(GraphStore, OpensFormatVersionTwo) {
+  const Store first(File::open(bdmpi::test::source_path("tests/stored/version-1.bdg"), O_RDONLY));
+  const Store second(File::open(bdmpi::test::source_path("tests/stored/version-2.bdg"), O_RDONLY));
+  EXPECT_EQ(first.parts(), 0);
+  EXPECT_EQ(second.parts(), 2);
+  for (const Direction direction : {kOut, kIn}) EXPECT_EQ(edges_in(second, direction), edges_in(first, direction));
 }
 
 }  // namespace
