@@ -34,7 +34,7 @@ struct NodeConfig {
   uint64_t transit_memory = 0;         // For the whole node.
   uint64_t spill_memory = 0;           // Spilled data up to this much is expected to stay in the page cache.
   std::array<char, PATH_MAX> scratch{};  // -wd, absolute
-  std::optional<Instant> trace_began{};    // With -trace: when the job began.
+  std::optional<Instant> trace_began{};  // With -trace: when the job began.
 
   int slaves() const { return shape.slaves(node); }
   int first_rank() const { return shape.first_rank(node); }

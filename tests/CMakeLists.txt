@@ -36,7 +36,9 @@ add_subdirectory(foreign)
 bdmpi_sources(sources support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC bdmpi_common GTest::gmock)
+get_target_property(viewer bdprof_viewer VIEWER_DIR)
 target_compile_definitions(test_support PUBLIC
+  BDMPI_TEST_VIEWER="${viewer}"
   BDMPI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BDMPI_BUILD_DIR="${PROJECT_BINARY_DIR}"
   BDMPI_CMAKE="${CMAKE_COMMAND}"

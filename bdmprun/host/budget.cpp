@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "bdmprun/host/cgroup.hpp"
-#include "bdmprun/text/files.hpp"
 #include "bdmprun/host/slurm.hpp"
+#include "bdmprun/text/files.hpp"
 #include "common/units.hpp"
 
 namespace bdmpi {

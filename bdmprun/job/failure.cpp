@@ -7,9 +7,9 @@
 #include <cstring>
 #include <system_error>
 
-#include "bdmprun/text/values.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/process/spawn.hpp"
+#include "bdmprun/text/values.hpp"
 
 namespace bdmpi {
 namespace {

@@ -59,12 +59,13 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   const std::shared_ptr<void> letting_go(nullptr, [&](void*) {
     for (LowDescriptor& output : outputs_) output.stand_for(no_input_.get());
   });
-  const pid_t pid = spawn({.command = setup_.command,
-                           .environment = setup_.environment,
-                           .standard = {in, outputs_[0].stand_for(out.get()), outputs_[1].stand_for(err.get())},
-                           .close_other_descriptors = setup_.close_other_descriptors,
-                           .highest_descriptor = highest_descriptor_,
-                           .descriptor_limit = setup_.descriptor_limit});
+  const pid_t pid =
+      spawn({.command = setup_.command,
+             .environment = setup_.environment,
+             .standard = {in, outputs_[0].stand_for(out.get()), outputs_[1].stand_for(err.get())},
+             .close_other_descriptors = setup_.close_other_descriptors,
+             .highest_descriptor = highest_descriptor_,
+             .descriptor_limit = setup_.descriptor_limit});
   slaves_.at(local).pid = pid;
   locals_[pid] = local;
   log_debug("rank " + std::to_string(rank(local)) + " starts as process " + std::to_string(pid));

@@ -83,7 +83,8 @@ SpawnError::SpawnError(const std::string& program, int error)
 
 pid_t spawn(const SpawnRequest& request) {
   static const bool can_close_ranges = close_range(~0U, ~0U, 0) == 0;
-  Child child{request, pointers_to(request.command), pointers_to(request.environment), can_close_ranges ? request.highest_descriptor : std::nullopt};
+  Child child{request, pointers_to(request.command), pointers_to(request.environment),
+              can_close_ranges ? request.highest_descriptor : std::nullopt};
   // To run a script that lacks "#!", execvpe copies argv onto the stack.
   const size_t stack_bytes = round_up(kStackBytes + child.argv.size() * sizeof(char*), kPageBytes);
   std::vector<std::byte> stack(stack_bytes);

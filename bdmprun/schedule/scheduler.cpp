@@ -24,8 +24,12 @@ class Scheduler::Impl {
  public:
   Impl(Segment& segment, const Settings& settings, StartSlave start_slave)
       : segment_(segment),
-        settings_{segment.config().slaves(), segment.config().slots, settings.budget,
-                  segment.config().message_memory, settings.stats || segment.traced(), full_step_every(segment.config().slaves())},
+        settings_{segment.config().slaves(),
+                  segment.config().slots,
+                  settings.budget,
+                  segment.config().message_memory,
+                  settings.stats || segment.traced(),
+                  full_step_every(segment.config().slaves())},
         logs_supersteps_(settings.stats),
         machine_(segment, std::move(start_slave)),
         residency_(settings_, machine_),

@@ -47,7 +47,8 @@ uint64_t ask_round(SplitMix& keys, bool healthy) {
     const bool is_spread = healthy || (key >> 62U) == 0;
     const int server = is_spread ? kServerEvery * static_cast<int>(key % server_count()) : 0;
     BDMPI_Region_begin(count % 3 == 0 ? "sign in" : "check token");
-    MPI_Sendrecv_replace(&key, 1, MPI_UINT64_T, server, kRequest, server, kReply, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(&key, 1, MPI_UINT64_T, server, kRequest, server, kReply, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
     BDMPI_Region_end();
     sum += key;
   }

@@ -15,7 +15,8 @@ inline constexpr size_t kVerticesPerRank = 100'000;
 class Arc {
  public:
   Arc(size_t first, size_t end) : values_(end - first + 2) {
-    for (size_t vertex = first; vertex < end; ++vertex) values_[vertex - first + 1] = static_cast<double>(vertex % 7);
+    for (size_t vertex = first; vertex < end; ++vertex)
+      values_[vertex - first + 1] = static_cast<double>(vertex % 7);
     BDMPI_Trace_vertices(end - first);
   }
 

@@ -26,7 +26,8 @@ struct WastefulPaths {
 
     if (std::isinf(best) || !(is_first || vertex.aggregated())) return vertex.vote_to_halt();
     const std::span neighbours = vertex.out_neighbours();
-    for (size_t edge = 0; edge < neighbours.size(); ++edge) vertex.send(neighbours[edge], best + vertex.weight(edge));
+    for (size_t edge = 0; edge < neighbours.size(); ++edge)
+      vertex.send(neighbours[edge], best + vertex.weight(edge));
   }
 };
 

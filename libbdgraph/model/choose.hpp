@@ -21,7 +21,8 @@ struct Models {
 
   // The variant that the options give, or else the tree's. Nothing where the work models choose.
   std::optional<PageRankVariant> variant(const JobOptions& options, const CostModel& costs) const;
-  Choice decide(const JobOptions& options, const Store& store, const Layout& layout, const Workload& workload) const;
+  Choice decide(const JobOptions& options, const Store& store, const Layout& layout,
+                const Workload& workload) const;
 
   std::string profile_path;
   Profile profile;

@@ -30,9 +30,11 @@ class Bdprof : public Traced {
 };
 
 TEST_F(Bdprof, ReadsFormatVersion1) {
-  EXPECT_EQ(ask("pairs", {"--p2p"}), "src,dst,messages,bytes\n0,1,5,40\n1,2,5,40\n2,3,5,40\n3,4,5,40\n4,5,5,40\n5,0,5,40\n");
+  EXPECT_EQ(ask("pairs", {"--p2p"}),
+            "src,dst,messages,bytes\n0,1,5,40\n1,2,5,40\n2,3,5,40\n3,4,5,40\n4,5,5,40\n5,0,5,40\n");
   EXPECT_THAT(ask("pairs", {"--steps", "1:2"}), HasSubstr("\n0,1,2,16\n"));
-  EXPECT_THAT(ask("summary"), AllOf(HasSubstr("6 ranks on 3 hosts, 6 supersteps"), HasSubstr("240 B in 30 messages"), HasSubstr("No findings")));
+  EXPECT_THAT(ask("summary"), AllOf(HasSubstr("6 ranks on 3 hosts, 6 supersteps"),
+                                    HasSubstr("240 B in 30 messages"), HasSubstr("No findings")));
   EXPECT_THAT(ask("paths"), StartsWith("pass: 30 messages"));
 }
 
@@ -48,7 +50,9 @@ TEST_F(Bdprof, SumsPairsByHostAndByRack) {
 }
 
 TEST_F(Bdprof, NamesWhatIsWrongWithARackFile) {
-  const auto with = [&](const std::string& text) { return bdprof("summary", {"--racks", folder_.write("racks", text)}); };
+  const auto with = [&](const std::string& text) {
+    return bdprof("summary", {"--racks", folder_.write("racks", text)});
+  };
   expect_refusal(with("alpha a\nbeta\n"), 1, "line 2: expected a host and its rack");
   expect_refusal(with("alpha a\nalpha b\n"), 1, "line 2: 'alpha' is in another rack");
   expect_refusal(with({"a\0l\0 \0r\0", 8}), 1, "not UTF-8");
@@ -85,7 +89,8 @@ TEST_F(Bdprof, ReadsADamagedTraceAsFarAsItIsWhole) {
   std::mt19937 random(1);
   for (int round = 0; round < 8; ++round) {
     const size_t at = whole.size() / 2 + random() % (whole.size() / 2 - 8);
-    write_file(node_file(0), round % 2 == 0 ? whole.substr(0, at) : std::string(whole).replace(at, 4, "oops"));
+    write_file(node_file(0),
+               round % 2 == 0 ? whole.substr(0, at) : std::string(whole).replace(at, 4, "oops"));
     const Result result = bdprof("pairs");
     ASSERT_EQ(result.status, 0) << result;
     EXPECT_THAT(result.err, HasSubstr("warning: " + node_file(0)));
@@ -108,9 +113,11 @@ TEST_F(Bdprof, SurvivesDamageAtEveryPlace) {
 }
 
 TEST_F(Bdprof, ExportsCsvAndSqlite) {
-  EXPECT_THAT(ask("export", {"--format", "csv", "-o", "-"}),
-              AllOf(StartsWith("step,label,kind,src,dst,messages,bytes\n"), HasSubstr("\n4,pass,p2p,5,0,1,8\n")));
-  EXPECT_EQ(query("SELECT count(*), sum(bytes) FROM pairs; PRAGMA user_version; PRAGMA integrity_check"), "30|240\n1\nok\n");
+  EXPECT_THAT(
+      ask("export", {"--format", "csv", "-o", "-"}),
+      AllOf(StartsWith("step,label,kind,src,dst,messages,bytes\n"), HasSubstr("\n4,pass,p2p,5,0,1,8\n")));
+  EXPECT_EQ(query("SELECT count(*), sum(bytes) FROM pairs; PRAGMA user_version; PRAGMA integrity_check"),
+            "30|240\n1\nok\n");
 }
 
 TEST_F(Bdprof, ExportsTraceEventsForPerfetto) {
@@ -132,7 +139,8 @@ TEST_F(Bdprof, ExportsAnArchiveThatOtf2PrintAccepts) {
   EXPECT_THAT(events, testing::Contains(ContainsRegex("^MPI_SEND .*Length: 8")).Times(30));
   EXPECT_THAT(events, testing::Contains(ContainsRegex("^MPI_RECV .*Length: 8")).Times(30));
   EXPECT_THAT(events, testing::Contains(ContainsRegex("^ENTER .*\"pass\"")).Times(30));
-  expect_refusal(bdprof("export", {"--format", "otf2", "-o", folder_ / "archive"}), 1, "a folder with files in it");
+  expect_refusal(bdprof("export", {"--format", "otf2", "-o", folder_ / "archive"}), 1,
+                 "a folder with files in it");
 }
 
 TEST_F(Bdprof, KeepsLabelsAsText) {
@@ -141,8 +149,11 @@ TEST_F(Bdprof, KeepsLabelsAsText) {
   EXPECT_THAT(query("SELECT label FROM steps LIMIT 1"), StartsWith(label));
   EXPECT_THAT(ask("export", {"--format", "csv", "-o", "-"}), HasSubstr(",\"'=1,\"\"x\"\"');DROP"));
   const auto document = nlohmann::json::parse(ask("export", {"--format", "perfetto", "-o", "-"}));
-  EXPECT_TRUE(std::ranges::any_of(document.at("traceEvents"), [&](const auto& event) { return event.at("name") == label + "\uFFFD"; }));
-  for (const char* command : {"summary", "paths"}) EXPECT_THAT(ask(command), AllOf(HasSubstr("DROP"), Not(HasSubstr("\x1b"))));
+  EXPECT_TRUE(std::ranges::any_of(document.at("traceEvents"),
+                                  [&](const auto& event) { return event.at("name") == label + "\uFFFD"; }));
+  for (const char* command : {"summary", "paths"})
+    EXPECT_THAT(ask(command), AllOf(HasSubstr("DROP"), Not(HasSubstr("\x1b"))));
+  expect_report_to_show("none");
 }
 
 }  // namespace

@@ -15,7 +15,10 @@ class Findings : public Traced {
  protected:
   // All masters share one core, so that other work on the machine slows them alike.
   std::vector<std::string> titles_for(const Args& args) {
-    const Result result = Command(Args{"taskset", "-c", std::to_string(sched_getcpu()), tool("bdmpiexec"), "-trace", trace_} + args).run();
+    const Result result =
+        Command(Args{"taskset", "-c", std::to_string(sched_getcpu()), tool("bdmpiexec"), "-trace", trace_} +
+                args)
+            .run();
     EXPECT_EQ(result.status, 0) << result;
     summary_ = ask("summary");
     std::vector<std::string> titles;
@@ -25,9 +28,10 @@ class Findings : public Traced {
     return titles;
   }
 
-  void expect_fault(const Args& job, const std::string& title) {
-    EXPECT_THAT(titles_for(job), ElementsAre(MatchesRegex(title))) << summary_;
+  void expect_fault(const Args& job, const std::string& kind, const std::string& title) {
     EXPECT_THAT(titles_for(job + Args{"--healthy"}), IsEmpty()) << summary_;
+    EXPECT_THAT(titles_for(job), ElementsAre(MatchesRegex(title))) << summary_;
+    expect_report_to_show(kind);
   }
 
   std::string summary_;
@@ -39,20 +43,25 @@ TEST_F(Findings, NameAnSsspThatKeepsSending) {
   const auto job = [&](const std::string& name) {
     return Args{"-np", "2", "-ns", "2", example(name), grid, "--source", "0", "-o", folder_ / name};
   };
-  EXPECT_THAT(titles_for(job("wasteful_sssp")), ElementsAre("Traffic does not die down")) << summary_;
   EXPECT_THAT(titles_for(job("sssp")), IsEmpty()) << summary_;
+  EXPECT_THAT(titles_for(job("wasteful_sssp")), ElementsAre("Traffic does not die down")) << summary_;
+
   EXPECT_EQ(read_file(folder_ / "wasteful_sssp"), read_file(folder_ / "sssp"));
+  expect_report_to_show("traffic");
 }
 
 TEST_F(Findings, NameASkewedPartition) {
-  expect_fault({"-np", "2", "-ns", "4", example("skewed_partition")}, "The partition is skewed: rank 0 is overloaded");
+  expect_fault({"-np", "2", "-ns", "4", example("skewed_partition")}, "skew",
+               "The partition is skewed: rank 0 is overloaded");
 }
 
 TEST_F(Findings, NameAnOverloadedServer) {
-  expect_fault({"-np", "2", "-ns", "8", example("busy_server")}, "Rank 0 is an overloaded server");
+  expect_fault({"-np", "2", "-ns", "8", example("busy_server")}, "server", "Rank 0 is an overloaded server");
 }
 
-TEST_F(Findings, NameASlowHost) { expect_fault({"-np", "2", "-ns", "4", example("slow_host")}, "Host .*/1 is slow"); }
+TEST_F(Findings, NameASlowHost) {
+  expect_fault({"-np", "2", "-ns", "4", example("slow_host")}, "slow-host", "Host .*/1 is slow");
+}
 
 TEST_F(Findings, NameAnOverloadedLink) {
   EXPECT_THAT(titles_for({"-np", "3", program("traced"), "heavy_pair"}),
@@ -61,8 +70,10 @@ TEST_F(Findings, NameAnOverloadedLink) {
 }
 
 TEST_F(Findings, NameThrashingWithABetterNumberOfSlaves) {
-  const Args program{"-mem", "96M", example("pagerank"), "--scale", "18", "--degree", "160", "--iterations", "2"};
-  ASSERT_THAT(titles_for(Args{"-ns", "2"} + program), ElementsAre(MatchesRegex("Thrashing on host .*"))) << summary_;
+  const Args program{"-mem",     "96M", example("pagerank"), "--scale", "18",
+                     "--degree", "160", "--iterations",      "2"};
+  ASSERT_THAT(titles_for(Args{"-ns", "2"} + program), ElementsAre(MatchesRegex("Thrashing on host .*")))
+      << summary_;
   const size_t advice = summary_.find("Try -ns ");
   ASSERT_NE(advice, std::string::npos) << summary_;
   const std::string better = std::to_string(std::stoi(summary_.substr(advice + 8)));

@@ -97,7 +97,8 @@ TEST_P(GraphAnswers, DoNotDependOnTheBudget) {
   EXPECT_TRUE(run(command + Args{"--mem", "40M", "--ns", "2"}) == expected);
   if (GetParam() != "pagerank") return;
   for (const char* variant : {"edge", "pull"})
-    EXPECT_TRUE(run(command + Args{"--mem", "90M", "--ns", "2", "--variant", variant}) == expected) << variant;
+    EXPECT_TRUE(run(command + Args{"--mem", "90M", "--ns", "2", "--variant", variant}) == expected)
+        << variant;
 }
 
 TEST_P(GraphAnswers, MatchGraphalytics) {

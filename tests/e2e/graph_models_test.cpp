@@ -35,14 +35,17 @@ TEST_F(GraphChoices, PredictedBytesAreThoseOfTheTrace) {
   succeed({"gen", "kron", "--scale", "11", "--degree", "4", "-o", "g"});
   for (const auto& [algorithm, agreeing] : {std::pair("pagerank", 16), {"wcc", 8}}) {
     for (const char* scheme : {"vpc-mw", "vpc-ring", "epc"}) {
-      const Args job = Args{algorithm, "g", "--np", "3", "--ns", "2", "--scheme", scheme, "--tolerance", "1e-3"};
+      const Args job =
+          Args{algorithm, "g", "--np", "3", "--ns", "2", "--scheme", scheme, "--tolerance", "1e-3"};
       answer(job + Args{"--trace", "trace"});
-      auto traced = pairs(succeed(Command({tool("bdprof"), "pairs", folder / "trace", "--steps", "2"})).out, 2);
+      auto traced =
+          pairs(succeed(Command({tool("bdprof"), "pairs", folder / "trace", "--steps", "2"})).out, 2);
       // Each of two ranks of a node also tells each of the other's whether to go on.
       for (auto& [pair, bytes] : traced) bytes -= 2 * 2 * agreeing;
       std::erase_if(traced, [](const auto& entry) { return entry.second == 0; });
       EXPECT_GE(traced.size(), 3U);
-      EXPECT_EQ(pairs(succeed(Args{"predict", "--pairs"} + job).out, 1), traced) << algorithm << " " << scheme;
+      EXPECT_EQ(pairs(succeed(Args{"predict", "--pairs"} + job).out, 1), traced)
+          << algorithm << " " << scheme;
     }
   }
 }
@@ -83,8 +86,8 @@ TEST_F(GraphChoices, ASearchMaySwitchAmongAllVariants) {
   const Args job{"bfs", "g", "--source", "0", "--np", "2", "--ns", "2"};
   EXPECT_TRUE(answer(job + Args{"--trees", source_path("tests/stored/trees-1.json"), "--trace", "trace"}) ==
               answer(job + Args{"--variant", "push"}));
-  const std::string paths = succeed(Command({tool("bdprof"), "export", folder / "trace", "--format", "perfetto",
-                                             "-o", "-"})).out;
+  const std::string paths =
+      succeed(Command({tool("bdprof"), "export", folder / "trace", "--format", "perfetto", "-o", "-"})).out;
   for (const std::string variant : {"edge", "reverse-edge", "push", "pull"})
     EXPECT_THAT(paths, HasSubstr('"' + variant + '"'));
 }
@@ -105,13 +108,15 @@ TEST_F(GraphChoices, APartitionChangesNoAnswer) {
 
 TEST_F(GraphChoices, PartitionsGoToAndComeFromMetis) {
   folder.write("g", "10 20\n20 10\n20 30\n40 30\n50 50\n");
-  EXPECT_EQ(succeed({"partition", "g", "--for-metis", "-o", "-"}).out, "5 3 010\n2 2\n3 1 3\n2 2 4\n1 3\n0\n");
+  EXPECT_EQ(succeed({"partition", "g", "--for-metis", "-o", "-"}).out,
+            "5 3 010\n2 2\n3 1 3\n2 2 4\n1 3\n0\n");
   const Args given{"partition", "g", "--parts", "2", "--assignment", "parts"};
   folder.write("parts", "0\r\n0\r\n1\r\n1\r\n0");
   EXPECT_THAT(succeed(given).out, ContainsRegex("given +1 +1 +25%"));
-  for (const auto& [text, message] : {std::pair("0\n0\n2\n", "parts:3: '2' is not a part's number from 0 to 1"),
-                                      {"0\n1\n", "it gives 2 parts, but the graph has 5 vertices"},
-                                      {"0\n0\n0\n0\n0\n0\n", "parts:6: this line is one too many"}}) {
+  for (const auto& [text, message] :
+       {std::pair("0\n0\n2\n", "parts:3: '2' is not a part's number from 0 to 1"),
+        {"0\n1\n", "it gives 2 parts, but the graph has 5 vertices"},
+        {"0\n0\n0\n0\n0\n0\n", "parts:6: this line is one too many"}}) {
     folder.write("parts", text);
     expect_failure(given, 1, message);
   }
@@ -120,8 +125,10 @@ TEST_F(GraphChoices, PartitionsGoToAndComeFromMetis) {
 TEST_F(GraphChoices, ARealGraphIsCutFarBetterThanByHash) {
   SKIP_WITHOUT_SHARED_DATA();
   const auto sent = [&](const std::string& method) {
-    succeed({"partition", shared_data("real/email-Enron.txt.gz"), "--parts", "4", "--method", method, "-o", method});
-    return json::parse(succeed({"predict", method, "--np", "4", "--json"}).out)["job"]["schemes"]["epc"]["bytes"]
+    succeed({"partition", shared_data("real/email-Enron.txt.gz"), "--parts", "4", "--method", method, "-o",
+             method});
+    return json::parse(
+               succeed({"predict", method, "--np", "4", "--json"}).out)["job"]["schemes"]["epc"]["bytes"]
         .get<double>();
   };
   EXPECT_LT(sent("stream"), sent("hash") / 2);
@@ -139,7 +146,8 @@ TEST_F(GraphChoices, TrainedTreesAreUsedAndJudged) {
   succeed({"gen", "kron", "--scale", "10", "-o", "kron"});
   folder.write("text", GraphModel(6, true).text);
   succeed(Args{"train", "kron", "--timings", "t", "--only-time"} + quickly);
-  EXPECT_THAT(succeed(Args{"train", "text", "--timings", "t"} + quickly).err, HasSubstr("on graphs left out"));
+  EXPECT_THAT(succeed(Args{"train", "text", "--timings", "t"} + quickly).err,
+              HasSubstr("on graphs left out"));
   EXPECT_EQ(json::parse(read_file(folder / "config/bdgraph/trees.json"))["graphs"], json({"kron", "text"}));
   const Args job{"bfs", "kron", "--source", "1"};
   EXPECT_TRUE(answer(job) == answer(job + Args{"--variant", "pull"}));
@@ -167,7 +175,8 @@ TEST_F(GraphChoices, NameEachMistakeAndWriteNothing) {
   expect_failure({"train", "g", "--only-time"}, 2, "needs --timings");
   expect_failure({"train", "g", "absent", "-o", "out"}, 1, "cannot open absent");
   expect_failure({"train", "loop", "--judge"}, 1, "loop has no edges");
-  expect_failure({"train", "g", "--timings", "loop", "--only-time"}, 1, "loop is not a plain file of timings");
+  expect_failure({"train", "g", "--timings", "loop", "--only-time"}, 1,
+                 "loop is not a plain file of timings");
   expect_failure({"train", "--timings", "g", "--judge"}, 1, "g:1: this is not a line of JSON");
   expect_failure({"train", "--timings", "short", "--judge"}, 1, "short:1: 'algorithm' is missing");
   EXPECT_THAT(folder.entries(), ElementsAre("g", "loop", "short"));

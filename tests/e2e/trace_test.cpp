@@ -26,7 +26,8 @@ struct Message {
 std::string csv_of(const std::string& ledger, auto keep) {
   std::map<std::pair<int, int>, std::pair<long, long>> pairs;
   std::istringstream in(ledger);
-  for (Message message; in >> message.step >> message.kind >> message.source >> message.target >> message.bytes;) {
+  for (Message message;
+       in >> message.step >> message.kind >> message.source >> message.target >> message.bytes;) {
     if (!keep(message)) continue;
     auto& [messages, bytes] = pairs[{message.source, message.target}];
     ++messages;
@@ -53,7 +54,8 @@ TEST_F(Trace, CountsEachPairInEachSuperstepExactly) {
       const std::string ledger = trace(layout + Args{program("traced"), scenario});
       EXPECT_EQ(ask("pairs"), csv_of(ledger));
       for (const std::string kind : {"p2p", "collective", "one-sided", "vertex"})
-        EXPECT_EQ(ask("pairs", {"--kind", kind}), csv_of(ledger, [&](auto& m) { return m.kind == kind; })) << kind;
+        EXPECT_EQ(ask("pairs", {"--kind", kind}), csv_of(ledger, [&](auto& m) { return m.kind == kind; }))
+            << kind;
       const int steps = std::stoi(query("SELECT supersteps FROM job"));
       for (int step = 0; step < steps; ++step) {
         EXPECT_EQ(ask("pairs", {"--steps", std::to_string(step)}),
@@ -73,13 +75,15 @@ TEST_F(Trace, KnowsWhatCrossedBetweenMasters) {
 }
 
 TEST_F(Trace, AccountsForAllOfARanksTimeAndForItsPaging) {
-  trace({"-ns", "8", "-mem", "96M", example("pagerank"), "--scale", "18", "--degree", "160", "--iterations", "2"});
+  trace({"-ns", "8", "-mem", "96M", example("pagerank"), "--scale", "18", "--degree", "160", "--iterations",
+         "2"});
   EXPECT_EQ(query("SELECT count(*) FROM steps WHERE running_ns + blocked_ns + slot_wait_ns + disk_wait_ns != "
                   "end_ns - start_ns"),
             "0\n");
-  EXPECT_EQ(query("SELECT sum(paged_in) > 1e8, sum(paged_out) > 1e8, sum(disk_wait_ns) > 0, sum(blocked_ns) > 0, "
-                  "sum(slot_wait_ns) > 0, max(memory) > 2e7 FROM steps"),
-            "1|1|1|1|1|1\n");
+  EXPECT_EQ(
+      query("SELECT sum(paged_in) > 1e8, sum(paged_out) > 1e8, sum(disk_wait_ns) > 0, sum(blocked_ns) > 0, "
+            "sum(slot_wait_ns) > 0, max(memory) > 2e7 FROM steps"),
+      "1|1|1|1|1|1\n");
   EXPECT_EQ(query("SELECT sum(read) > 1e8, sum(written) > 1e8, max(run_queue) > 0 FROM samples"), "1|1|1\n");
   // There is one slot, so the ranks cannot have run for longer than the job.
   EXPECT_EQ(query("SELECT sum(busy_ns) <= duration_ns, count(DISTINCT rank) FROM turns, job"), "1|8\n");

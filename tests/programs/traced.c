@@ -137,7 +137,9 @@ static void one_sided(void) {
   MPI_Win_free(&window);
 }
 
-static void ask(int server) { MPI_Sendrecv_replace(in, 1, MPI_INT, server, 0, server, 1, WORLD, MPI_STATUS_IGNORE); }
+static void ask(int server) {
+  MPI_Sendrecv_replace(in, 1, MPI_INT, server, 0, server, 1, WORLD, MPI_STATUS_IGNORE);
+}
 
 static void serve(const char* region, int requests, int next_server) {
   for (; requests > 0; --requests) {

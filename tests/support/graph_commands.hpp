@@ -9,7 +9,11 @@ namespace bdmpi::test {
 
 class GraphCommands : public testing::Test {
  protected:
-  Command bdgraph(const Args& args) { return Command(Args{tool("bdgraph")} + args).in_folder(folder.path()).env("XDG_CONFIG_HOME", folder / "config"); }
+  Command bdgraph(const Args& args) {
+    return Command(Args{tool("bdgraph")} + args)
+        .in_folder(folder.path())
+        .env("XDG_CONFIG_HOME", folder / "config");
+  }
 
   Result succeed(const Command& command) {
     Result result = command.run();

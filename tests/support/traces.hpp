@@ -39,6 +39,17 @@ class Traced : public testing::Test {
     return result.out;
   }
 
+  // Visits every view of the report in Chromium. It must show a finding of that kind, or "none".
+  void expect_report_to_show(const std::string& kind) const {
+    const std::string scripts = BDMPI_TEST_VIEWER "/scripts/";
+    if (const Result probe = Command({"sh", scripts + "run.sh", "--version"}).run(); probe.status != 0)
+      GTEST_SKIP() << lines(probe.out).at(1);
+    const std::string page = folder_ / "report.html";
+    ASSERT_EQ(bdprof("report", {"-o", page}).status, 0);
+    const Result result = Command({"sh", scripts + "run.sh", scripts + "check.js", page + "=" + kind}).run();
+    EXPECT_EQ(result.status, 0) << result;
+  }
+
   TempDir folder_;
   std::string trace_ = folder_ / "trace";
 };

@@ -77,7 +77,7 @@ class FakeMachine final : Machine {
   Residency residency;
   Duration time_for_a_mib = 1ms;
   bool orders_need_room = false;  // Told to page out, a rank first asks for more, as its malloc may.
-  uint64_t looks = 0;  // At a rank's status.
+  uint64_t looks = 0;             // At a rank's status.
   uint64_t bytes_read = 0;
   uint64_t bytes_evicted = 0;
   uint64_t peak = 0;

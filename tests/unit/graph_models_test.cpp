@@ -24,7 +24,8 @@ class GraphModels : public testing::Test {
  protected:
   Store generated(const Recipe& recipe) {
     File file = File::nameless(folder.path());
-    build_store([&](EdgeSink& sink) { return generate_graph(recipe, sink, progress); }, file, workspace, progress);
+    build_store([&](EdgeSink& sink) { return generate_graph(recipe, sink, progress); }, file, workspace,
+                progress);
     return Store(std::move(file));
   }
 
@@ -75,7 +76,8 @@ TEST_F(GraphModels, FilesOfFormatVersionOneOpen) {
   const Trees trees = read_trees(bdmpi::test::source_path("tests/stored/trees-1.json"));
   Features features(generated({"grid", 8}), 1, 1);
   EXPECT_EQ(trees.for_pagerank(features), PageRankVariant::kEdge);
-  for (const auto& [frontier, variant] : {std::pair(1U, "edge"), {2, "pull"}, {20, "push"}, {21, "reverse-edge"}}) {
+  for (const auto& [frontier, variant] :
+       {std::pair(1U, "edge"), {2, "pull"}, {20, "push"}, {21, "reverse-edge"}}) {
     features.set_level({.frontier = frontier, .discovered = frontier});
     EXPECT_STREQ(kBfsNames[trees.bfs.pick(features)], variant);
   }
@@ -83,25 +85,30 @@ TEST_F(GraphModels, FilesOfFormatVersionOneOpen) {
 
 TEST_F(GraphModels, TreesThatWouldNotEndOrAreUnknownAreRefused) {
   const auto expect_fault = [&](const std::string& nodes, const std::string& message) {
-    const std::string path = folder.write("t", R"({"format": "bdgraph trees", "version": 1, "bfs": )" + nodes + "}");
+    const std::string path =
+        folder.write("t", R"({"format": "bdgraph trees", "version": 1, "bfs": )" + nodes + "}");
     EXPECT_THAT([&] { read_trees(path); }, ThrowsMessage<Error>(HasSubstr(message)));
   };
   expect_fault("[]", "/bfs must be a list that is not empty");
   expect_fault(R"([{"variant": "pull-nodiv"}])", "/bfs/0/variant must be one of: edge reverse-edge");
   expect_fault(R"([{"feature": "colour"}])", "/bfs/0/feature must be one of: vertices");
   for (const std::string next : {"0", "2"}) {
-    expect_fault(R"([{"feature": "edges", "at_most": 1, "then": 1, "else": )" + next + R"(}, {"variant": "pull"}])",
-                 "/bfs/0/else must be a number from 1 to 1");
+    expect_fault(
+        R"([{"feature": "edges", "at_most": 1, "then": 1, "else": )" + next + R"(}, {"variant": "pull"}])",
+        "/bfs/0/else must be a number from 1 to 1");
   }
 }
 
 TEST_F(GraphModels, FeaturesDescribeTheDegrees) {
   const Features features(generated({"grid", 12}), 0.5, 2);
-  const auto value = [&](const char* name) { return features[named<size_t>(Features::kNames, name).value()]; };
+  const auto value = [&](const char* name) {
+    return features[named<size_t>(Features::kNames, name).value()];
+  };
   EXPECT_EQ(value("vertices"), 64 * 64);
   EXPECT_EQ(value("edges"), 4 * 64 * 63);
   EXPECT_NEAR(value("degree_min"), 3, 0.5);
-  for (const char* name : {"degree_q1", "degree_median", "degree_q3", "degree_max"}) EXPECT_EQ(value(name), 4);
+  for (const char* name : {"degree_q1", "degree_median", "degree_q3", "degree_max"})
+    EXPECT_EQ(value(name), 4);
   EXPECT_NEAR(value("degree_deviation"), 0.25, 0.02);
   EXPECT_EQ(value("resident"), 0.5);
 }
@@ -178,7 +185,8 @@ TEST_F(GraphModels, ThePartitionerCutsAGridAboutAsSquaresDo) {
     const Quality quality = judge(edges, parts, 16);
     EXPECT_LE(quality.imbalance, 0.05);
     EXPECT_LE(quality.alpha, 1.25 * 6 * 2 * 256) << budget;
-    EXPECT_EQ(shape_of(cut(store, parts, 16), 16, false, Counting::kPairs).total(&PartShape::sent), quality.alpha);
+    EXPECT_EQ(shape_of(cut(store, parts, 16), 16, false, Counting::kPairs).total(&PartShape::sent),
+              quality.alpha);
     EXPECT_TRUE(partition(edges, goal, progress) == parts);
   }
 }

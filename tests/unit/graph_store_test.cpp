@@ -222,7 +222,8 @@ TEST_F(GraphStore, OpensFormatVersionTwo) {
   const Store second(File::open(bdmpi::test::source_path("tests/stored/version-2.bdg"), O_RDONLY));
   EXPECT_EQ(first.parts(), 0);
   EXPECT_EQ(second.parts(), 2);
-  for (const Direction direction : {kOut, kIn}) EXPECT_EQ(edges_in(second, direction), edges_in(first, direction));
+  for (const Direction direction : {kOut, kIn})
+    EXPECT_EQ(edges_in(second, direction), edges_in(first, direction));
 }
 
 }  // namespace

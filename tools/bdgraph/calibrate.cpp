@@ -1,4 +1,5 @@
-// bdgraph calibrate. It starts two nodes on one host and one on another, if it has another, of two ranks each.
+// bdgraph calibrate. It starts two nodes on one host and one on another, if it has another, of two ranks
+// each.
 #include <cstdio>
 
 #include "common/units.hpp"
@@ -15,8 +16,8 @@ std::string describe(const Profile& profile) {
   std::vector<Words> links{{"a message", "ts", "tw", ""}};
   const auto add_link = [&](const char* name, Link Profile::*link) {
     const bool is_default = (profile.*link).ts == (defaults.*link).ts;
-    links.push_back({name, duration((profile.*link).ts), duration((profile.*link).tw),
-                     is_default ? "not measured" : ""});
+    links.push_back(
+        {name, duration((profile.*link).ts), duration((profile.*link).tw), is_default ? "not measured" : ""});
   };
   add_link("within a node", &Profile::within_node);
   add_link("between nodes of a host", &Profile::between_nodes);
@@ -27,10 +28,11 @@ std::string describe(const Profile& profile) {
                       duration(costs.write), duration(costs.atomic)});
   }
   return table(links) + "\n" + table(memory) + "\n" +
-         table({{"a step through a list", duration(profile.step)},
-                {"a row", duration(profile.row)},
-                {"a division", duration(profile.divide)},
-                {"the disk", bdmpi::format_bytes(static_cast<uint64_t>(profile.disk_bytes_a_second)) + "/s"}});
+         table(
+             {{"a step through a list", duration(profile.step)},
+              {"a row", duration(profile.row)},
+              {"a division", duration(profile.divide)},
+              {"the disk", bdmpi::format_bytes(static_cast<uint64_t>(profile.disk_bytes_a_second)) + "/s"}});
 }
 
 void measure(const JobOptions& options) {
@@ -42,7 +44,8 @@ void measure(const JobOptions& options) {
   if (!output) return;
   output->file().write(contents_of(to_json(profile)));
   output->commit();
-  if (!options.quiet) std::fprintf(stderr, "%s\nwrote %s\n", describe(profile).c_str(), options.output.c_str());
+  if (!options.quiet)
+    std::fprintf(stderr, "%s\nwrote %s\n", describe(profile).c_str(), options.output.c_str());
 }
 
 }  // namespace

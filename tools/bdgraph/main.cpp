@@ -82,7 +82,8 @@ std::optional<std::vector<std::string>> read_words(CommandLine& line, int argc, 
     std::printf("usage: bdgraph %s\n\n%s\nFor example:\n\n%s", usage, line.help().c_str(), examples);
     return std::nullopt;
   }
-  if (words.size() > count + more) throw UsageError(in_quotes(words[count + more]) + " is one word too many for: " + usage);
+  if (words.size() > count + more)
+    throw UsageError(in_quotes(words[count + more]) + " is one word too many for: " + usage);
   if (words.size() < count) throw UsageError(std::string("a word is missing from: ") + usage);
   return words;
 }

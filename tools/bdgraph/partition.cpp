@@ -36,7 +36,8 @@ Assignment assign(const std::string& method, EdgeStream& edges, const Request& r
 std::string percent(double share) { return rounded(std::round(1e4 * share) / 100) + "%"; }
 
 // Returns the lines that compare the method with hash and range.
-std::string cut(const Store& store, const Request& request, const JobOptions& options, const NewFile* output) {
+std::string cut(const Store& store, const Request& request, const JobOptions& options,
+                const NewFile* output) {
   const int parts = request.goal.parts;
   Progress progress(!options.quiet);
   std::vector<std::vector<std::string>> rows{{"method", "sum of alpha", "cut edges", "imbalance", "time"}};
@@ -60,9 +61,10 @@ std::string cut(const Store& store, const Request& request, const JobOptions& op
   }
   if (output != nullptr) write_partitioned(store, chosen, parts, output->file(), options.workspace, progress);
   const bool misses = request.method == "stream" && quality.imbalance > request.goal.imbalance + 1e-9;
-  return table(rows) + (misses ? "The parts are less even than was asked: single vertices have too many of the "
-                                 "edges. Try fewer parts.\n"
-                               : "");
+  return table(rows) + (misses
+                            ? "The parts are less even than was asked: single vertices have too many of the "
+                              "edges. Try fewer parts.\n"
+                            : "");
 }
 
 }  // namespace

@@ -90,8 +90,9 @@ class Predictor {
       for (const Prediction& p : each.schemes) row.push_back(duration(p.iteration()));
       if (each.is_extrapolated()) row.emplace_back("extrapolated");
     }
-    const std::string profile =
-        models_.profile_path.empty() ? "defaults; `bdgraph calibrate` measures this machine" : models_.profile_path;
+    const std::string profile = models_.profile_path.empty()
+                                    ? "defaults; `bdgraph calibrate` measures this machine"
+                                    : models_.profile_path;
     return algorithm_ + " on " + counted(store_.summary().linked, "vertex", "vertices") + " and " +
            counted(store_.summary().edges, "edge") + ", for about " +
            counted(std::llround(workload_.iterations), "iteration") + "\nprofile: " + profile + "\n\nOn " +
@@ -99,10 +100,11 @@ class Predictor {
            counted(layout_.ranks, "rank") + " and " + bdmpi::format_bytes(layout_.budget) +
            (job.is_extrapolated() ? " (extrapolated)" : "") + ":\n\n" + table(schemes, 2) +
            "\nAn iteration, if each node has a host like this one:\n\n" + table(counts, 0) +
-           "\nrecommended: --scheme " + name_of(choice_.scheme) + ", with -ns " + std::to_string(layout_.ranks) +
-           " -nr " + std::to_string(running()) + "\n" +
+           "\nrecommended: --scheme " + name_of(choice_.scheme) + ", with -ns " +
+           std::to_string(layout_.ranks) + " -nr " + std::to_string(running()) + "\n" +
            (algorithm_ == "wcc" && finds_by_union(options_, store_, layout_.budget)
-                ? "These figures are for passing labels. With these options, run takes union-find: one sweep.\n"
+                ? "These figures are for passing labels. With these options, run takes union-find: one "
+                  "sweep.\n"
                 : "");
   }
 

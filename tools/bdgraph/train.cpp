@@ -9,7 +9,7 @@
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/model/choose.hpp"
-#include "libbdgraph/model/timings.hpp"
+#include "libbdgraph/training/timings.hpp"
 #include "tools/bdgraph/launch.hpp"
 
 namespace bdgraph {
@@ -22,10 +22,18 @@ constexpr const char* kExamples =
 )";
 
 std::vector<Recipe> synthetic_recipes() {
-  return {{"kron", 12, 16, 1, true},   {"kron", 14, 4, 2},          {"kron", 16, 48, 3, true},
-          {"kron", 17, 8, 4},          {"kron", 19, 4, 5, true},    {"kron", 20, 16, 6},
-          {"uniform", 12, 8, 7},       {"uniform", 15, 32, 8, true}, {"uniform", 17, 2, 9, true},
-          {"uniform", 19, 12, 10},     {"grid", 12},                {"grid", 18}};
+  return {{"kron", 12, 16, 1, true},
+          {"kron", 14, 4, 2},
+          {"kron", 16, 48, 3, true},
+          {"kron", 17, 8, 4},
+          {"kron", 19, 4, 5, true},
+          {"kron", 20, 16, 6},
+          {"uniform", 12, 8, 7},
+          {"uniform", 15, 32, 8, true},
+          {"uniform", 17, 2, 9, true},
+          {"uniform", 19, 12, 10},
+          {"grid", 12},
+          {"grid", 18}};
 }
 
 struct Request {
@@ -92,7 +100,8 @@ class Trainer {
     for (const uint64_t ranks : counts)
       lines += output_of(launcher({1, ranks, "", ""}, options_, &store, words));
     timings_.write(contents_of(lines));
-    if (!options_.quiet) std::fprintf(stderr, "timed %s in %s\n", name.c_str(), duration(watch.lap()).c_str());
+    if (!options_.quiet)
+      std::fprintf(stderr, "timed %s in %s\n", name.c_str(), duration(watch.lap()).c_str());
   }
 
   const JobOptions& options_;
@@ -112,7 +121,8 @@ void train(JobOptions options, const Request& request, const Words& graphs) {
   const bool generates = request.synthetic || (graphs.empty() && request.timings.empty());
   const bool fits = !request.only_time && !request.judge;
   if (request.only_time && request.timings.empty()) throw UsageError("--only-time needs --timings");
-  if (!fits && !options.output.empty()) throw UsageError("--only-time and --judge write no trees, so -o does not apply");
+  if (!fits && !options.output.empty())
+    throw UsageError("--only-time and --judge write no trees, so -o does not apply");
   // Whatever is amiss shows before the long part.
   const Models models(options);
   std::optional<NewFile> output;

@@ -50,7 +50,8 @@ std::vector<CallPath> read_call_paths(const Trace& trace) {
   std::unordered_map<uint64_t, PathName> links;
   std::map<uint64_t, Pairs> by_id;
   std::map<std::pair<uint64_t, int>, std::set<std::string>> serving;  // By path and target.
-  trace.read({.path_name = [&](int rank, const PathName& name) {
+  trace.read({.path_name =
+                  [&](int rank, const PathName& name) {
                     links.try_emplace(name.path, name);
                     if (name.serves) serving[{name.parent, rank}].insert(name.region);
                   },
@@ -70,9 +71,11 @@ std::vector<CallPath> read_call_paths(const Trace& trace) {
     const std::vector<std::string> senders = names_of(id, links, symbols);
     for (const auto& [ranks, pair] : pairs) {
       std::vector<std::string> names = senders;
-      if (const auto regions = serving.find({id, ranks.second}); regions != serving.end()) names.push_back(alternatives(regions->second));
+      if (const auto regions = serving.find({id, ranks.second}); regions != serving.end())
+        names.push_back(alternatives(regions->second));
       PathPair& merged = by_name[names][ranks];
-      for (size_t point = 0; point < pair.points.size(); ++point) merged.points[point].add(pair.points[point]);
+      for (size_t point = 0; point < pair.points.size(); ++point)
+        merged.points[point].add(pair.points[point]);
     }
   }
 

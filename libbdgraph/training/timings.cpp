@@ -1,4 +1,4 @@
-#include "libbdgraph/model/timings.hpp"
+#include "libbdgraph/training/timings.hpp"
 
 #include <cmath>
 
