@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--scratch", type=Path, default=Path("/var/tmp"), metavar="DIR")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    add = commands.add_parser("network", help="run every scheme on hosts with rate-limited links").add_argument
+    add = commands.add_parser("network", help="run every scheme over rate-limited links").add_argument
     add("graphs", nargs="+", type=Path, metavar="STORE")
     add("--nodes", type=int, choices=range(2, 17), required=True, metavar="N")
     add("--mbit", type=int, default=200, help="of each link (200)")

@@ -34,7 +34,8 @@ class Cluster:
         answers: dict[str, str] = {}
         store = self._folder / "store"
         for method in ("hash", "stream"):
-            run(self._tool, "partition", graph, "--parts", self._nodes, "--method", method, "--force", "-o", store)
+            run(self._tool, "partition", graph, "--parts", self._nodes, "--method", method, "--force",
+                "-o", store)
             for algorithm, (options, _) in ALGORITHMS.items():
                 job = (algorithm, store, *options, *self._options)
                 predicted = json.loads(run(self._tool, "predict", *job, "--json").stdout)["job"]["schemes"]
@@ -44,8 +45,9 @@ class Cluster:
                     answer = hashlib.sha256((self._folder / "out").read_bytes()).hexdigest()
                     if answers.setdefault(algorithm, answer) != answer:
                         raise Failure(f"{algorithm} on {graph} gives another answer by {scheme} and {method}")
-                yield {"format": "bdgraph network case", "version": 1, "graph": graph.stem, "nodes": self._nodes,
-                       "partition": method, "algorithm": algorithm, "predicted": predicted, "measured": measured}
+                yield {"format": "bdgraph network case", "version": 1, "graph": graph.stem,
+                       "nodes": self._nodes, "partition": method, "algorithm": algorithm,
+                       "predicted": predicted, "measured": measured}
 
     def _measure(self, algorithm: str, job: tuple[object, ...]) -> dict[str, object]:
         trace = self._folder / "trace"

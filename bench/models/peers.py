@@ -19,13 +19,14 @@ def compare_partitions(tool: Path, graphs: list[Path], parts: int, options: list
         tries = []
         for objective in ("cut", "vol"):
             said = run(metis, "-ufactor=50", f"-objtype={objective}", exported, parts).stdout
-            judged = run(tool, "partition", graph, "--parts", parts, "--assignment", f"{exported}.part.{parts}")
+            assignment = f"{exported}.part.{parts}"
+            judged = run(tool, "partition", graph, "--parts", parts, "--assignment", assignment)
             tries.append((int(figure(r"^given +([\d,]+)", judged.stdout)),
                           figure(r"Partitioning:\s+([\d.]+)", said)))
         theirs, seconds = min(tries)
         print_row([graph.stem, *(f"{alpha:,}" for alpha in (*alphas, theirs)), f"{alphas[2] / alphas[0]:.2f}",
-                   f"{alphas[2] / theirs:.2f}", word(r"^stream.* (\S+%)", ours), word(r"^stream.*% +(.*)", ours),
-                   f"{seconds:.2f} s"])
+                   f"{alphas[2] / theirs:.2f}", word(r"^stream.* (\S+%)", ours),
+                   word(r"^stream.*% +(.*)", ours), f"{seconds:.2f} s"])
 
 
 def _sources(tool: Path, store: Path, edges: Path, count: int, folder: Path) -> list[str]:
@@ -45,12 +46,14 @@ def _sources(tool: Path, store: Path, edges: Path, count: int, folder: Path) -> 
     raise Failure(f"{edges} has too few sources that reach much of it")
 
 
-def compare_searches(tool: Path, graphs: list[Path], roots: int, repeats: int, gap: Path, folder: Path) -> None:
+def compare_searches(tool: Path, graphs: list[Path], roots: int, repeats: int, gap: Path,
+                     folder: Path) -> None:
     """Each graph is a plain list of edges, and is taken as undirected."""
     print_heading("graph", "edges", "`auto`, ms", "`classic`, ms", "GAP, ms", "`auto` / GAP")
     store, serialised = folder / "store", folder / "graph.sg"
     for graph in graphs:
-        edges = figure(r"^edges +(\d+)", run(tool, "import", graph, "--undirected", "--force", "-o", store).stdout)
+        imported = run(tool, "import", graph, "--undirected", "--force", "-o", store).stdout
+        edges = figure(r"^edges +(\d+)", imported)
         run(gap / "converter", "-s", "-f", graph, "-b", serialised)
         times: dict[str, list[float]] = {"auto": [], "classic": [], "GAP": []}
         for source in _sources(tool, store, graph, roots, folder):

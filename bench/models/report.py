@@ -1,6 +1,7 @@
 """Sums up the cases that network.py has measured."""
 import importlib
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean, median, quantiles
 
@@ -26,7 +27,8 @@ def print_summary(cases: list[Case]) -> None:
     runs = [each for case in cases for each in case["measured"].values()]
     print(f"Bytes agree for every pair in {sum(each['bytes_agree'] for each in runs)} of {len(runs)} jobs.\n")
 
-    print_heading("error: median, ninth decile", "communication", "by the published formula", "whole iteration")
+    print_heading("error: median, ninth decile", "communication", "by the published formula",
+                  "whole iteration")
     groups: dict[str, tuple[list[Case], tuple[str, ...]]] = {"all": (cases, SCHEMES)}
     groups |= {f"`{scheme}`": (cases, (scheme,)) for scheme in SCHEMES}
     for key, unit in (("algorithm", ""), ("nodes", " nodes")):
@@ -48,11 +50,12 @@ def print_summary(cases: list[Case]) -> None:
     print()
     counts = sorted({case["nodes"] for case in cases})
     print_heading("time over the ring's on the fewest nodes", *(f"{count} nodes" for count in counts))
-    base = {(case["graph"], case["partition"], case["algorithm"]): case["measured"]["vpc-ring"]["communication"]
+    job = itemgetter("graph", "partition", "algorithm")
+    base = {job(case): case["measured"]["vpc-ring"]["communication"]
             for case in cases if case["nodes"] == counts[0]}
     for scheme in SCHEMES:
         for partition in ("hash", "stream"):
-            ratios = [[case["measured"][scheme]["communication"] / base[case["graph"], partition, case["algorithm"]]
+            ratios = [[case["measured"][scheme]["communication"] / base[job(case)]
                        for case in cases if (case["nodes"], case["partition"]) == (count, partition)]
                       for count in counts]
             print_row([f"`{scheme}`, {partition}", *(f"{geometric_mean(each):.2f}" for each in ratios)])
@@ -64,7 +67,8 @@ def plot(cases: list[Case], path: Path) -> None:
     drawing, panels = pyplot.subplots(1, 2, figsize=(9, 4.4), sharex=True, sharey=True, layout="constrained")
     times = [1e3 * case["measured"][scheme]["communication"] for case in cases for scheme in SCHEMES]
     ends = [min(times) / 2, max(times) * 2]
-    for axes, key, title in zip(panels, ("communication", "published"), ("bdgraph's model", "published formulas")):
+    titles = {"communication": "bdgraph's model", "published": "published formulas"}
+    for axes, (key, title) in zip(panels, titles.items()):
         axes.fill_between(ends, [0.75 * end for end in ends], [1.25 * end for end in ends], color="#dddddd",
                           label="within 25%")
         for scheme, colour, marker in zip(SCHEMES, COLOURS, "so^"):

@@ -17,7 +17,8 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-VARIANTS = {"bfs": ("push", "pull", "edge", "reverse-edge"), "pagerank": ("pull-nodiv", "pull", "push", "edge")}
+VARIANTS = {"bfs": ("push", "pull", "edge", "reverse-edge"),
+            "pagerank": ("pull-nodiv", "pull", "push", "edge")}
 RULES = {"bfs": ("auto", "classic"), "pagerank": ("auto", "work models")}
 SYSTEM_PYTHON = "/usr/bin/python3"
 DEPTH = 8
@@ -177,7 +178,8 @@ def fit(runs: list[Run], variants: tuple[str, ...]) -> tuple[Tree, float | None]
         left_out = graphs[fold::FOLDS]
         grown = Grown([run for run in runs if run.graph not in left_out], variants)
         for gain in LEAST_GAINS:
-            scores[gain] += slowdowns((run for run in runs if run.graph in left_out), by_tree(grown.pruned(gain)))
+            scores[gain] += slowdowns((run for run in runs if run.graph in left_out),
+                                      by_tree(grown.pruned(gain)))
     gain = min(LEAST_GAINS, key=lambda each: geometric_mean(scores[each]))
     return Grown(runs, variants).pruned(gain), geometric_mean(scores[gain])
 
@@ -215,7 +217,8 @@ def judge(runs: dict[str, list[Run]]) -> None:
         if not of_algorithm:
             continue
         names = RULES[algorithm] + VARIANTS[algorithm]
-        groups = {run.graph: [each for each in of_algorithm if each.graph == run.graph] for run in of_algorithm}
+        groups = {run.graph: [each for each in of_algorithm if each.graph == run.graph]
+                  for run in of_algorithm}
         print(f"{algorithm}: time over that of the best variant at every step, as geometric means\n")
         print(f"{'graph':24}{'runs':>6}{'best, ms':>10}" + "".join(f"{name:>14}" for name in names))
         for graph, group in (*groups.items(), ("all", of_algorithm)):
