@@ -18,8 +18,8 @@ Level search_from(Job& job, std::vector<uint32_t>& depths, uint32_t first_level)
     job.checkpoints.save_if_due({level.number}, job.graph, depths);
     const BfsVariant variant = chooser(level);
     search.advance(variant);
-    job.end_superstep("level " + std::to_string(level.number),
-                      counted(level.frontier, "vertex", "vertices") + ", " + name_of(variant));
+    job.end_superstep("level " + std::to_string(level.number) + " by " + name_of(variant),
+                      counted(level.frontier, "vertex", "vertices"));
   }
   return search.level();
 }

@@ -86,10 +86,10 @@ TEST_F(GraphChoices, ASearchMaySwitchAmongAllVariants) {
   const Args job{"bfs", "g", "--source", "0", "--np", "2", "--ns", "2"};
   EXPECT_TRUE(answer(job + Args{"--trees", source_path("tests/stored/trees-1.json"), "--trace", "trace"}) ==
               answer(job + Args{"--variant", "push"}));
-  const std::string paths =
+  const std::string steps =
       succeed(Command({tool("bdprof"), "export", folder / "trace", "--format", "perfetto", "-o", "-"})).out;
   for (const std::string variant : {"edge", "reverse-edge", "push", "pull"})
-    EXPECT_THAT(paths, HasSubstr('"' + variant + '"'));
+    EXPECT_THAT(steps, HasSubstr(" by " + variant + '"'));
 }
 
 TEST_F(GraphChoices, APartitionChangesNoAnswer) {

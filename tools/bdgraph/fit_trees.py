@@ -1,18 +1,19 @@
 """The part of `bdgraph train` that reads timings: fit_trees.py check|fit|fit-quietly|judge FILE.
 
-scikit-learn grows a tree. Each leaf then takes the variant that loses least time there, and splits that gain
-little are undone. How little is settled by cross-validation, with whole graphs left out.
+scikit-learn grows a tree that tells which of two variants is faster, with each step weighted by what a wrong
+answer would cost. Each leaf then takes the variant, of all, that loses least time there, and splits that gain
+little are undone. Which two, and how little, is settled by cross-validation with whole graphs left out.
 """
 import gzip
 import importlib
 import importlib.util
 import json
-import math
 import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import combinations, product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
@@ -21,10 +22,10 @@ VARIANTS = {"bfs": ("push", "pull", "edge", "reverse-edge"),
             "pagerank": ("pull-nodiv", "pull", "push", "edge")}
 RULES = {"bfs": ("auto", "classic"), "pagerank": ("auto", "work models")}
 SYSTEM_PYTHON = "/usr/bin/python3"
-DEPTH = 8
+DEPTH = 6
 FOLDS = 6
 # What a split must gain, as a share of the time of the mean run. The simplest trees come first.
-LEAST_GAINS = (0.004, 0.002, 0.001, 0.0005, 0.0002)
+LEAST_GAINS = (0.016, 0.008, 0.004, 0.002, 0.001)
 
 
 class BadInput(Exception):
@@ -134,17 +135,17 @@ def by_tree(tree: Tree) -> Callable[[Step], str]:
 
 
 class Grown:
-    """A tree as the library grows it, to predict the logarithm of each variant's slowdown."""
+    """A tree as the library grows it, to tell which of a pair of variants is faster."""
 
-    def __init__(self, runs: list[Run], variants: tuple[str, ...]) -> None:
+    def __init__(self, runs: list[Run], variants: tuple[str, ...], pair: tuple[str, str]) -> None:
         self._variants = variants
         self._names = list(runs[0].steps[0].features)
-        steps = [(step, run.oracle() * len(runs)) for run in runs for step in run.steps]
+        steps = [(step, whole) for run in runs for whole in [run.oracle() * len(runs)] for step in run.steps]
         rows = [list(step.features.values()) for step, _ in steps]
-        model = importlib.import_module("sklearn.tree").DecisionTreeRegressor(
+        leads = [(step.seconds[pair[0]] - step.seconds[pair[1]]) / whole for step, whole in steps]
+        model = importlib.import_module("sklearn.tree").DecisionTreeClassifier(
             max_depth=DEPTH, min_samples_leaf=4, random_state=0)
-        model.fit(rows, [[math.tanh(math.log(step.seconds[name] / step.best)) for name in variants]
-                         for step, _ in steps], [math.sqrt(step.best / whole) for step, whole in steps])
+        model.fit(rows, [lead > 0 for lead in leads], [abs(lead) + 1e-12 for lead in leads])
         self._nodes = model.tree_
         self._losses: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(variants))
         for leaf, (step, whole) in zip(model.apply(rows), steps):
@@ -171,17 +172,18 @@ class Grown:
 def fit(runs: list[Run], variants: tuple[str, ...]) -> tuple[Tree, float | None]:
     """The tree, and the slowdown of such trees on graphs that were left out, if there are several."""
     graphs = sorted({run.graph for run in runs})
+    pairs = list(combinations(variants, 2))
     if len(graphs) == 1:
-        return Grown(runs, variants).pruned(LEAST_GAINS[0]), None
-    scores: dict[float, list[float]] = defaultdict(list)
-    for fold in range(min(FOLDS, len(graphs))):
+        return Grown(runs, variants, pairs[0]).pruned(LEAST_GAINS[0]), None
+    scores: dict[tuple[float, tuple[str, str]], list[float]] = defaultdict(list)
+    for fold, pair in product(range(min(FOLDS, len(graphs))), pairs):
         left_out = graphs[fold::FOLDS]
-        grown = Grown([run for run in runs if run.graph not in left_out], variants)
+        grown = Grown([run for run in runs if run.graph not in left_out], variants, pair)
         for gain in LEAST_GAINS:
-            scores[gain] += slowdowns((run for run in runs if run.graph in left_out),
-                                      by_tree(grown.pruned(gain)))
-    gain = min(LEAST_GAINS, key=lambda each: geometric_mean(scores[each]))
-    return Grown(runs, variants).pruned(gain), geometric_mean(scores[gain])
+            scores[gain, pair] += slowdowns((run for run in runs if run.graph in left_out),
+                                            by_tree(grown.pruned(gain)))
+    gain, pair = min(product(LEAST_GAINS, pairs), key=lambda each: geometric_mean(scores[each]))
+    return Grown(runs, variants, pair).pruned(gain), geometric_mean(scores[gain, pair])
 
 
 def flattened(tree: Tree, place: int = 0) -> list[dict[str, object]]:
