@@ -20,7 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     add = commands.add_parser("network", help="run every scheme over rate-limited links").add_argument
     add("graphs", nargs="+", type=Path, metavar="STORE")
     add("--nodes", type=int, choices=range(2, 17), required=True, metavar="N")
-    add("--mbit", type=int, default=200, help="of each link (200)")
+    add("--mbit", type=int, default=100, help="of each link (100)")
     add("--profile", type=Path, required=True, metavar="FILE", help="it is calibrated if it is absent")
     add("--cases", type=Path, required=True, metavar="FILE", help="the results are added to it")
 

@@ -16,7 +16,8 @@ if [ -z "${IN_SWITCH:-}" ]; then
 fi
 
 count=$1
-limit="root tbf rate $2mbit burst 10k limit 4m"
+# The burst covers a late timer, which would otherwise lower the rate.
+limit="root tbf rate $2mbit burst 30k limit 4m"
 shift 2
 ip link add name switch up type bridge
 processes=
