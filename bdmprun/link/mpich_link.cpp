@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "bdmprun/link/link.hpp"
+#include "bdmprun/link/ucx_settings.hpp"
 
 namespace bdmpi {
 namespace {
@@ -97,6 +98,7 @@ bool started_by_open_mpi() { return count_in("PMI_SIZE") == 0 && count_in("OMPI_
 class MpichLink final : public Link {
  public:
   MpichLink() {
+    const UcxSettings settings(count_in("MPI_LOCALNRANKS") != count_in("PMI_SIZE"));
     check(initialize_mpich(), "start MPICH");
     check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "set up MPICH");
     MPI_Comm_rank(MPI_COMM_WORLD, &node_);

@@ -70,7 +70,7 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
 
   // The user's own come first, so that a PMPI profiler sees the calls.
   const char* users = std::getenv("LD_PRELOAD");
-  if (users != nullptr && *users != '\0') added.insert(0, ":");
+  if (users != nullptr && *users != '\0') added.insert(added.begin(), ':');
   set_variable(environment, "LD_PRELOAD", (users != nullptr ? users : "") + added);
   set_variable(environment, kPreloadVariable, added);
   return alias;

@@ -68,7 +68,7 @@ std::string parse_line(std::string_view line, int columns, Share& share) {
     all_integers = all_integers && parse_id(field, id);
     if (fields++ >= columns) continue;
     if (!all_integers) {
-      return "'" + printable(field) +
+      return '\'' + printable(field) +
              "' is not a vertex id; ids are whole numbers from 0 to 2^64 - 1 between " +
              "spaces or tabs, and comments start with #";
     }

@@ -145,15 +145,11 @@ void get_accumulate(Call& call, Window& window, const Buffer& operand, const Buf
   expect_fit(place, operand, "origin", place.memory, "target");
   expect_fit(place, place.memory, "target", result, "result");
   if (op != MPI_NO_OP) expect_fit(place, place.memory, "target", operand, "origin");
-  run(call, window,
-      {{place.memory.bytes(), checked_op(op, operand, place), true},
-       place.rank,
-       place.memory,
-       operand,
-       {},
-       result,
-       true},
-      request);
+  Access access{{place.memory.bytes(), checked_op(op, operand, place), true}, place.rank, place.memory};
+  access.operand = operand;
+  access.result = result;
+  access.is_atomic = true;
+  run(call, window, access, request);
 }
 
 void compare_and_swap(Call& call, Window& window, const Buffer& operand, const Buffer& compare,

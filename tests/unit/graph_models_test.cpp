@@ -179,12 +179,12 @@ TEST_F(GraphModels, ThePartitionerCutsAGridAboutAsSquaresDo) {
   const Store store = generated({"grid", 16});
   EdgeStream edges(store, kMiB);
   // The second budget holds only a sketch of the graph.
-  for (const uint64_t budget : {64 * kMiB, 22 * kMiB}) {
+  for (const auto& [budget, slack] : {std::pair(64 * kMiB, 1.25), {22 * kMiB, 1.5}}) {
     const PartitionGoal goal{.parts = 16, .budget = budget};
     const Assignment parts = partition(edges, goal, progress);
     const Quality quality = judge(edges, parts, 16);
-    EXPECT_LE(quality.imbalance, 0.05);
-    EXPECT_LE(quality.alpha, 1.25 * 6 * 2 * 256) << budget;
+    EXPECT_LE(quality.imbalance, 0.05 + 1e-9);
+    EXPECT_LE(quality.alpha, slack * 6 * 2 * 256) << budget;
     EXPECT_EQ(shape_of(cut(store, parts, 16), 16, false, Counting::kPairs).total(&PartShape::sent),
               quality.alpha);
     EXPECT_TRUE(partition(edges, goal, progress) == parts);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "bdmprun/link/link.hpp"
+#include "bdmprun/link/ucx_settings.hpp"
 #include "tests/unit/store_support.hpp"
 
 namespace bdmpi::test {
@@ -40,6 +41,26 @@ TEST(MpichLink, LoadingMpichLeavesNoSignalHandler) {
     ASSERT_EQ(sigaction(number, nullptr, &action), 0);
     EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << number;
   }
+}
+
+TEST(UcxSettings, ApplyOnlyWhereTcpIsUsed) {
+  EXPECT_TRUE(talks_over_tcp("tcp,self", false, true));
+  EXPECT_TRUE(talks_over_tcp("", true, false));
+  EXPECT_FALSE(talks_over_tcp("", true, true));
+  EXPECT_FALSE(talks_over_tcp("", false, false));
+  EXPECT_FALSE(talks_over_tcp("rc,tcp", true, true));
+}
+
+TEST(UcxSettings, YieldToTheUsersAndDoNotReachTheRanks) {
+  with_environment({{"UCX_TLS", "tcp"}, {"UCX_TCP_TX_SEG_SIZE", "16k"}}, [] {
+    {
+      const UcxSettings settings(false);
+      EXPECT_STREQ(std::getenv("UCX_RNDV_THRESH"), "inf");
+      EXPECT_STREQ(std::getenv("UCX_TCP_TX_SEG_SIZE"), "16k");
+    }
+    EXPECT_EQ(std::getenv("UCX_RNDV_THRESH"), nullptr);
+    EXPECT_STREQ(std::getenv("UCX_TCP_TX_SEG_SIZE"), "16k");
+  });
 }
 
 }  // namespace

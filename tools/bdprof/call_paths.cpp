@@ -32,7 +32,7 @@ std::vector<std::string> names_of(uint64_t path, const std::unordered_map<uint64
 }
 
 std::string alternatives(const std::set<std::string>& regions) {
-  if (regions.size() > kMostAlternatives) return "(" + std::to_string(regions.size()) + " regions)";
+  if (regions.size() > kMostAlternatives) return '(' + std::to_string(regions.size()) + " regions)";
   std::string text;
   for (const std::string& region : regions) text.append(text.empty() ? "" : " or ").append(region);
   return text;
