@@ -83,7 +83,7 @@ struct Work {
   uint64_t disk_wait = 0;
   uint64_t cpu = 0;
   uint64_t paged_in = 0;
-  uint64_t paged_out = 0;
+  uint64_t evicted = 0;
   uint64_t spilled = 0;
   uint64_t vertices = 0;
   uint64_t memory = 0;
@@ -91,8 +91,7 @@ struct Work {
 
   uint64_t time() const { return running + blocked + slot_wait + disk_wait; }
   void fields(auto& each) {
-    each(running, blocked, slot_wait, disk_wait, cpu, paged_in, paged_out, spilled, vertices, memory,
-         pending);
+    each(running, blocked, slot_wait, disk_wait, cpu, paged_in, evicted, spilled, vertices, memory, pending);
   }
 };
 

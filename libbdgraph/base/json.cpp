@@ -54,7 +54,10 @@ Json Json::parse(const std::string& text, const std::string& name, const std::st
 
 Json Json::read(const std::string& path, const std::string& format, int version) {
   const Buffer text(16 * kMiB);
-  const size_t size = File::open(path, O_RDONLY).read({text.data(), text.size()});
+  const File file = File::open(path, O_RDONLY | O_NONBLOCK);
+  // The launching command reads it, and then a rank.
+  if (!file.is_regular()) throw Error(path + " is not a plain file");
+  const size_t size = file.read({text.data(), text.size()});
   return parse({reinterpret_cast<const char*>(text.data()), size}, path, format, version);
 }
 

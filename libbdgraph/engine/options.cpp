@@ -73,7 +73,8 @@ void check_files(const JobOptions& options) {
   if (options.checkpoint.resume && options.checkpoint.folder.empty())
     throw UsageError("--resume needs --checkpoint");
   check_distinct(options.graph, options.output);
-  check_distinct(options.input.vertex_file, options.output);
+  for (const std::string& file : {options.input.vertex_file, options.profile, options.trees})
+    check_distinct(file, options.output);
   for (const std::string& file : files_beside(options.graph)) check_distinct(file, options.output);
 }
 

@@ -74,6 +74,12 @@ bool finds_by_union(const JobOptions& options, const Store& store, uint64_t budg
   return options.variant == "auto" ? options.scheme == "auto" && fits : options.variant == "union-find";
 }
 
+std::string note_on_parts(const Store& store, int nodes) {
+  if (store.parts() % nodes == 0) return "";
+  return "note: the store's " + std::to_string(store.parts()) + " parts are not used, as " +
+         std::to_string(nodes) + " nodes cannot share them evenly";
+}
+
 Choice choose(Job& job, const Workload& workload) {
   const World& world = job.world;
   const std::vector<int> hosts = world.hosts();
@@ -84,6 +90,7 @@ Choice choose(Job& job, const Workload& workload) {
     choice = Models(job.options).decide(job.options, job.store, layout, workload);
   }
   MPI_Bcast(&choice, sizeof choice, MPI_BYTE, 0, MPI_COMM_WORLD);
+  if (const std::string note = note_on_parts(job.store, world.parts()); !note.empty()) job.announce(note);
   if (world.parts() > 1) job.announce("scheme " + name_of(choice.scheme));
   if (workload.is_pagerank) job.announce("variant " + name_of(choice.variant));
   return choice;

@@ -37,6 +37,9 @@ Workload workload_of(const std::string& algorithm, const JobOptions& options, co
 // Or else wcc passes labels.
 bool finds_by_union(const JobOptions& options, const Store& store, uint64_t budget);
 
+// A note if the store was partitioned for other numbers of nodes, or else nothing.
+std::string note_on_parts(const Store& store, int nodes);
+
 // Rank 0 decides, from its own files. These are collective.
 Choice choose(Job& job, const Workload& workload);
 Tree bfs_tree(const World& world, const JobOptions& options);

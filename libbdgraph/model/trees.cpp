@@ -94,7 +94,7 @@ void Features::set_level(const Level& level) {
 Trees read_trees(const std::string& path) {
   const Json json = path.empty() ? Json::parse(kDefaultTrees, "the default trees", kFormat, kVersion)
                                  : Json::read(path, kFormat, kVersion);
-  return {read_tree(json, "/bfs", kBfsNames),
+  return {json.has("/bfs") || path.empty() ? read_tree(json, "/bfs", kBfsNames) : read_trees("").bfs,
           json.has("/pagerank") ? read_tree(json, "/pagerank", kPageRankNames) : Tree()};
 }
 

@@ -232,10 +232,15 @@ class Cutter {
     return std::move(clusters).finish();
   }
 
-  // The best of several tries.
+  // The best of several tries. Within a try only halving is tried again, or the tries would multiply.
   Assignment cut_directly(const WeightedGraph& graph, const Limits& limits) {
     constexpr uint64_t kTiesToTry = 4'000'000;
-    const uint64_t tries = std::clamp<uint64_t>(kTiesToTry / (graph.ties.size() + 1) / limits.size(), 1, 8);
+    const uint64_t most = limits.size() == 2 ? 8
+                          : depth_ > 0       ? 1
+                                             : std::clamp<uint64_t>(64 / limits.size(), 1, 8);
+    const uint64_t tries =
+        std::clamp<uint64_t>(kTiesToTry / (graph.ties.size() + 1) / limits.size(), 1, most);
+    ++depth_;
     Assignment best;
     std::pair least{UINT64_MAX, UINT64_MAX};
     for (uint64_t attempt = 0; attempt < tries && graph.size() > 0; ++attempt) {
@@ -245,6 +250,7 @@ class Cutter {
         best = std::move(parts);
       }
     }
+    --depth_;
     return best;
   }
 
@@ -284,6 +290,7 @@ class Cutter {
   }
 
   int64_t spare_bytes_;
+  int depth_ = 0;
   uint64_t draws_ = 0;
 };
 

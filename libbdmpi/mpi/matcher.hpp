@@ -67,7 +67,7 @@ class Matcher {
   // The message that the next receive with this pattern will get, whatever arrives first; or Ref{}.
   Ref probe(const Pattern& pattern) {
     const Found found = search(pattern);
-    if (found.place.message != Ref{}) {
+    if (found.channel != nullptr && found.place.message != Ref{}) {
       found.channel->unlink();
       turns_.push_front(*found.channel);
     }
@@ -92,7 +92,7 @@ class Matcher {
   };
 
   Ref dequeue(const Found& found) {
-    if (found.place.message == Ref{}) return Ref{};
+    if (found.channel == nullptr || found.place.message == Ref{}) return Ref{};
     Channel& channel = *found.channel;
     channel.backlog.remove(envelope_, found.place);
     --queued_;

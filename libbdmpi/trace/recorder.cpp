@@ -110,7 +110,7 @@ Work Recorder::totals() const {
 
   return {.cpu = time_of(usage.ru_utime) + time_of(usage.ru_stime),
           .paged_in = account_.read_ahead_bytes + 512 * static_cast<uint64_t>(usage.ru_inblock),
-          .paged_out = account_.dropped_bytes + memory_account_.converted_bytes,
+          .evicted = account_.dropped_bytes + memory_account_.converted_bytes,
           .spilled = store_.spilled_bytes()};
 }
 
@@ -132,7 +132,7 @@ void Recorder::write_stretch(Stretch::Ending ending, std::string_view label) {
   work_.disk_wait = take_disk_wait(work_.running, account_.disk_wait_with_slot, disk_wait_with_slot_) +
                     take_disk_wait(work_.slot_wait, account_.disk_wait_without_slot, disk_wait_without_slot_);
   const Work now = totals();
-  for (uint64_t Work::*field : {&Work::cpu, &Work::paged_in, &Work::paged_out, &Work::spilled})
+  for (uint64_t Work::*field : {&Work::cpu, &Work::paged_in, &Work::evicted, &Work::spilled})
     work_.*field = excess(now.*field, reported_.*field);
   reported_ = now;
 

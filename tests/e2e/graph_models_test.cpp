@@ -57,6 +57,10 @@ TEST_F(GraphChoices, AutoTakesWhatPredictRecommendsByTheUsersProfile) {
   EXPECT_THAT(succeed({"calibrate", "--mem", "64M"}).err, ContainsRegex("between hosts .* not measured"));
   json profile = json::parse(read_file(folder / "config/bdgraph/profile.json"));
   EXPECT_GT(profile["between_nodes"]["tw"], 0);
+  profile["between_hosts"]["ts"] = 0.5;
+  folder.write("config/bdgraph/profile.json", profile.dump());
+  succeed({"calibrate", "--mem", "64M"});
+  EXPECT_EQ(json::parse(read_file(folder / "config/bdgraph/profile.json"))["between_hosts"]["ts"], 0.5);
 
   const Args job{"pagerank", "g", "--np", "3", "--iterations", "3"};
   profile["step"] = 1e-6;
@@ -106,6 +110,20 @@ TEST_F(GraphChoices, APartitionChangesNoAnswer) {
   }
 }
 
+TEST_F(GraphChoices, AnyNumberOfPartsCanBeMadeAndOneThatGoesUnusedIsNamed) {
+  succeed({"gen", "kron", "--scale", "10", "-o", "kron"});
+  folder.write("tiny", "a b\nb c\n");
+  for (const std::string graph : {"kron", "tiny"}) {
+    for (const std::string parts : {"1", "200", "1024"}) {
+      succeed({"partition", graph, "--parts", parts, "--force", "-o", "cut"});
+      EXPECT_TRUE(answer({"wcc", "cut", "--np", "2"}) == answer({"wcc", graph})) << graph << parts;
+    }
+  }
+  for (const Args& command : {Args{"run", "-o", "-"}, Args{"predict"}})
+    EXPECT_THAT(succeed(command + Args{"pagerank", "cut", "--np", "3"}).err,
+                HasSubstr("1024 parts are not used"));
+}
+
 TEST_F(GraphChoices, PartitionsGoToAndComeFromMetis) {
   folder.write("g", "10 20\n20 10\n20 30\n40 30\n50 50\n");
   EXPECT_EQ(succeed({"partition", "g", "--for-metis", "-o", "-"}).out,
@@ -146,6 +164,10 @@ TEST_F(GraphChoices, TrainedTreesAreUsedAndJudged) {
   succeed({"gen", "kron", "--scale", "10", "-o", "kron"});
   folder.write("text", GraphModel(6, true).text);
   succeed(Args{"train", "kron", "--timings", "t", "--only-time"} + quickly);
+  EXPECT_FALSE(json::parse(succeed({"train", "--timings", "t", "-o", "-"}).out).contains("bfs"))
+      << "one graph proves nothing";
+  const std::string timings = read_file(folder / "t");
+  folder.write("t", timings.substr(0, timings.size() - 1));
   EXPECT_THAT(succeed(Args{"train", "text", "--timings", "t"} + quickly).err,
               HasSubstr("on graphs left out"));
   EXPECT_EQ(json::parse(read_file(folder / "config/bdgraph/trees.json"))["graphs"], json({"kron", "text"}));
@@ -169,6 +191,9 @@ TEST_F(GraphChoices, NameEachMistakeAndWriteNothing) {
   expect_failure({"predict", "lcc", "g"}, 2, "predict takes one of: pagerank wcc cdlp");
   expect_failure({"predict", "g", "--profile", "absent"}, 1, "cannot open absent");
   expect_failure({"run", "pagerank", "g", "--variant", "classic", "-o", "out"}, 2, "pull-nodiv");
+  expect_failure({"predict", "g", "--profile", "/dev/stdin"}, 1, "is not a plain file");
+  expect_failure({"run", "wcc", "g", "--trees", "short", "--force", "-o", "short"}, 2, "-o names the input");
+  expect_failure({"train", "--timings", "short", "--judge", "--trees", "g"}, 2, "they need a graph");
   expect_failure({"calibrate", "-o", "g"}, 1, "g exists; pass --force");
   expect_failure({"partition", "g", "-o", "out"}, 2, "needs --parts");
   expect_failure({"partition", "g", "--parts", "2", "--force", "-o", "g"}, 2, "-o names the input");

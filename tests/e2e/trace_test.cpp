@@ -81,7 +81,7 @@ TEST_F(Trace, AccountsForAllOfARanksTimeAndForItsPaging) {
                   "end_ns - start_ns"),
             "0\n");
   EXPECT_EQ(
-      query("SELECT sum(paged_in) > 1e8, sum(paged_out) > 1e8, sum(disk_wait_ns) > 0, sum(blocked_ns) > 0, "
+      query("SELECT sum(paged_in) > 1e8, sum(evicted) > 1e8, sum(disk_wait_ns) > 0, sum(blocked_ns) > 0, "
             "sum(slot_wait_ns) > 0, max(memory) > 2e7 FROM steps"),
       "1|1|1|1|1|1\n");
   EXPECT_EQ(query("SELECT sum(read) > 1e8, sum(written) > 1e8, max(run_queue) > 0 FROM samples"), "1|1|1\n");

@@ -1,6 +1,7 @@
 // bdgraph calibrate. It starts two nodes on one host and one on another, if it has another, of two ranks
 // each.
 #include <cstdio>
+#include <filesystem>
 
 #include "common/units.hpp"
 #include "libbdgraph/base/text.hpp"
@@ -11,13 +12,21 @@
 namespace bdgraph {
 namespace {
 
-std::string describe(const Profile& profile) {
-  const Profile defaults;
+// What is not measured stays as the file that is replaced has it, if that is whole.
+Profile earlier_profile(const std::string& path) {
+  try {
+    return std::filesystem::is_regular_file(path) ? read_profile(path) : Profile();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string describe(const Profile& profile, const Profile& earlier) {
   std::vector<Words> links{{"a message", "ts", "tw", ""}};
   const auto add_link = [&](const char* name, Link Profile::*link) {
-    const bool is_default = (profile.*link).ts == (defaults.*link).ts;
+    const bool is_kept = (profile.*link).ts == (earlier.*link).ts;
     links.push_back(
-        {name, duration((profile.*link).ts), duration((profile.*link).tw), is_default ? "not measured" : ""});
+        {name, duration((profile.*link).ts), duration((profile.*link).tw), is_kept ? "not measured" : ""});
   };
   add_link("within a node", &Profile::within_node);
   add_link("between nodes of a host", &Profile::between_nodes);
@@ -39,13 +48,14 @@ void measure(const JobOptions& options) {
   const World world;
   std::optional<NewFile> output;
   if (world.rank == 0) output.emplace(options.output, options.if_present());
-  Profile profile;
+  const Profile earlier = output ? earlier_profile(options.output) : Profile();
+  Profile profile = earlier;
   calibrate(world, options.workspace, profile);
   if (!output) return;
   output->file().write(contents_of(to_json(profile)));
   output->commit();
   if (!options.quiet)
-    std::fprintf(stderr, "%s\nwrote %s\n", describe(profile).c_str(), options.output.c_str());
+    std::fprintf(stderr, "%s\nwrote %s\n", describe(profile, earlier).c_str(), options.output.c_str());
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ def _step(entry: Any, feature_names: list[str]) -> Step:
     if not isinstance(entry, dict) or entry.get("format") != "bdgraph timing":
         raise BadInput('this is not of the format "bdgraph timing"')
     if entry["version"] != 1:
-        raise BadInput(f"this has format version {entry['version']}, and this bdgraph reads version 1")
+        version = json.dumps(entry["version"])
+        raise BadInput(f"this has format version {version}, and this bdgraph reads version 1")
     algorithm = entry["algorithm"]
     if algorithm not in list(VARIANTS):
         raise BadInput(f"the algorithm must be bfs or pagerank, but is {json.dumps(algorithm)}")
@@ -198,17 +199,18 @@ def flattened(tree: Tree, place: int = 0) -> list[dict[str, object]]:
 def write_trees(runs: dict[str, list[Run]], say: Callable[[str], object]) -> None:
     graphs = sorted({run.graph for run in runs["bfs"]})
     fields = ['"format": "bdgraph trees", "version": 1', f'"graphs": {json.dumps(graphs)}']
-    for algorithm, rival in (("bfs", "classic"), ("pagerank", "work models")):
+    for algorithm, rival, fallback in (("bfs", "classic", "the tree that bdgraph comes with chooses"),
+                                       ("pagerank", "work models", "the work models choose")):
         if not runs[algorithm]:
             continue
         tree, ours = fit(runs[algorithm], VARIANTS[algorithm])
         theirs = geometric_mean(slowdowns(runs[algorithm], always(rival)))
         nodes = flattened(tree)
-        say(f"{algorithm}: a tree of size {len(nodes)}, from {len(runs[algorithm])} runs\n")
+        say(f"{algorithm}: a tree of size {len(nodes)}; runs timed: {len(runs[algorithm])}\n")
         if ours is not None:
             say(f"  on graphs left out it takes {ours:.3f} of the best time; {rival}: {theirs:.3f}\n")
-        if algorithm == "pagerank" and (ours is None or ours >= theirs):
-            say("  it is not shown to be better, so the work models choose\n")
+        if ours is None or ours >= theirs:
+            say(f"  it is not shown to be better on other graphs, so {fallback}\n")
         else:
             fields.append(f'"{algorithm}": [\n' + ",\n".join(f"  {json.dumps(n)}" for n in nodes) + "]")
     print("{" + ",\n ".join(fields) + "}")

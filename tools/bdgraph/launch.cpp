@@ -122,7 +122,8 @@ std::string output_of(Words command) {
   }
   writing = File();
   std::string text;
-  for (std::byte piece[kPage]; const size_t size = reading.read(piece);)
+  std::byte piece[kPage];
+  for (size_t size = reading.read(piece); size > 0; size = reading.read(piece))
     text.append(reinterpret_cast<const char*>(piece), size);
   int status = 0;
   if (waitpid(child, &status, 0) != child) fail_with_errno("cannot wait for " + command[0]);

@@ -60,7 +60,8 @@ std::string cut(const Store& store, const Request& request, const JobOptions& op
     chosen = try_method(request.method);
   }
   if (output != nullptr) write_partitioned(store, chosen, parts, output->file(), options.workspace, progress);
-  const bool misses = request.method == "stream" && quality.imbalance > request.goal.imbalance + 1e-9;
+  constexpr double kRounding = 1e-3;
+  const bool misses = request.method == "stream" && quality.imbalance > request.goal.imbalance + kRounding;
   return table(rows) + (misses
                             ? "The parts are less even than was asked: single vertices have too many of the "
                               "edges. Try fewer parts.\n"
@@ -77,7 +78,7 @@ int partition_command(int argc, char** argv) {
            [&](const Argument& a) { request.goal.parts = static_cast<int>(a.whole(1, kMostParts)); });
   line.add("--method METHOD", "stream (the default), hash or range",
            [&](const Argument& a) { request.method = a.choice("stream hash range"); });
-  line.add("--imbalance SHARE", "by how much a part's edges may exceed the mean (0.05)",
+  line.add("--imbalance SHARE", "by how much stream's parts may exceed the mean (0.05)",
            [&](const Argument& a) { request.goal.imbalance = a.real(0, 1); });
   line.add("--passes N", "over the edges, to polish the result (12)",
            [&](const Argument& a) { request.goal.passes = static_cast<int>(a.whole(0, 1000)); });

@@ -42,7 +42,10 @@ class Predictor {
         layout_(asked_layout()),
         shape_(shape_of(store_, layout_.nodes, !workload_.is_pagerank,
                         layout_.nodes > 1 && workload_.can_combine ? Counting::kPairs : Counting::kNothing)),
-        choice_(models_.decide(options, store_, layout_, workload_)) {}
+        choice_(models_.decide(options, store_, layout_, workload_)) {
+    if (const std::string note = note_on_parts(store_, layout_.nodes); !note.empty())
+      std::fprintf(stderr, "%s\n", note.c_str());
+  }
 
   std::string pairs() const {
     const CostModel costs{models_.profile, store_, shape_, layout_, workload_};
@@ -59,12 +62,12 @@ class Predictor {
   std::string json() const {
     Json json("bdgraph prediction", 1);
     json.set("/algorithm", algorithm_);
-    json.set("/vertices", static_cast<double>(store_.summary().linked));
+    json.set("/vertices", static_cast<double>(store_.summary().vertices));
     json.set("/edges", static_cast<double>(store_.summary().edges));
     json.set("/iterations", workload_.iterations);
     json.set_flag("/calibrated", !models_.profile_path.empty());
     json.set("/recommended/scheme", name_of(choice_.scheme));
-    json.set("/recommended/variant", variant_name(choice_.variant));
+    json.set("/recommended/variant", takes_union() ? "union-find" : variant_name(choice_.variant));
     json.set("/recommended/ns", layout_.ranks);
     json.set("/recommended/nr", running());
     add_to(json, "/job", forecast(layout_, shape_));
@@ -93,7 +96,7 @@ class Predictor {
     const std::string profile = models_.profile_path.empty()
                                     ? "defaults; `bdgraph calibrate` measures this machine"
                                     : models_.profile_path;
-    return algorithm_ + " on " + counted(store_.summary().linked, "vertex", "vertices") + " and " +
+    return algorithm_ + " on " + counted(store_.summary().vertices, "vertex", "vertices") + " and " +
            counted(store_.summary().edges, "edge") + ", for about " +
            counted(std::llround(workload_.iterations), "iteration") + "\nprofile: " + profile + "\n\nOn " +
            counted(layout_.nodes, "node") + " of " + counted(layout_.hosts, "host") + ", each with " +
@@ -102,7 +105,7 @@ class Predictor {
            "\nAn iteration, if each node has a host like this one:\n\n" + table(counts, 0) +
            "\nrecommended: --scheme " + name_of(choice_.scheme) + ", with -ns " +
            std::to_string(layout_.ranks) + " -nr " + std::to_string(running()) + "\n" +
-           (algorithm_ == "wcc" && finds_by_union(options_, store_, layout_.budget)
+           (takes_union()
                 ? "These figures are for passing labels. With these options, run takes union-find: one "
                   "sweep.\n"
                 : "");
@@ -122,6 +125,8 @@ class Predictor {
     const uint64_t hosts = std::clamp<uint64_t>(std::set(names.begin(), names.end()).size(), 1, nodes);
     return layout_of(static_cast<int>(nodes), static_cast<int>(hosts));
   }
+
+  bool takes_union() const { return algorithm_ == "wcc" && finds_by_union(options_, store_, layout_.budget); }
 
   int running() const { return std::clamp(layout_.cores * layout_.hosts / layout_.nodes, 1, layout_.ranks); }
 

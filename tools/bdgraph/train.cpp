@@ -55,6 +55,9 @@ File open_timings(const std::string& path, const Workspace& workspace, bool to_a
   std::string start(kTimingsBegin);
   if (file.read_at(0, std::as_writable_bytes(std::span(start))) > 0 && start != kTimingsBegin)
     throw Error(path + " is not a plain file of timings, so none are added to it");
+  if (std::byte last{};
+      file.size() > 0 && file.read_at(file.size() - 1, {&last, 1}) == 1 && last != std::byte{'\n'})
+    file.write(contents_of(std::string("\n")));
   return file;
 }
 
@@ -123,8 +126,11 @@ void train(JobOptions options, const Request& request, const Words& graphs) {
   if (request.only_time && request.timings.empty()) throw UsageError("--only-time needs --timings");
   if (!fits && !options.output.empty())
     throw UsageError("--only-time and --judge write no trees, so -o does not apply");
+  const bool times = generates || !graphs.empty();
+  if (!times && !(options.trees + options.profile).empty())
+    throw UsageError("--trees and --profile apply to new timings, so they need a graph");
   // Whatever is amiss shows before the long part.
-  const Models models(options);
+  if (times) static_cast<void>(Models(options));
   std::optional<NewFile> output;
   if (fits) {
     default_to_own_settings(options, kTreesName);
@@ -134,7 +140,7 @@ void train(JobOptions options, const Request& request, const Words& graphs) {
   for (const std::string& graph : graphs) {
     if (graph != "-" && access(graph.c_str(), R_OK) != 0) fail_with_errno("cannot open " + graph);
   }
-  const Trainer trainer(options, request, generates || !graphs.empty());
+  const Trainer trainer(options, request, times);
   check_distinct(request.timings, options.output);
   if (fits) trainer.script("check");
 
@@ -159,7 +165,7 @@ int train_command(int argc, char** argv) {
            request.synthetic);
   line.add("--timings FILE", "add the timings to that file, and use all that it has", request.timings);
   line.add("--only-time", "fit no trees", request.only_time);
-  line.add("--judge", "fit none, but say how the trees in use did", request.judge);
+  line.add("--judge", "fit none, but say how the trees did that were in use", request.judge);
   line.add("--roots N", "searches in each graph (3)",
            [&](const Argument& a) { request.plan.roots = a.whole(1, 1000); });
   line.add("--repeats N", "of each, for a median (3)",

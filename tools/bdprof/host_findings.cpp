@@ -131,7 +131,7 @@ void find_thrashing(const Profile& profile, Findings& findings) {
     const double data = sum_of(ranks, &Work::memory);
     const double read = sum_of(ranks, &Work::paged_in);
     const auto largest = static_cast<double>(std::ranges::max(ranks, {}, &Work::memory).memory);
-    if (data <= budget || budget == 0 || sum_of(ranks, &Work::paged_out) == 0) continue;
+    if (data <= budget || budget == 0 || sum_of(ranks, &Work::evicted) == 0) continue;
     const bool too_large = largest * (slots + 1) > budget && read > data;
     const bool too_often = read > kRereads * data * static_cast<double>(trace.steps);
     if (!too_large && !too_often) continue;

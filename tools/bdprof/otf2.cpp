@@ -25,7 +25,7 @@ constexpr auto kMetrics =
                            {"waiting for a slot", "ns", &Work::slot_wait, {}},
                            {"waiting for disk", "ns", &Work::disk_wait, {}},
                            {"paged in", "bytes", &Work::paged_in, {}},
-                           {"paged out", "bytes", &Work::paged_out, {}},
+                           {"evicted", "bytes", &Work::evicted, {}},
                            {"spilled", "bytes", &Work::spilled, {}},
                            {"vertices", "#", &Work::vertices, {}},
                            {"collective traffic", "bytes", nullptr, Traffic::kCollective},

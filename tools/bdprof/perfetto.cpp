@@ -28,9 +28,9 @@ void write_step(const Trace& trace, const Step& step, Output& out) {
   out << slice(trace, step.rank, false, name, step.start, step.end - step.start)
       << fmt::format(
              R"({{"superstep":{},"running_ns":{},"blocked_ns":{},"slot_wait_ns":{},"disk_wait_ns":{},"paged_in":{},)"
-             R"("paged_out":{},"spilled":{},"vertices":{},"memory":{},"flows":[)",
+             R"("evicted":{},"spilled":{},"vertices":{},"memory":{},"flows":[)",
              step.number, work.running, work.blocked, work.slot_wait, work.disk_wait, work.paged_in,
-             work.paged_out, work.spilled, work.vertices, work.memory);
+             work.evicted, work.spilled, work.vertices, work.memory);
   for (const Flow& flow : step.flows) {
     out << fmt::format(R"({}{{"kind":"{}","src":{},"dst":{},"span":{},"messages":{},"bytes":{}}})",
                        &flow == step.flows.data() ? "" : ",", name_of(flow.kind), flow.source, flow.target,

@@ -75,7 +75,7 @@ void add_columns(const Profile& profile, Columns& columns, Json& header) {
   work("slotWait", &Work::slot_wait, kToSeconds);
   work("diskWait", &Work::disk_wait, kToSeconds);
   work("pagedIn", &Work::paged_in);
-  work("pagedOut", &Work::paged_out);
+  work("evicted", &Work::evicted);
   work("spilled", &Work::spilled);
   work("vertices", &Work::vertices);
   work("memory", &Work::memory);

@@ -16,7 +16,7 @@ CREATE TABLE job (command TEXT, began_ns INT, duration_ns INT, supersteps INT);
 CREATE TABLE hosts (host INTEGER PRIMARY KEY, name TEXT, rack TEXT, budget INT, slots INT, state TEXT);
 CREATE TABLE ranks (rank INTEGER PRIMARY KEY, host INT);
 CREATE TABLE steps (step INT, rank INT, label TEXT, start_ns INT, end_ns INT, running_ns INT, blocked_ns INT,
-  slot_wait_ns INT, disk_wait_ns INT, cpu_ns INT, paged_in INT, paged_out INT, spilled INT, vertices INT,
+  slot_wait_ns INT, disk_wait_ns INT, cpu_ns INT, paged_in INT, evicted INT, spilled INT, vertices INT,
   memory INT, pending INT);
 CREATE TABLE flows (step INT, kind TEXT, src INT, first_dst INT, last_dst INT, messages INT, bytes INT);
 CREATE VIEW pairs AS SELECT step, kind, src, rank AS dst, sum(messages) AS messages, sum(bytes) AS bytes
@@ -82,7 +82,7 @@ class Database {
 void insert_step(Database& database, const Step& step) {
   const Work& work = step.work;
   database.insert("steps", step.number, step.rank, step.label, step.start, step.end, work.running,
-                  work.blocked, work.slot_wait, work.disk_wait, work.cpu, work.paged_in, work.paged_out,
+                  work.blocked, work.slot_wait, work.disk_wait, work.cpu, work.paged_in, work.evicted,
                   work.spilled, work.vertices, work.memory, work.pending);
   for (const Flow& flow : step.flows) {
     database.insert("flows", step.number, name_of(flow.kind), flow.source, flow.target,

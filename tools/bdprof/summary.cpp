@@ -40,9 +40,8 @@ void write_time(const Profile& profile, Output& out) {
                        100 * seconds(time) / seconds(std::max<uint64_t>(sum.time(), 1)));
   }
   out << "\nmemory\n";
-  for (const auto& [name, bytes] :
-       {std::pair("paged in or read", sum.paged_in), std::pair("paged out", sum.paged_out),
-        std::pair("spilled", sum.spilled)}) {
+  for (const auto& [name, bytes] : {std::pair("paged in or read", sum.paged_in),
+                                    std::pair("evicted", sum.evicted), std::pair("spilled", sum.spilled)}) {
     out << fmt::format("  {:<20}{:>12}\n", name, bytes_text(static_cast<double>(bytes)));
   }
 }

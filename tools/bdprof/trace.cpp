@@ -90,7 +90,7 @@ void merge_flows(std::vector<Flow>& flows) {
 
 void add_work(Work& sum, const Work& later) {
   for (uint64_t Work::*field : {&Work::running, &Work::blocked, &Work::slot_wait, &Work::disk_wait,
-                                &Work::cpu, &Work::paged_in, &Work::paged_out, &Work::spilled}) {
+                                &Work::cpu, &Work::paged_in, &Work::evicted, &Work::spilled}) {
     sum.*field += later.*field;
   }
   if (later.vertices != 0) sum.vertices = later.vertices;

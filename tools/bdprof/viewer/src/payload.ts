@@ -90,7 +90,7 @@ export interface Header {
     | "slotWait"
     | "diskWait"
     | "pagedIn"
-    | "pagedOut"
+    | "evicted"
     | "spilled"
     | "vertices" // The last count given; 0 if the program gives none.
     | "memory" // Peak bytes.

@@ -159,7 +159,7 @@ scenario("Trend plots each of its measures", async () => {
     },
     "Messages chart": { "Messages received": "16", "Peak messages waiting": "12", "Messages sent": "16" },
     "Bytes chart": {
-      "Bytes received": "14.1 KiB", "Bytes paged in": "1 MiB", "Bytes paged out": "2 MiB",
+      "Bytes received": "14.1 KiB", "Bytes paged in": "1 MiB", "Bytes evicted": "2 MiB",
       "Bytes spilled": "3 KiB", "Peak memory": "8 MiB", "Bytes sent": "14.1 KiB",
     },
   };

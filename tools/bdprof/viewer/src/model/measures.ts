@@ -21,7 +21,7 @@ export const measures: Record<Measure, { name: string; dimension: Dimension; pea
   bytesSent: { name: "Bytes sent", dimension: "bytes" },
   bytesReceived: { name: "Bytes received", dimension: "bytes" },
   pagedIn: { name: "Bytes paged in", dimension: "bytes" },
-  pagedOut: { name: "Bytes paged out", dimension: "bytes" },
+  evicted: { name: "Bytes evicted", dimension: "bytes" },
   spilled: { name: "Bytes spilled", dimension: "bytes" },
   memory: { name: "Peak memory", dimension: "bytes", peak: true },
 };

@@ -39,7 +39,7 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
     { name: "Running", help, color: timeColors.running, format: seconds, value: total("running") },
     { name: "Disk wait", help, color: timeColors.diskWait, format: seconds, value: total("diskWait") },
     { name: "Paged in", ...disk, value: total("pagedIn") },
-    { name: "Paged out", ...disk, value: total("pagedOut") },
+    { name: "Evicted", ...disk, value: total("evicted") },
     { name: "Spilled", ...disk, value: total("spilled") },
   ];
 }

@@ -18,7 +18,7 @@ const charts: { name: string; choices: Measure[] }[] = [
   { name: "Messages chart", choices: ["messagesSent", "messagesReceived", "pending"] },
   {
     name: "Bytes chart",
-    choices: ["bytesSent", "bytesReceived", "pagedIn", "pagedOut", "spilled", "memory"],
+    choices: ["bytesSent", "bytesReceived", "pagedIn", "evicted", "spilled", "memory"],
   },
 ];
 

@@ -97,7 +97,7 @@ export function smallJob() {
     if (rank === 5) send(2, 2, 8 * KiB, 2);
     const running = rank === 5 ? 0.5 : 0.125;
     return {
-      running, diskWait: 0.125, slotWait: 0.25, blocked: 0.625 - running, pagedIn: MiB, pagedOut: 2 * MiB,
+      running, diskWait: 0.125, slotWait: 0.25, blocked: 0.625 - running, pagedIn: MiB, evicted: 2 * MiB,
       spilled: 3 * KiB, vertices: rank === 5 ? 3000 : 1000, memory: (rank + 1) * MiB, pending: bin + rank,
     };
   });
