@@ -32,8 +32,16 @@ find_program(BDMPI_FORTRAN_COMPILER gfortran)
 find_program(BDMPI_MPICH_MPIFORT NAMES mpifort.mpich mpifort ${where})
 find_library(BDMPI_MPICH_FORTRAN_LIBRARY NAMES mpichfort mpifort ${where})
 
+# In a shared prefix such as conda's, the headers beside MPICH's would hide those of the system's libraries.
+set(mpich_only ${BDMPI_MPICH_INCLUDE_DIR})
+if(NOT BDMPI_MPICH_INCLUDE_DIR MATCHES "/mpich$")
+  set(mpich_only ${PROJECT_BINARY_DIR}/mpich)
+  file(GLOB headers ${BDMPI_MPICH_INCLUDE_DIR}/mpi*.h)
+  file(COPY ${headers} DESTINATION ${mpich_only} FOLLOW_SYMLINK_CHAIN)
+endif()
 add_library(mpich_headers INTERFACE)
-target_include_directories(mpich_headers SYSTEM INTERFACE ${BDMPI_MPICH_INCLUDE_DIR})
+target_include_directories(mpich_headers SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${mpich_only}> $<INSTALL_INTERFACE:${BDMPI_MPICH_INCLUDE_DIR}>)
 target_compile_definitions(mpich_headers INTERFACE MPICH_SKIP_MPICXX)
 
 add_library(mpich INTERFACE)

@@ -62,7 +62,9 @@ void check(int code, const char* action, int node) {
 class Bystander {
  public:
   template <class Body>
-  explicit Bystander(Body body) : thread_(body, done_.get_future()) {}
+  explicit Bystander(Body body) {
+    thread_ = std::thread(body, done_.get_future());
+  }
   ~Bystander() {
     done_.set_value();
     thread_.join();

@@ -45,7 +45,7 @@ class Kronecker {
       }
       cost_before = cost_after;
     }
-    starts.push_back(1 << scale_);
+    starts.push_back(1 << scale_);  // NOLINT(*BitwiseShift): a scale is never negative.
     return starts;
   }
 

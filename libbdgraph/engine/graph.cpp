@@ -78,6 +78,7 @@ Range Graph::range_of(int part) const {
 std::vector<Range> Graph::windows(Range range, size_t value_bytes) const {
   const uint64_t count = window_count(uint64_t{range.size()} * value_bytes, budget_);
   std::vector<Range> windows;
+  windows.reserve(count);
   const auto bound = [&](uint64_t i) { return static_cast<Index>(range.begin + range.size() * i / count); };
   for (uint64_t i = 0; i < count; ++i) windows.push_back({bound(i), bound(i + 1)});
   return windows;

@@ -49,7 +49,7 @@ struct RunWindow {
 // Takes from each run all that no run can still undercut, and sorts that. With a vectorised sort this is
 // several times quicker than a heap.
 template <class Edge, class Iterator, class Consumer>
-void merge(Iterator first_run, Iterator end_run, const Consumer& consume) {
+void merge(const Iterator& first_run, const Iterator& end_run, const Consumer& consume) {
   std::vector<RunWindow<Edge>> windows(first_run, end_run);
   for (std::vector<Edge> batch;; batch.clear()) {
     uint64_t limit = UINT64_MAX;

@@ -82,9 +82,9 @@ std::string_view trimmed(std::string_view text) {
 
 std::string_view next_word(std::string_view& text) {
   drop_while(text, is_blank);
-  const char* start = text.data();
+  const std::string_view before = text;
   drop_while(text, [](char c) { return !is_blank(c); });
-  return {start, text.data()};
+  return before.substr(0, before.size() - text.size());
 }
 
 std::vector<std::string_view> words_of(std::string_view text) {

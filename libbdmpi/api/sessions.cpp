@@ -40,8 +40,8 @@ Comm& session(Call& call, Handle handle) {
 
 GroupRef process_set(Call& call, Arg<const char*> name) {
   const mpi::Communicators& all = call.runtime().communicators;
-  if (strcasecmp(pointer(call, name), kProcessSets[0].data()) == 0) return all.world().group;
-  if (strcasecmp(name.value, kProcessSets[1].data()) == 0) return all.self().group;
+  if (strcasecmp(pointer(call, name), std::string(kProcessSets[0]).c_str()) == 0) return all.world().group;
+  if (strcasecmp(name.value, std::string(kProcessSets[1]).c_str()) == 0) return all.self().group;
   fail(MPI_ERR_ARG, name.name, " is '", name.value, "', which is neither mpi://WORLD nor mpi://SELF");
 }
 

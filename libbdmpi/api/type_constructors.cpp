@@ -282,13 +282,17 @@ void type_get_contents(Call& /*call*/, const Datatype& type, Room<int> integers,
   const Recipe& recipe = readable_recipe(type, large_counts.has_value());
   const View all = recipe.values;
   const View wide = wide_values(recipe);
-  const Room<MPI_Aint> wide_room = recipe.is_large ? large_counts.value_or(addresses) : addresses;
+
   expect_room(integers, all.size() - wide.size());
-  expect_room(wide_room, wide.size());
   expect_room(types, visible_types(recipe).size());
+  const auto copy_wide = [&](auto room) {
+    expect_room(room, wide.size());
+    std::copy(wide.begin(), wide.end(), room.values);
+  };
+  recipe.is_large&& large_counts ? copy_wide(*large_counts) : copy_wide(addresses);
   int* rest = std::copy(all.data(), wide.data(), integers.values);
   std::copy(wide.data() + wide.size(), all.data() + all.size(), rest);
-  std::copy(wide.begin(), wide.end(), wide_room.values);
+
   for (const mpi::TypeRef& part : visible_types(recipe)) *types.values++ = mpi::hand_out(*part);
 }
 

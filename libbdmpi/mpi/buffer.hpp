@@ -63,18 +63,22 @@ struct Buffer {
 
 // An array of counts or displacements, of whichever width the binding has.
 class Integers {
+  using Wide [[gnu::may_alias]] = int64_t;
+
  public:
   Integers() = default;
   explicit Integers(const int* values) : narrow_(values) {}
-  explicit Integers(const MPI_Count* values) : wide_(values) {}
-  explicit Integers(const size_t* values) : wide_(reinterpret_cast<const MPI_Count*>(values)) {}
+  // MPI_Count and MPI_Aint are the same type in some builds of MPICH, and not in others.
+  template <std::integral T>
+  explicit Integers(const T* values) requires(sizeof(T) == sizeof(Wide))
+      : wide_(reinterpret_cast<const Wide*>(values)) {}
 
   explicit operator bool() const { return narrow_ != nullptr || wide_ != nullptr; }
   int64_t operator[](int64_t index) const { return narrow_ != nullptr ? narrow_[index] : wide_[index]; }
 
  private:
   const int* narrow_ = nullptr;
-  const MPI_Count* wide_ = nullptr;
+  const Wide* wide_ = nullptr;
 };
 
 }  // namespace bdmpi::mpi

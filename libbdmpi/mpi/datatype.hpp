@@ -86,6 +86,7 @@ class TypeRef {
   const Datatype* operator->() const { return type_; }
 
  private:
+  // NOLINTNEXTLINE(*NewDelete): the analyzer cannot follow the count.
   bool is_counted() const { return type_ != nullptr && type_->is_derived; }
   static void retain(const Datatype* type);
   static void release(const Datatype* type);

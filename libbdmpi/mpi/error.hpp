@@ -23,16 +23,16 @@ class Error : public std::runtime_error {
 inline void append(std::string& text, std::string_view part) { text += part; }
 void append(std::string& text, std::integral auto part) { text += std::to_string(part); }
 
-// Joins strings and integers.
+// Joins strings and integers. They go by value, so that a caller need not keep them in memory.
 template <class... Parts>
-std::string text(Parts... parts) {
+std::string text(Parts... parts) {  // NOLINT(perf*)
   std::string result;
   (append(result, parts), ...);
   return result;
 }
 
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(int error_class, Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(int error_class, Parts... parts) {  // NOLINT(perf*)
   throw Error(error_class, text(parts...));
 }
 

@@ -268,7 +268,7 @@ static long peak_kib(void) {
   long kib = -1;
   FILE* status = fopen("/proc/self/status", "r");
   while (status != NULL && fgets(line, sizeof line, status) != NULL) sscanf(line, "VmHWM: %ld", &kib);
-  EXPECT(kib > 0 && fclose(status) == 0);
+  EXPECT(status != NULL && fclose(status) == 0 && kib > 0);
   return kib;
 }
 

@@ -78,6 +78,7 @@ TEST_F(Spill, CacheIsBoundedForUnalignedSlicesOfAPayload) {
 
 TEST_F(Spill, TrimFollowsAFallingLimitAndLosesNothing) {
   std::vector<Ref> messages;
+  messages.reserve(3000);
   for (uint64_t i = 0; i < 3000; ++i) {
     messages.push_back(noisy_message(sender, {i, i % 300 == 0 ? 2 * kMiB + i : 9 * i, 1, 0, 0, 0, false}));
   }

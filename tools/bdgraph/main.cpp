@@ -77,7 +77,7 @@ Workspace completed(Workspace workspace, int nodes_on_host) {
 
 std::optional<std::vector<std::string>> read_words(CommandLine& line, int argc, char** argv, size_t count,
                                                    const char* usage, const char* examples, size_t more) {
-  const std::vector<std::string> words = line.parse(argc, argv);
+  std::vector<std::string> words = line.parse(argc, argv);
   if (line.wants_help()) {
     std::printf("usage: bdgraph %s\n\n%s\nFor example:\n\n%s", usage, line.help().c_str(), examples);
     return std::nullopt;

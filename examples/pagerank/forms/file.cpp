@@ -33,10 +33,10 @@ class InFile : public Form {
 
   void feed(const Graph& graph, Sweep& sweep) override {
     const std::unique_ptr<uint32_t[]> piece(new uint32_t[kPieceEdges]);
-    std::rewind(file_.get());
+    const bool is_at_start = std::fseek(file_.get(), 0, SEEK_SET) == 0;
     for (uint64_t edge = 0; edge < graph.edge_count; edge += kPieceEdges) {
       const uint64_t count = std::min(kPieceEdges, graph.edge_count - edge);
-      if (std::fread(piece.get(), sizeof(uint32_t), count, file_.get()) != count) {
+      if (!is_at_start || std::fread(piece.get(), sizeof(uint32_t), count, file_.get()) != count) {
         std::fprintf(stderr, "pagerank: rank %d cannot read its edges: %s\n", my_rank(),
                      std::strerror(errno));
         MPI_Abort(MPI_COMM_WORLD, 1);

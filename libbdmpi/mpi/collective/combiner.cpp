@@ -77,8 +77,8 @@ std::optional<Blob> Combiner::climb(Meeting& meeting, int index, int members, Pa
       own = {Blob(store_, meeting.seat(index).partial)};
     }
     Partial sibling{Blob(store_, meeting.seat(index == left ? right : left).partial)};
-    own = {index == left ? combine(std::move(own), std::move(sibling))
-                         : combine(std::move(sibling), std::move(own))};
+    if (index != left) std::swap(own, sibling);
+    own = {combine(std::move(own), std::move(sibling))};
     index = left;
   }
   return std::move(own).stored(store_);

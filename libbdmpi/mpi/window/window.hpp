@@ -18,7 +18,7 @@ struct Part {
   int64_t unit;
 };
 
-class Window : public std::enable_shared_from_this<Window>, private Mailroom::Listener {
+class Window final : public std::enable_shared_from_this<Window>, private Mailroom::Listener {
  public:
   // `own` is a communicator that nothing else uses.
   Window(Runtime& runtime, std::shared_ptr<Comm> own, int its_flavor);

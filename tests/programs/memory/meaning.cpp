@@ -48,6 +48,7 @@ void threads(const Arguments& arguments) {
   std::atomic<bool> stop = false;
   std::array<uint64_t, kWriters> rounds{};
   std::vector<std::thread> writers;
+  writers.reserve(kWriters);
   for (size_t writer = 0; writer < kWriters; ++writer) {
     writers.emplace_back([&, writer] {
       for (; !stop; ++rounds[writer]) {

@@ -36,7 +36,7 @@ bool is_borrowed(const void* address) {
   uintptr_t end = 0;
   uint64_t inode = 0;
   char sharing = 0;
-  // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers.
+  if (maps == nullptr) std::abort();
   while (std::fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %*3c%c %*s %*s %" SCNu64 "%*[^\n]", &first, &end,
                      &sharing, &inode) == 4) {
     if (reinterpret_cast<uintptr_t>(address) - first < end - first) borrowed = sharing == 'p' && inode != 0;
