@@ -61,6 +61,12 @@ foreach(name mpich mpi)
   install(TARGETS stand_in_${name} LIBRARY DESTINATION lib/bdmpi)
 endforeach()
 
+add_library(bdmpi_later SHARED abi/later_calls.c)
+target_link_libraries(bdmpi_later PRIVATE bdmpi)
+set_target_properties(bdmpi_later PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+install(TARGETS bdmpi_later LIBRARY DESTINATION lib/bdmpi)
+
 install(TARGETS bdmpi EXPORT BDMPI LIBRARY DESTINATION lib)
 install(FILES ${headers}/bdmpi.h ${headers}/bdmpi_api.h DESTINATION include)
 install(DIRECTORY ${manual} DESTINATION share/man)

@@ -1,7 +1,7 @@
 // Spherical KMeans on a sparse matrix, in plain MPI. Each rank owns a block of rows; rank 0 owns the
 // centroids.
 //
-//   bdmpicxx -O2 -o kmeans main.cpp && bdmpiexec -ns 24 -mem 256M ./kmeans --rows 2000000
+//   bdmpicxx -std=c++17 -O2 -o kmeans main.cpp && bdmpiexec -ns 24 -mem 256M ./kmeans --rows 2000000
 #include <cinttypes>
 #include <memory>
 #include <vector>

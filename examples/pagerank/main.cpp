@@ -1,6 +1,6 @@
 // PageRank in plain MPI. It knows nothing of BDMPI, and builds with any MPI's compiler wrapper:
 //
-//   bdmpicxx -O2 -o pagerank *.cpp && bdmpiexec -ns 32 -mem 512M ./pagerank --scale 24 --degree 32
+//   bdmpicxx -std=c++17 -O2 -o pagerank *.cpp && bdmpiexec -ns 32 -mem 512M ./pagerank --scale 24 --degree 32
 //
 // The iterations are in pagerank.cpp. Build with a file of forms/ in place of this one to get another form.
 #include "pagerank.hpp"

@@ -1,7 +1,7 @@
 // Matrix factorisation by stratified SGD, in plain MPI. Each rank owns some bands of rows, with their ratings
 // and factors. The factors of the column bands travel round the ring of ranks.
 //
-//   bdmpicxx -O2 -o sgd main.cpp && bdmpiexec -ns 24 -mem 256M ./sgd --rows 350000 --order rows
+//   bdmpicxx -std=c++17 -O2 -o sgd main.cpp && bdmpiexec -ns 24 -mem 256M ./sgd --rows 350000 --order rows
 #include <memory>
 #include <vector>
 

@@ -16,7 +16,8 @@ namespace bdmpi::api::core {
 
 template <class Function>
 void create_errhandler(Call& /*call*/, mpi::ObjectKind kind, Function* function, MPI_Errhandler* handler) {
-  *handler = mpi::Errhandler::create(kind, reinterpret_cast<mpi::Errhandler::Action::Function*>(function));
+  *handler =
+      mpi::Errhandler::create(kind, {false, reinterpret_cast<mpi::Errhandler::Action::Function*>(function)});
 }
 
 // The own communicator of a window or a file has that object's handle, so these three serve all.

@@ -31,10 +31,35 @@ int get(const char* name, Lookup* look_up, int object, int key, void* value, int
 }
 
 template <class Change>
-void under_lock(const char* name, Change change) {
-  enter(name, CallSite{}, [&](Call& call) {
+int under_lock(const char* name, Change change) {
+  return enter(name, CallSite{}, [&](Call& call) {
     call.begin();
     change();
+  });
+}
+
+using Destructor = void(void* state);
+
+// The state outlives its handle for as long as a pending call or an object uses it.
+std::shared_ptr<void> owned(void* state, Destructor* destroy) {
+  return {state, [destroy](void* last) {
+            if (destroy != nullptr) destroy(last);
+          }};
+}
+
+template <class Object>
+using Handler = void(Object object, int code, void* state);
+
+template <class Object>
+int create_handler(const char* name, mpi::ObjectKind kind, Handler<Object>* function, Destructor* destroy,
+                   void* state, MPI_Errhandler* handler) {
+  auto* untyped = reinterpret_cast<void (*)()>(function);
+  return under_lock(name, [&] {
+    *handler = mpi::Errhandler::create(
+        kind, {.is_fatal = false,
+               .function = reinterpret_cast<mpi::Errhandler::Action::Function*>(untyped),
+               .is_by_value = true,
+               .state = owned(state, destroy)});
   });
 }
 
@@ -79,4 +104,39 @@ BDMPI_EXPORT void MPII_Op_set_cxx(MPI_Op op, mpi::UserOp::Proxy* proxy) {
 BDMPI_EXPORT void MPII_Errhandler_set_cxx(MPI_Errhandler handler, mpi::Errhandler::Action::Proxy* proxy) {
   under_lock("MPI_Comm_create_errhandler", [&] { mpi::Errhandler(handler).set_proxy(proxy); });
 }
+
+BDMPI_EXPORT int MPIX_Op_create_x(mpi::UserOp::WithState* function, Destructor* destroy, int commutes,
+                                  void* state, MPI_Op* op) {
+  return under_lock("MPI_Op_create", [&] {
+    *op = mpi::add_user_op(
+        {.with_state = function, .state = owned(state, destroy), .commutative = commutes != 0});
+  });
+}
+
+BDMPI_EXPORT int MPIX_Comm_create_errhandler_x(Handler<MPI_Comm>* function, Destructor* destroy, void* state,
+                                               MPI_Errhandler* handler) {
+  return create_handler("MPI_Comm_create_errhandler", mpi::ObjectKind::kComm, function, destroy, state,
+                        handler);
+}
+
+BDMPI_EXPORT int MPIX_Win_create_errhandler_x(Handler<MPI_Win>* function, Destructor* destroy, void* state,
+                                              MPI_Errhandler* handler) {
+  return create_handler("MPI_Win_create_errhandler", mpi::ObjectKind::kWindow, function, destroy, state,
+                        handler);
+}
+
+BDMPI_EXPORT int MPIX_File_create_errhandler_x(Handler<MPI_File>* function, Destructor* destroy, void* state,
+                                               MPI_Errhandler* handler) {
+  return create_handler("MPI_File_create_errhandler", mpi::ObjectKind::kFile, function, destroy, state,
+                        handler);
+}
+
+BDMPI_EXPORT int MPIX_Session_create_errhandler_x(Handler<MPI_Session>* function, Destructor* destroy,
+                                                  void* state, MPI_Errhandler* handler) {
+  return create_handler("MPI_Session_create_errhandler", mpi::ObjectKind::kSession, function, destroy, state,
+                        handler);
+}
+
+// For abi/later_calls.c.
+BDMPI_EXPORT int MPII_Refuse_call(const char* name) { return unsupported(name, MPI_COMM_NULL); }
 }

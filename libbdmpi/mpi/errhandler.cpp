@@ -33,7 +33,12 @@ int Errhandler::Action::call(int object, int code) const {
   const ObjectKind kind = kind_of(object);
   MPI_File file = file_pointer(object);
   void* argument = kind == ObjectKind::kFile ? static_cast<void*>(&file) : &object;
-  if (proxy == nullptr) {
+  auto* untyped = reinterpret_cast<void (*)()>(function);
+  if (is_by_value && kind == ObjectKind::kFile) {
+    reinterpret_cast<void (*)(MPI_File, int, void*)>(untyped)(file, code, state.get());
+  } else if (is_by_value) {
+    reinterpret_cast<void (*)(int, int, void*)>(untyped)(object, code, state.get());
+  } else if (proxy == nullptr) {
     function(argument, &code);
   } else {
     proxy(kind == ObjectKind::kComm ? 0 : kind == ObjectKind::kFile ? 1 : 2, argument, &code, function);
@@ -41,8 +46,8 @@ int Errhandler::Action::call(int object, int code) const {
   return code;
 }
 
-MPI_Errhandler Errhandler::create(ObjectKind kind, Action::Function* function) {
-  return user_handlers().add(std::make_unique<UserHandler>(UserHandler{kind, {false, function}}));
+MPI_Errhandler Errhandler::create(ObjectKind kind, Action action) {
+  return user_handlers().add(std::make_unique<UserHandler>(UserHandler{kind, std::move(action)}));
 }
 
 // MPICH's C++ library throws when a call returns an error, so its handler returns.

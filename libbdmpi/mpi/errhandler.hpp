@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 namespace bdmpi::mpi {
@@ -31,12 +32,15 @@ class Errhandler {
     bool is_fatal = true;
     Function* function = nullptr;
     Proxy* proxy = nullptr;
+    // The Fortran library of a later MPICH has the object and the code passed by value, and then this.
+    bool is_by_value = false;
+    std::shared_ptr<void> state{};
 
     int call(int object, int code) const;  // Returns the code as the function left it.
   };
 
   // A new handler, to which the program holds a handle.
-  static MPI_Errhandler create(ObjectKind kind, Action::Function* function);
+  static MPI_Errhandler create(ObjectKind kind, Action action);
   static bool exists(MPI_Errhandler handle);
 
   Errhandler() = default;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "libbdmpi/mpi/datatype.hpp"
 
@@ -18,10 +19,14 @@ inline constexpr MPI_Op kOrderedUserOp = kUserOp + 1;
 struct UserOp {
   // How MPICH's C++ library has its functions called.
   using Proxy = void(const void* in, void* inout, int count, MPI_Datatype type, MPI_User_function* function);
+  // How its Fortran library has, in later releases.
+  using WithState = void(void* in, void* inout, MPI_Count count, MPI_Datatype type, void* state);
 
   MPI_User_function* narrow = nullptr;
   MPI_User_function_c* wide = nullptr;
   Proxy* proxy = nullptr;
+  WithState* with_state = nullptr;
+  std::shared_ptr<void> state{};
   bool commutative = true;
 
   // On elements as they lie in memory.

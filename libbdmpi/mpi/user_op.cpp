@@ -77,6 +77,8 @@ void UserOp::call(const std::byte* in, std::byte* inout, uint64_t count, const D
     auto narrow_length = static_cast<int>(length);
     if (wide != nullptr) {
       wide(left, inout + at, &length, &handle);
+    } else if (with_state != nullptr) {
+      with_state(left, inout + at, length, handle, state.get());
     } else if (proxy != nullptr) {
       proxy(left, inout + at, narrow_length, handle, narrow);
     } else {

@@ -161,6 +161,12 @@ TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {
   EXPECT_THAT(run(Command({"ldd", "ours"})), Not(HasSubstr("libucp")));
 }
 
+TEST(LaterFortranLibrary, LoadsAndHasItsCallbacksAndIsRefusedItsNewCalls) {
+  const Result result = bdmpiexec({"-ns", "4", foreign("on_later_fortran")}).run();
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_EQ(result.out, "digits 1234, refused 1, missing 1, destroyed 2\n");
+}
+
 TEST(Pinning, EndsWithTheTurnAndOpenMpRanksArePaged) {
   expect_paged({foreign("pinned")}, "4 pinned, 0 threads still are, 0 wrong\n", {"-ns", "4", "-nr", "2"});
 }

@@ -23,6 +23,11 @@ foreign_mpi(open_mpi 40)
 foreign_program(as_conda_links ../programs/static_arrays.c conda_mpich -Wl,--disable-new-dtags -Wl,-z,now)
 foreign_program(on_open_mpi ../programs/static_arrays.c open_mpi)
 
+add_library(later_fortran SHARED later_fortran.c)
+target_link_libraries(later_fortran PRIVATE mpich_headers -Wl,-z,now)
+set_target_properties(later_fortran PROPERTIES OUTPUT_NAME mpifort SOVERSION 12)
+foreign_program(on_later_fortran ../../libbdmpi/abi/stand_in.c later_fortran -Wl,--allow-shlib-undefined)
+
 # Only the program's own run path finds the plug-in.
 add_library(plug_in SHARED ../../libbdmpi/abi/stand_in.c)
 target_link_libraries(plug_in PRIVATE -Wl,--no-as-needed mpich)

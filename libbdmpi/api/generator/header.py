@@ -10,6 +10,8 @@ FORTRAN_ONLY = re.compile(r"MPI_Status_(c2f08|f082c|f082f|f2f08)")
 # Later releases declare these, and abi/handle_conversions.cpp defines them.
 CONVERSION = re.compile(
     r"MPI_(?!File|Status)[A-Za-z]+_(c2f|f2c|toint|fromint)")
+# Likewise, and api/language_hooks.cpp defines them.
+LANGUAGE_HOOK = re.compile(r"MPIX_(Op_create|[A-Za-z]+_create_errhandler)_x")
 INCLUDE_GUARDS = {"MPI_INCLUDED", "MPI_FILE_DEFINED", "MPI_PROTO_H_INCLUDED"}
 
 
@@ -76,8 +78,8 @@ def read_header(compiler: str, folder: Path) -> Header:
         r"(?<=[;}] )(?!typedef)\w+ MPIX?_\w+ ?\([^()]*\)", code)
     declared = {each.name: each for each in map(parse_prototype, declarations)}
     functions = {name: prototype for name, prototype in declared.items()
-                 if not FORTRAN_ONLY.fullmatch(name)
-                 and not CONVERSION.fullmatch(name)}
+                 if not any(each.fullmatch(name) for each in
+                            (FORTRAN_ONLY, CONVERSION, LANGUAGE_HOOK))}
 
     others = set(re.findall(r"\bMPI_\w+", code)) - declared.keys()
     names = sorted(name for name in (macros | others) - INCLUDE_GUARDS
