@@ -15,6 +15,12 @@
 #include "bdmprun/process/signals.hpp"
 #include "common/sys.hpp"
 
+#ifdef __SANITIZE_THREAD__
+// ThreadSanitizer takes clone for fork, and resets its state in what is our memory too. It misses this name.
+extern "C" decltype(clone) __clone;
+#define clone __clone
+#endif
+
 namespace bdmpi {
 namespace {
 
