@@ -59,11 +59,6 @@ int64_t size(Call& /*call*/, Count size) {
   return size.value;
 }
 
-CountOut count_out(Call& /*call*/, Arg<CountOut> count) {
-  if (!count.value) fail_null(count.name);
-  return count.value;
-}
-
 mpi::Comm& comm(Call& call, Handle handle) {
   call.comm = &other_comm(call, handle);
   return *call.comm;

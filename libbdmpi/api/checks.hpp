@@ -64,7 +64,11 @@ T* pointer(Call& /*call*/, Arg<T*> argument) {
   return argument.value;
 }
 
-CountOut count_out(Call& call, Arg<CountOut> count);
+// Inline, since passing the argument on the stack takes half of the time of a call such as Type_size.
+inline CountOut count_out(Call& /*call*/, Arg<CountOut> count) {
+  if (!count.value) fail_null(count.name);
+  return count.value;
+}
 
 // Not negative. The first raises MPI_ERR_COUNT, and the second MPI_ERR_ARG.
 int64_t length(Call& call, Count count);
