@@ -29,6 +29,7 @@ struct NodeConfig {
   int node = 0;
   int slots = 1;                       // -nr
   int critical_slots = 1;              // -nc
+  bool has_spare_core = false;         // The node has more cores than slots.
   uint64_t inline_limit = 16 * kKiB;   // -im; at most 128 KiB
   uint64_t message_memory = 1 * kMiB;  // -sm
   uint64_t transit_memory = 0;         // For the whole node.

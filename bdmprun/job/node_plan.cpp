@@ -28,6 +28,7 @@ NodePlan plan_node(const Options& options, const Host& host, int node, int nodes
   config.node = node;
   const int slaves = config.slaves();
   config.slots = std::clamp(options.slots.value_or(host.cores / host.masters), 1, slaves);
+  config.has_spare_core = host.cores / host.masters > config.slots;
   config.critical_slots = std::min(options.critical_slots, slaves);
   config.inline_limit = options.inline_limit;
   config.message_memory = options.message_memory.value_or(

@@ -16,8 +16,12 @@ using namespace std::chrono_literals;
 // About what sleeping and being woken would cost.
 constexpr Duration kSpin = 30us;
 
-// A rank that has lingered in vain skips that for twice as many sleeps as the last time, up to this many.
+// On a spare core a rank lingers for longer than it takes to wake another. Otherwise two ranks that trade
+// turns would go on sleeping once one of them had.
 constexpr Duration kLinger = 15us;
+constexpr Duration kLingerOnSpareCore = 60us;
+
+// A rank that has lingered in vain skips that for twice as many sleeps as the last time, up to this many.
 constexpr uint32_t kMostLingerBackoff = 1024;
 
 // Enough to keep the link busy, and little enough to stay in the processor's cache.
@@ -181,7 +185,8 @@ bool Client::linger(uint32_t bell) {
     --sleeps_until_linger_;
     return false;
   }
-  for (const Instant deadline = Clock::now() + kLinger; Clock::now() < deadline; relax_cpu()) {
+  const Duration patience = config().has_spare_core ? kLingerOnSpareCore : kLinger;
+  for (const Instant deadline = Clock::now() + patience; Clock::now() < deadline; relax_cpu()) {
     if (record_.bell.load() == bell) continue;
     linger_backoff_ = 1;
     return true;

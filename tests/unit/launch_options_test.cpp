@@ -212,6 +212,8 @@ TEST(NodePlan, TunesToTheBudgetAndTheHost) {
   EXPECT_EQ(plan({"-n", "7", "p"}).config.first_rank(), 4);
   EXPECT_EQ(plan({"-ns", "16", "-nr", "auto", "p"}).config.slots, 4);
   EXPECT_EQ(plan({"-ns", "3", "-nr", "9", "p"}).config.slots, 3);
+  EXPECT_TRUE(plan({"-ns", "16", "-nr", "3", "p"}).config.has_spare_core);
+  EXPECT_FALSE(plan({"-ns", "16", "-nr", "4", "p"}).config.has_spare_core);
   EXPECT_EQ(plan({"-ns", "16", "-mem", "256M", "p"}).config.message_memory, kMiB);
   EXPECT_EQ(plan({"-ns", "4000", "p"}).config.message_memory, 64 * kKiB);
   EXPECT_EQ(plan({"p"}).config.message_memory, 4 * kMiB);
