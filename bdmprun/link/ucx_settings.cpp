@@ -8,10 +8,13 @@ namespace bdmpi {
 namespace {
 
 // A rendezvous waits for an answer, which queues behind the peer's own data: two masters that send at once
-// would take turns on the link. Credit already bounds what is in flight. The segments that UCX sends are then
-// made as large as those that it receives.
+// would take turns on the link. Credit already bounds what is in flight.
 constexpr std::pair<const char*, const char*> kOverTcp[] = {{"UCX_RNDV_THRESH", "inf"},
                                                             {"UCX_TCP_TX_SEG_SIZE", "64k"}};
+
+// Without a rendezvous, this is the size of the pieces in which UCX sends a large message over TCP. All
+// masters must agree on it, so it is set whatever this host's transport is.
+constexpr const char* kSegmentSize = "UCX_TCP_RX_SEG_SIZE";
 
 bool has_rdma_device() {
   std::error_code absent;
@@ -26,13 +29,15 @@ bool talks_over_tcp(std::string_view transports, bool spans_hosts, bool has_rdma
 }
 
 UcxSettings::UcxSettings(bool spans_hosts) {
+  // Whoever has sized the segments has tuned UCX, and ours might not fit them.
+  if (std::getenv(kSegmentSize) != nullptr) return;
+  const auto add = [&](const char* name, const char* value) {
+    if (std::getenv(name) == nullptr && setenv(name, value, 0) == 0) added_.push_back(name);
+  };
+  add(kSegmentSize, "256k");
   const char* transports = std::getenv("UCX_TLS");
   if (!talks_over_tcp(transports != nullptr ? transports : "", spans_hosts, has_rdma_device())) return;
-  // Whoever has sized the segments has tuned UCX, and ours might not fit them.
-  if (std::getenv("UCX_TCP_RX_SEG_SIZE") != nullptr) return;
-  for (const auto& [name, value] : kOverTcp) {
-    if (std::getenv(name) == nullptr && setenv(name, value, 0) == 0) added_.push_back(name);
-  }
+  for (const auto& [name, value] : kOverTcp) add(name, value);
 }
 
 UcxSettings::~UcxSettings() {

@@ -63,5 +63,14 @@ TEST(UcxSettings, YieldToTheUsersAndDoNotReachTheRanks) {
   });
 }
 
+TEST(UcxSettings, GiveAllMastersOneSegmentSizeWhateverTheirTransport) {
+  for (const char* transports : {"tcp", "rc,tcp"}) {
+    with_environment({{"UCX_TLS", transports}}, [] {
+      const UcxSettings settings(true);
+      EXPECT_STREQ(std::getenv("UCX_TCP_RX_SEG_SIZE"), "256k");
+    });
+  }
+}
+
 }  // namespace
 }  // namespace bdmpi::test
