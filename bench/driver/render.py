@@ -30,10 +30,21 @@ def _line_cells(line: Line) -> list[str]:
             target if line.theirs else "", {True: "yes", False: "**no**", None: ""}[line.met()]]
 
 
-def _sample_cells(sample: Sample) -> list[str]:
+def _named_samples(results: Results) -> dict[str, Sample]:
+    """Each sample once. A job that was measured again for another row is named with that row."""
+    named: dict[str, Sample] = {}
+    for row in results.rows:
+        for sample in row.samples:
+            if sample not in named.values():
+                label = sample.job.label
+                named[f"{label}, for {row.name}" if label in named else label] = sample
+    return named
+
+
+def _sample_cells(name: str, sample: Sample) -> list[str]:
     times = [iteration.seconds for iteration in sample.steady()]
     peak = sample.peak()
-    return [sample.job.label, _number(sample.seconds()), f"{_number(min(times))} to {_number(max(times))}",
+    return [name, _number(sample.seconds()), f"{_number(min(times))} to {_number(max(times))}",
             f"{sample.read() / MIB:,.0f}", f"{sample.written() / MIB:,.1f}",
             "" if peak is None else f"{peak / MIB:,.0f}", f"{(sample.job.cap or 0) / MIB:,.0f}"]
 
@@ -42,14 +53,14 @@ def markdown(results: Results) -> str:
     rows = results.rows
     dates, commits = sorted({row.date for row in rows}), dict.fromkeys(row.commit for row in rows)
     parts = [f"{results.machine}. Measured on {', '.join(dates)} at commit {', '.join(commits)}."]
-    samples = {sample.job.label: sample for row in rows for sample in row.samples}.values()
-    if disks := [f"{sample.job.label}: {sample.figure('read_mb_per_s'):,.0f} MB/s read, "
+    samples = _named_samples(results)
+    if disks := [f"{name}: {sample.figure('read_mb_per_s'):,.0f} MB/s read, "
                  f"{sample.figure('write_mb_per_s'):,.0f} MB/s written"
-                 for sample in samples if "read_mb_per_s" in sample.runs[0].figures]:
+                 for name, sample in samples.items() if "read_mb_per_s" in sample.runs[0].figures]:
         parts.append("Sequential speed of the " + "; ".join(disks) + ".")
     if lines := [[row.name, *_line_cells(line)] for row in rows for line in row.lines]:
         parts.append(_table(["row", "measure", "BDMPI", "against", "", "ratio", "target", "met"], lines))
-    if jobs := [_sample_cells(sample) for sample in samples if sample.steady()]:
+    if jobs := [_sample_cells(name, sample) for name, sample in samples.items() if sample.steady()]:
         head = ["job", "s an iteration", "range", "MiB read", "MiB written", "peak MiB", "cap MiB"]
         parts.append(_table(head, jobs))
     if remarks := [f"- {row.name}: {note}" for row in rows for note in row.notes] + [

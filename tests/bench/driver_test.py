@@ -120,6 +120,13 @@ class Capped(FakeBuild):
         bars = ElementTree.parse(self.output.with_suffix(".svg")).findall("{*}rect[@x]")
         self.assertEqual([float(bar.attrib["width"]) for bar in bars], [450, 300, 450])
 
+    def test_shows_each_measurement_of_a_job_after_an_update(self) -> None:
+        self.program("bin/bdmpiexec", workload(9, 3, 3, 3))
+        self.bench("kmeans")
+        self.program("bin/bdmpiexec", workload(9, 5, 5, 5))
+        times = {cells[0]: cells[1] for cells in self.table("auto-kmeans", "--update")}
+        self.assertEqual((times["kmeans, BDMPI"], times["kmeans, BDMPI, for auto-kmeans"]), ("3.00", "5.00"))
+
     def test_refuses_a_wrong_or_missing_result(self) -> None:
         for script, cause in ((workload(1, 1, checksum="bad"), "wrong result"), ("true", "no checksum")):
             self.program("bin/bdmpiexec", script)
