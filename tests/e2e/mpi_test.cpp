@@ -142,7 +142,9 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
   EXPECT_THAT(only_in(ours, theirs), testing::Each(testing::MatchesRegex(
                                          "BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
                                          "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
-                                         "fromint)|dlopen|.*_setaffinity.*")));
+                                         "fromint)|dlopen|.*_setaffinity.*|"
+                                         // For the Fortran library of a later MPICH.
+                                         "MPII_Refuse_call|MPIR_fortran_(true|false)|MPIX_.*_create.*_x")));
 }
 
 TEST(Libbdmpi, HasAManPageForEachOfItsNames) {

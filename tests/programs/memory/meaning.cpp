@@ -57,10 +57,16 @@ void threads(const Arguments& arguments) {
       }
     });
   }
-  crowd_out(std::stoul(arguments.at(0)));
+  // The rank that fills its memory last may not have to make room.
+  int all_paged = 0;
+  for (int tries = 0; tries < 4 && all_paged == 0; ++tries) {
+    crowd_out(std::stoul(arguments.at(0)));
+    all_paged = is_paged(&counters[counters.size() / 2]) ? 1 : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &all_paged, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+  }
   stop = true;
   for (std::thread& writer : writers) writer.join();
-  CHECK(is_paged(&counters[counters.size() / 2]));
+  CHECK(all_paged != 0);
   for (size_t index = 0; index < counters.size(); index += 4 * kPageWords) {
     CHECK(std::ranges::equal(counters.subspan(index, kWriters), rounds));
   }
