@@ -33,7 +33,7 @@ std::string text(Parts... parts) {  // NOLINT(perf*)
 
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(int error_class, Parts... parts) {  // NOLINT(perf*)
-  throw Error(error_class, text(parts...));
+  throw Error(error_class, text(parts...));                                          // NOLINT(perf*)
 }
 
 // A code of the error's class whose string names `call` and the cause. Only the latest strings are kept;
