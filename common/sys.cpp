@@ -89,6 +89,12 @@ int drop_cache(int fd, uint64_t offset, uint64_t bytes) {
   return posix_fadvise(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes), POSIX_FADV_DONTNEED);
 }
 
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout) {
   const int64_t ns = std::chrono::nanoseconds(timeout.value_or(Duration{})).count();
   const timespec limit{ns / 1'000'000'000, ns % 1'000'000'000};

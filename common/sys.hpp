@@ -70,6 +70,9 @@ bool is_on_overlay(int fd);
 // 0 or an errno value.
 int drop_cache(int fd, uint64_t offset, uint64_t bytes);
 
+// The time for which the calling thread has run.
+Duration thread_cpu_time();
+
 // Sleeps while `word` equals `expected`; may return early. Works across processes.
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout = {});
 void futex_wake_all(const std::atomic<uint32_t>& word);

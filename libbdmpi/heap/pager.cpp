@@ -23,7 +23,7 @@ constexpr Duration kBriefPhase = 1ms;
 constinit TurnHistory history;
 uint64_t site_without_file;  // Where the current phase began, if that was before there was a file.
 Instant phase_began;
-Duration cost_of_look;
+Duration cost_of_look;  // In CPU time: a look that was preempted must not make long phases seem brief.
 long faults_at_last_look;
 
 TurnPlan::Run granules_of(Pages pages) {
@@ -38,12 +38,13 @@ Pages pages_of(TurnPlan::Run run) {
 Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look, 5ms)); }
 
 // What was touched since the last look. Unmapping it is what makes the next look possible.
-TurnPlan look(Space& space, Instant now) {
+TurnPlan look(Space& space) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   const long faults = usage.ru_minflt + usage.ru_majflt;
   TurnPlan touched{};
   if (std::exchange(faults_at_last_look, faults) == faults) return touched;
+  const Duration began = sys::thread_cpu_time();
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
     Extent& extent = space.table[index];
@@ -56,7 +57,7 @@ TurnPlan look(Space& space, Instant now) {
       at += gap + count;
     }
   }
-  cost_of_look = Clock::now() - now;
+  cost_of_look = sys::thread_cpu_time() - began;
   return touched;
 }
 
@@ -118,7 +119,7 @@ Outlook end_phase(uint64_t site) {
   const Duration length = phase_began == Instant{} ? kBriefPhase : now - phase_began;
   const bool brief = length < shortest_long_phase();
   const bool looks = !brief || history.wants_look();
-  const TurnPlan touched = looks ? look(space, now) : TurnPlan{};
+  const TurnPlan touched = looks ? look(space) : TurnPlan{};
   history.record(looks ? &touched : nullptr, brief);
   if (!brief) forget_old_loans(space);
   publish(space, history.begin(site));

@@ -24,6 +24,10 @@ void fail(const char* condition, const char* file, int line) {
   std::_Exit(1);
 }
 
+size_t size_argument(const Arguments& arguments, size_t index) {
+  return std::stoul(arguments.at(index)) * kMiB;
+}
+
 Words words_at(void* address, size_t bytes) {
   CHECK(address != nullptr && address != MAP_FAILED);
   return {static_cast<uint64_t*>(address), bytes / sizeof(uint64_t)};
@@ -88,7 +92,7 @@ int main(int argc, char** argv) {
   const Arguments arguments(argv + 2, argv + argc);
   Words early;
   if (std::string(argv[1]) == "before_init") {
-    early = allocate(std::stoul(arguments.at(0)) * kMiB);
+    early = allocate(size_argument(arguments, 0));
     fill(early, 1);
     std::reverse(early.begin(), early.end());
   }
@@ -100,6 +104,7 @@ int main(int argc, char** argv) {
   if (early.empty()) {
     rank = my_rank;
     Scenarios scenarios = traffic_scenarios();
+    scenarios.merge(overlap_scenarios());
     scenarios.merge(meaning_scenarios());
     scenarios.merge(sharing_scenarios());
     scenarios.at(argv[1])(arguments);

@@ -24,6 +24,9 @@ extern int ranks;
 
 [[noreturn]] void fail(const char* condition, const char* file, int line);
 
+// An argument that is given in MiB, in bytes.
+size_t size_argument(const Arguments& arguments, size_t index);
+
 Words words_at(void* address, size_t bytes);
 Words allocate(size_t bytes);
 Words map_anonymous(size_t bytes);
@@ -45,5 +48,6 @@ void crowd_out(size_t mebibytes = 40);
 uint64_t proc_number(int process, const char* file, const std::string& label);
 
 Scenarios traffic_scenarios();
+Scenarios overlap_scenarios();
 Scenarios meaning_scenarios();
 Scenarios sharing_scenarios();

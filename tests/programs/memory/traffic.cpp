@@ -11,10 +11,6 @@
 
 namespace {
 
-size_t size_argument(const Arguments& arguments, size_t index) {
-  return std::stoul(arguments.at(index)) * kMiB;
-}
-
 double sum(double value) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return value;
@@ -134,50 +130,6 @@ void one_read(const Arguments& arguments) {
   CHECK(is_zero(data));
 }
 
-// Keeps the slot, using the CPU, until something happens behind this rank's back.
-template <class Condition>
-void compute_until(Condition happened) {
-  for (const double start = MPI_Wtime(); !happened();) CHECK(MPI_Wtime() - start < 60);
-}
-
-int* shared_counter(const std::string& path) {
-  const int file = open(path.c_str(), O_RDWR | O_CREAT, 0600);
-  CHECK(ftruncate(file, kPage) == 0);
-  return reinterpret_cast<int*>(
-      words_at(mmap(nullptr, kPage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), kPage).data());
-}
-
-// overlap SIZE BUDGET FILE: one rank computes until room has been made for the next, and later one computes
-// until another has been read in. Without write-behind or read-ahead they would wait in vain.
-void overlap(const Arguments& arguments) {
-  const size_t size = size_argument(arguments, 0);
-  int* const turns = shared_counter(arguments.at(2));
-  std::vector<int> processes(ranks, getpid());
-  MPI_Allgather(MPI_IN_PLACE, 0, MPI_INT, processes.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  const Words data = map_anonymous(size);
-  fill(data, 1);
-  const double until = MPI_Wtime() + 0.03;  // Turns that are much shorter are not taken as a guide.
-  compute_until([&] { return MPI_Wtime() > until; });
-  if (turns[0]++ == ranks - 2) {
-    compute_until([&] {
-      uint64_t anonymous = 0;
-      for (const int process : processes) anonymous += proc_number(process, "status", "RssAnon:") * 1024;
-      return anonymous + size <= size_argument(arguments, 1);
-    });
-  }
-  for (int round = 1; round <= 4; ++round) {
-    barrier();
-    const uint64_t read = proc_number(getppid(), "io", "read_bytes:");
-    const int turn = turns[round]++;
-    if (turn == 0) turns[0] = static_cast<int>(read / kMiB);
-    if (round == 4 && turn == 1) {
-      compute_until(
-          [&] { return proc_number(getppid(), "io", "read_bytes:") >= turns[0] * kMiB + size / 2; });
-    }
-    CHECK(holds(data, 1));
-  }
-}
-
 // sleepy SIZE: holds its data while it sleeps outside MPI, where it cannot be paged out.
 void sleepy(const Arguments& arguments) {
   const std::vector<Words> pieces = allocate_by("small", size_argument(arguments, 0));
@@ -239,9 +191,8 @@ void exhaust(const Arguments& arguments) {
 }  // namespace
 
 Scenarios traffic_scenarios() {
-  return {{"sweep", sweep},       {"partial", partial},     {"pieces", pieces},
-          {"freed", freed},       {"untouched", untouched}, {"gathered", gathered},
-          {"one_read", one_read}, {"overlap", overlap},     {"exhaust", exhaust},
-          {"sleepy", sleepy},     {"racing", racing},       {"late_thread", late_thread},
-          {"naps", naps}};
+  return {{"sweep", sweep},       {"partial", partial},         {"pieces", pieces},
+          {"freed", freed},       {"untouched", untouched},     {"gathered", gathered},
+          {"one_read", one_read}, {"exhaust", exhaust},         {"sleepy", sleepy},
+          {"racing", racing},     {"late_thread", late_thread}, {"naps", naps}};
 }
