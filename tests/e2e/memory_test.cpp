@@ -193,7 +193,8 @@ TEST(Reads, TurnsBetweenScalarReductionsReadNextToNothing) {
 
 TEST(Overlap, RoomIsMadeAndTheNextRankReadWhileOneComputes) {
   const TempDir folder;
-  paged_job(10, {"overlap", "20", "96", folder / "turns"});
+  const Result result = paged_job(10, {"overlap", "20", "96", folder / "turns"});
+  EXPECT_GT(stat(result, "read ahead"), 200) << result;
 }
 
 TEST(Overlap, GoesOnWhenRanksLoseTheCpuInsideMpi) {
