@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <utility>
@@ -70,8 +71,8 @@ bool is_on_overlay(int fd);
 // 0 or an errno value.
 int drop_cache(int fd, uint64_t offset, uint64_t bytes);
 
-// The time for which the calling thread has run.
-Duration thread_cpu_time();
+// Reads the CPU clock of a thread or a process. Zero if it is gone.
+Duration cpu_time(clockid_t clock);
 
 // Sleeps while `word` equals `expected`; may return early. Works across processes.
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, std::optional<Duration> timeout = {});

@@ -6,26 +6,25 @@
 #include <vector>
 
 #include "common/proc.hpp"
+#include "common/sys.hpp"
 
 namespace bdmpi {
 namespace {
 
-uint64_t cpu_ns_of(pid_t process) {
+Duration cpu_time_of(pid_t process) {
   clockid_t clock{};
-  timespec used{};
-  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
-  return static_cast<uint64_t>(used.tv_sec * 1'000'000'000 + used.tv_nsec);
+  return clock_getcpuclockid(process, &clock) == 0 ? sys::cpu_time(clock) : Duration{};
 }
 
 }  // namespace
 
 bool SleepWatch::asleep(pid_t process, uint64_t progress) {
   bool awake = false;
-  uint64_t cpu_ns = 0;
+  Duration cpu_time{};
   for (std::vector<pid_t> family{process}; !family.empty();) {
     const pid_t member = family.back();
     family.pop_back();
-    cpu_ns += cpu_ns_of(member);
+    cpu_time += cpu_time_of(member);
     proc::for_each_thread(member, [&](pid_t thread) {
       const char state = proc::state_of(member, thread);
       awake = awake || state == 'R' || state == 'D';
@@ -37,8 +36,8 @@ bool SleepWatch::asleep(pid_t process, uint64_t progress) {
       }
     });
   }
-  constexpr auto kNextToNoCpu = static_cast<uint64_t>(std::chrono::nanoseconds(kInterval).count() / 5);
-  const bool worked = excess(cpu_ns, std::exchange(cpu_ns_, cpu_ns)) > kNextToNoCpu;
+  constexpr Duration kNextToNoCpu = kInterval / 5;
+  const bool worked = cpu_time - std::exchange(cpu_time_, cpu_time) > kNextToNoCpu;
   const bool moved = std::exchange(progress_, progress) != progress;
   samples_ = awake ? 0 : (worked || moved ? 0 : samples_) + 1;
   return samples_ >= 3;

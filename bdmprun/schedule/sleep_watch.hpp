@@ -19,7 +19,7 @@ class SleepWatch {
 
  private:
   uint64_t progress_ = 0;
-  uint64_t cpu_ns_ = 0;
+  Duration cpu_time_{};
   int samples_ = 0;
 };
 

@@ -44,7 +44,7 @@ TurnPlan look(Space& space) {
   const long faults = usage.ru_minflt + usage.ru_majflt;
   TurnPlan touched{};
   if (std::exchange(faults_at_last_look, faults) == faults) return touched;
-  const Duration began = sys::thread_cpu_time();
+  const Duration began = sys::cpu_time(CLOCK_THREAD_CPUTIME_ID);
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
     Extent& extent = space.table[index];
@@ -57,7 +57,7 @@ TurnPlan look(Space& space) {
       at += gap + count;
     }
   }
-  cost_of_look = sys::thread_cpu_time() - began;
+  cost_of_look = sys::cpu_time(CLOCK_THREAD_CPUTIME_ID) - began;
   return touched;
 }
 

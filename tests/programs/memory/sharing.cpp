@@ -47,10 +47,10 @@ bool is_borrowed(const void* address) {
 
 // table KEPT TABLE SWEEPS: every sweep reads a table that was broadcast once.
 void table(const Arguments& arguments) {
-  const Words kept = allocate(std::stoul(arguments.at(0)) * kMiB);
+  const Words kept = allocate(size_argument(arguments, 0));
   fill(kept, 1);
   barrier();
-  const Words shared = allocate(std::stoul(arguments.at(1)) * kMiB);
+  const Words shared = allocate(size_argument(arguments, 1));
   broadcast(shared, 5);
   for (int left = std::stoi(arguments.at(2)); left > 0; --left) {
     CHECK(holds(kept, 1) && was_broadcast(shared, 5));
