@@ -60,7 +60,7 @@ function(add_suite kind timeout)
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
-add_suite(unit 120 bdmprun_lib bdgraph_core)
+add_suite(unit 120 bdmprun_lib bdgraph_core bdprof_lib)
 add_suite(e2e 600 nlohmann_json::nlohmann_json)
 
 # libbdmpi exports only its API, so its state machines are compiled in.

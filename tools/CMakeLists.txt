@@ -18,9 +18,12 @@ install(FILES bdgraph/fit_trees.py DESTINATION share/bdgraph)
 
 # Of libbdgraph it uses only base/: the command line, new files and text.
 bdmpi_sources(sources bdprof/*.cpp)
-add_executable(bdprof ${sources})
-target_link_libraries(bdprof PRIVATE bdgraph_core bdmpi_common spdlog::spdlog nlohmann_json::nlohmann_json
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(bdprof_lib STATIC ${sources})
+target_link_libraries(bdprof_lib PUBLIC bdgraph_core bdmpi_common spdlog::spdlog nlohmann_json::nlohmann_json
   SQLite::SQLite3 ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_DW_LIBRARY} ${BDMPI_OTF2_LIBRARY})
+add_executable(bdprof bdprof/main.cpp)
+target_link_libraries(bdprof PRIVATE bdprof_lib)
 install(TARGETS bdprof RUNTIME DESTINATION bin)
 
 # A wrapper finds headers and libraries from its own place, in the build tree as in an installed prefix.

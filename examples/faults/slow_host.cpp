@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* kUsage = R"(usage: slow_host [--healthy]
 
-Smooths a ring of vertices, while the last host gets a quarter of a core. With --healthy, it gets all. For example:
+Smooths a ring of vertices, while the last host gets an eighth of a core. With --healthy, it gets all. For example:
 
   bdmpiexec -np 2 -ns 4 -trace run1 ./slow_host
   bdprof summary run1
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     run_smoothing(first, first + kVerticesPerRank, [&](Arc& arc) {
       const auto began = std::chrono::steady_clock::now();
       arc.smooth();
-      if (is_slow) std::this_thread::sleep_for(3 * (std::chrono::steady_clock::now() - began));
+      if (is_slow) std::this_thread::sleep_for(7 * (std::chrono::steady_clock::now() - began));
     });
   });
 }

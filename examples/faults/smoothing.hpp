@@ -10,7 +10,8 @@
 
 #include "../common/world.hpp"
 
-inline constexpr size_t kVerticesPerRank = 100'000;
+// Enough that a fault costs more than the least that bdprof reports, even on a fast processor.
+inline constexpr size_t kVerticesPerRank = 200'000;
 
 class Arc {
  public:

@@ -16,6 +16,8 @@ constexpr double kSlower = 1.8;
 constexpr double kMoreWork = 1.4;
 constexpr double kLeastShareOfTime = 0.15;
 constexpr double kLeastLoss = 100e6;
+constexpr double kSeveralTimeSlices = 20e6;
+constexpr double kShareInARun = 0.2;
 constexpr double kRereads = 3;
 
 std::span<const Work> ranks_of(const Trace& trace, const std::vector<Work>& work, int host) {
@@ -58,14 +60,19 @@ Comparison compare(const Trace& trace, const std::vector<Work>& work, uint64_t W
   return {trace, [&](int host) { return usual_of(ranks_of(trace, work, host), field); }};
 }
 
-// One long hiccup does not make a slow host.
-bool is_steadily_slower(const Profile& profile, int host) {
+// One long hiccup does not make a slow host. Short supersteps are judged in runs, since a time slice that the
+// kernel gives to another process can outweigh one of them.
+bool is_steadily_slower(const Profile& profile, const Comparison& total, int host) {
+  const double least = total.own(host) / 10 / static_cast<double>(profile.bins.size());
+  const double long_enough = std::min(kSeveralTimeSlices, kShareInARun * total.others(host));
   size_t busy = 0;
   size_t slower = 0;
-  const double least = usual_of(ranks_of(profile.trace, profile.totals, host), &Work::running) / 10 /
-                       static_cast<double>(profile.bins.size());
+  std::vector<Work> run(profile.totals.size());
   for (const Bin& bin : profile.bins) {
-    const Comparison running = compare(profile.trace, bin.work, &Work::running);
+    for (size_t rank = 0; rank < run.size(); ++rank) add_work(run[rank], bin.work[rank]);
+    const Comparison running = compare(profile.trace, run, &Work::running);
+    if (running.others(host) < long_enough && &bin != &profile.bins.back()) continue;
+    std::ranges::fill(run, Work{});
     if (std::max(running.own(host), running.others(host)) < least) continue;
     ++busy;
     slower += running.exceeds(host, kMoreWork) ? 1 : 0;
@@ -166,7 +173,7 @@ void find_slow_hosts(const Profile& profile, Findings& findings) {
     const double loss = (running.own(host) - running.others(host)) * trace.shape.slaves(host) /
                         static_cast<double>(trace.hosts[host].slots);
     if (loss < std::max(kLeastLoss, kLeastShareOfTime * static_cast<double>(trace.duration))) continue;
-    if (!is_steadily_slower(profile, host)) continue;
+    if (!is_steadily_slower(profile, running, host)) continue;
 
     const std::string& name = trace.hosts[host].name;
     std::string detail =
