@@ -11,13 +11,12 @@ namespace bdmpi {
 // Requests and answers pair up by number: whoever raises a counter has written the fields above it first.
 struct MemoryAccount {
   // From the rank.
-  std::atomic<uint64_t> anonymous_mapped;    // Touched or not.
-  std::atomic<uint64_t> converted_bytes;     // Written to the scratch file by conversion, ever.
-  std::atomic<uint64_t> borrows;             // What it maps from the spill file, or is likely to again.
-  std::atomic<uint32_t> grown_without_slot;  // Raised when it has brought pages in for other ranks.
-  std::atomic<int32_t> scratch_fd;           // The rank's own descriptor.
-  std::atomic<uint32_t> scratch_serial;      // Zero while it has no scratch file; changes with the file.
-  TurnPlan plan;                             // Written only under a slot, read only while it has none.
+  std::atomic<uint64_t> anonymous_mapped;  // Touched or not.
+  std::atomic<uint64_t> converted_bytes;   // Written to the scratch file by conversion, ever.
+  std::atomic<uint64_t> borrows;           // What it maps from the spill file, or is likely to again.
+  std::atomic<int32_t> scratch_fd;         // The rank's own descriptor.
+  std::atomic<uint32_t> scratch_serial;    // Zero while it has no scratch file; changes with the file.
+  TurnPlan plan;                           // Written only under a slot, read only while it has none.
 
   // The rank keeps anonymous_mapped within this. The master lowers it only while the rank has no slot.
   std::atomic<uint64_t> anonymous_allowed;
@@ -27,6 +26,11 @@ struct MemoryAccount {
   std::atomic<uint64_t> growth_wanted;
   std::atomic<uint32_t> growth_asked;
   std::atomic<uint32_t> growth_answered;
+
+  // The rank raises the first when it has brought pages in for other ranks. The master sets the second to
+  // that count once it has made what room it can for them.
+  std::atomic<uint32_t> grown_without_slot;
+  std::atomic<uint32_t> growth_settled;
 
   // Page-out: the master asks a rank that has no slot to unmap its file pages, and to convert until it
   // has given up `order_release` touched bytes and maps at most `order_mapped_limit`.

@@ -146,6 +146,11 @@ void NodeMachine::answer_growth(int rank) {
   sys::futex_wake_all(account(rank).growth_answered);
 }
 
+void NodeMachine::settle_growth(int rank, uint32_t grown_without_slot) {
+  account(rank).growth_settled = grown_without_slot;
+  sys::futex_wake_all(account(rank).growth_settled);
+}
+
 uint64_t NodeMachine::load(int rank, uint64_t bytes) {
   Slave& owner = slave(rank);
   if (!scratch(rank)) return 0;

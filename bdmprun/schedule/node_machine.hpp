@@ -38,6 +38,7 @@ class NodeMachine final : public Machine {
   bool revoke(int rank) override { return segment_.slots().revoke(rank); }
   void allow(int rank, uint64_t allowance, uint64_t limit) override;
   void answer_growth(int rank) override;
+  void settle_growth(int rank, uint32_t grown_without_slot) override;
   uint64_t load(int rank, uint64_t bytes) override;
   void evict(int rank, const Eviction& eviction) override;
   void trim(int rank, uint64_t bytes) override;

@@ -55,6 +55,7 @@ std::optional<Duration> Residency::step(Instant now) {
   }
   serve_queue();
   keep_to_budget();
+  settle_growth();
   limit_spill_cache();
 
   bool active = false;

@@ -59,6 +59,7 @@ class Machine {
   virtual bool revoke(int rank) = 0;  // False when it is running.
   virtual void allow(int rank, uint64_t allowance, uint64_t limit) = 0;
   virtual void answer_growth(int rank) = 0;
+  virtual void settle_growth(int rank, uint32_t grown_without_slot) = 0;
 
   // These run in the background, and end in Residency::loaded and Residency::evicted. `load` returns the
   // bytes that it set out to read. Only a rank that is not admitted is evicted, and only a running one
@@ -119,6 +120,7 @@ class Residency {
     bool stuck = false;     // Likewise, that its cached pages cannot be dropped.
     bool shrunk = false;    // Likewise, that it has been told to map less.
     bool restless = false;  // One of its threads has asked for memory since it gave up its admission.
+    uint32_t growth_settled = 0;
     uint64_t anonymous_asked = 0;
     uint64_t cached_asked = 0;
     Eviction to_give;  // While room is being made.
@@ -193,6 +195,7 @@ class Residency {
   Eviction can_give(const Rank& rank, Tier tier, Reach reach, uint64_t share) const;
   void evict(Rank& rank, const Eviction& eviction);
   void keep_to_budget();
+  void settle_growth();
   void limit_spill_cache();
 
   Settings settings_;

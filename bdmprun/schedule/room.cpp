@@ -168,6 +168,15 @@ void Residency::keep_to_budget() {
   }
 }
 
+// A rank that brings pages in for others goes on once they are measured, and fit or cannot be made to.
+void Residency::settle_growth() {
+  if (charged_ > settings_.budget && freeing_ > 0) return;
+  for (Rank& rank : ranks_) {
+    if (rank.evicting || rank.growth_settled == rank.grown_without_slot) continue;
+    machine_.settle_growth(rank.index, rank.growth_settled = rank.grown_without_slot);
+  }
+}
+
 // A spilled byte that reaches the disk is written and read, a rank's clean page only read, so the spill file
 // may displace the ranks that wait. While the job fits, it gets just what is free.
 void Residency::limit_spill_cache() {

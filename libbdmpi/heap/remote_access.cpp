@@ -6,6 +6,26 @@
 #include "libbdmpi/heap/page_map.hpp"
 
 namespace bdmpi::heap {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr uint32_t kPiecesAhead = 4;
+constexpr Duration kLookForOrdersEvery = 1ms;
+
+// The room may depend on a rank that is waiting for this one.
+constexpr Duration kLongestWait = 200ms;
+
+// An order ends the wait, since the room is then to come from this rank.
+void wait_for_room(const MemoryAccount& memory) {
+  for (const Instant limit = Clock::now() + kLongestWait; Clock::now() < limit;) {
+    const uint32_t settled = memory.growth_settled;
+    if (memory.grown_without_slot - settled < kPiecesAhead || memory.order_given != memory.order_done) return;
+    sys::futex_wait(memory.growth_settled, settled, kLookForOrdersEvery);
+  }
+}
+
+}  // namespace
 
 long count_faults() {
   rusage usage{};
@@ -14,7 +34,9 @@ long count_faults() {
 }
 
 RemoteAccess::RemoteAccess(Segment& segment, int local)
-    : segment_(segment), local_(local), faults_(count_faults()) {}
+    : segment_(segment), local_(local), faults_(count_faults()) {
+  wait_for_room(segment.rank(local).memory);
+}
 
 RemoteAccess::~RemoteAccess() {
   if (count_faults() == faults_) return;

@@ -7,7 +7,8 @@
 
 namespace bdmpi::heap {
 
-// Lives for one piece of such work. If that brought pages in, it has the master measure the rank again.
+// Lives for one piece of such work. If that brought pages in, it has the master measure the rank again. It
+// first waits for the master to make room for earlier pieces.
 class RemoteAccess {
  public:
   RemoteAccess(Segment& segment, int local);

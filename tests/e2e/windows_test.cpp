@@ -110,6 +110,24 @@ TEST_P(WindowsOverBudget, KeepToABudgetThatNothingEnforces) {
   EXPECT_LT(meter.peak_bytes().value_or(0), 160 * kMiB);
 }
 
+// As when the disk or the machine is busy, the master makes room more slowly than the targets could fill it.
+TEST(PagedWindows, AreFilledNoFasterThanRoomIsMade) {
+  const MemoryCap meter(1024 * kMiB);
+  SKIP_WITHOUT_CAP(meter);
+  Process process(
+      job({"-ns", "32", "-mem", "128M", "-dl", "2"}, {"fill_others", "allocate", "8"}).under(meter));
+  ASSERT_TRUE(process.wait_for_output("rank 31 starts"));
+  for (std::vector<pid_t> masters; !(masters = process.processes("bdmprun")).empty(); usleep(5'000)) {
+    for (const pid_t master : masters) kill(master, SIGSTOP);
+    usleep(60'000);
+    for (const pid_t master : masters) kill(master, SIGCONT);
+  }
+  const Result result = process.wait();
+  EXPECT_EQ(result.status, 0) << result;
+  if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
+  EXPECT_LT(meter.peak_bytes().value_or(0), 160 * kMiB);
+}
+
 // MPICH 4.0.2 is no oracle here: it ignores the session's error handler.
 TEST(Sessions, WorkAloneAgainAndAroundTheWorld) {
   const std::string line = "mpi://WORLD of 3: 3, errors 1 1\n";

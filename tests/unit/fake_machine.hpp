@@ -160,6 +160,7 @@ class FakeMachine final : Machine {
     }
     after(30ms, [this, index] { hooks_.started(index); });
   }
+  void settle_growth(int, uint32_t) override {}
   void admit(int index) override { slots_.admit(index); }
   bool revoke(int index) override { return slots_.revoke(index); }
   void allow(int index, uint64_t allowance, uint64_t) override { ranks_[index].allowed = allowance; }
