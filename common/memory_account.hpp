@@ -41,6 +41,9 @@ struct MemoryAccount {
 
   // Asks a running rank that has outgrown the budget to unmap its file pages. The rank clears it.
   std::atomic<bool> trim_wanted;
+
+  // Likewise, asks one that outruns the trim to write back its file, which holds it to the pace of the disk.
+  std::atomic<bool> write_back_wanted;
 };
 
 }  // namespace bdmpi

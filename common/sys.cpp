@@ -16,7 +16,6 @@
 #include <system_error>
 
 namespace bdmpi::sys {
-namespace {
 
 int write_back(int fd, uint64_t offset, uint64_t bytes) {
   constexpr unsigned kAll = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
@@ -31,8 +30,6 @@ int write_back(int fd, uint64_t offset, uint64_t bytes) {
   if (view != MAP_FAILED) raw_munmap(view, length);
   return error;
 }
-
-}  // namespace
 
 void throw_errno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
 

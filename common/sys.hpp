@@ -67,8 +67,9 @@ void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, v
 // Overlayfs, a container's usual root, answers sync_file_range and cachestat without asking the real file.
 bool is_on_overlay(int fd);
 
-// Writes back what changed in a range of a file, and drops from the page cache what no process maps. Returns
-// 0 or an errno value.
+// Both write back what changed in a range of a file, and return 0 or an errno value. The second then drops
+// from the page cache what no process maps.
+int write_back(int fd, uint64_t offset, uint64_t bytes);
 int drop_cache(int fd, uint64_t offset, uint64_t bytes);
 
 // Reads the CPU clock of a thread or a process. Zero if it is gone.

@@ -43,7 +43,7 @@ uint64_t Residency::held_by(const Rank& rank) {
 
 uint64_t Residency::held() const {
   uint64_t bytes = node_.fixed + node_.spill_cached;
-  for (const Rank& rank : ranks_) bytes += excess(held_by(rank), rank.loading);
+  for (const Rank& rank : ranks_) bytes += excess(held_by(rank), rank.loading) + rank.outgrown;
   return bytes;
 }
 
@@ -112,6 +112,14 @@ void Residency::measure(Rank& rank) {
   rank.stale = rank.admitted;
 }
 
+// A rank runs on while it is trimmed, and can change pages faster than the disk takes them.
+void Residency::watch_trim(Rank& rank) {
+  if (!rank.trim_ceiling) return;
+  const uint64_t cached = machine_.measure(rank.index).cached;
+  rank.outgrown = excess(cached, rank.cached + rank.loading);
+  if (cached > *rank.trim_ceiling && rank.state == Rank::kRunning) machine_.hold_to_disk(rank.index);
+}
+
 void Residency::end_turn(Rank& rank) {
   const std::optional<Instant> began = std::exchange(rank.running_since, std::nullopt);
   if (!began) return;
@@ -156,6 +164,7 @@ void Residency::observe(Rank& rank, bool tick) {
   if (!rank.unborn && !rank.evicting &&
       (rank.admitted ? watched : rank.stale || now_queued || (tick && rank.restless)))
     measure(rank);
+  if (tick) watch_trim(rank);
   if (!rank.admitted) end_turn(rank);
 }
 
@@ -170,7 +179,8 @@ void Residency::evicted(int rank) {
   Rank& victim = ranks_[static_cast<size_t>(rank)];
   const RankMemory before = victim;
   victim.evicting = false;
-  victim.freeing = 0;
+  victim.freeing = victim.outgrown = 0;
+  victim.trim_ceiling.reset();
   if (std::exchange(victim.restless, false))
     machine_.allow(rank, victim.allowed = 0, anonymous_limit(victim));
   if (victim.state == Rank::kDone) return;

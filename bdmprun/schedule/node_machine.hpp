@@ -42,6 +42,7 @@ class NodeMachine final : public Machine {
   uint64_t load(int rank, uint64_t bytes) override;
   void evict(int rank, const Eviction& eviction) override;
   void trim(int rank, uint64_t bytes) override;
+  void hold_to_disk(int rank) override { account(rank).write_back_wanted = true; }
   bool limit_spill_cache(uint64_t bytes) override;
   void announce_paging() override { segment_.node().paging = true; }
 

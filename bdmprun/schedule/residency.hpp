@@ -68,6 +68,9 @@ class Machine {
   virtual void evict(int rank, const Eviction& eviction) = 0;
   virtual void trim(int rank, uint64_t bytes) = 0;
 
+  // Has a running rank wait until what it has changed is on disk.
+  virtual void hold_to_disk(int rank) = 0;
+
   // Returns true while it is still bringing the spill file's cache down to the limit.
   virtual bool limit_spill_cache(uint64_t bytes) = 0;
   virtual void announce_paging() = 0;
@@ -123,7 +126,9 @@ class Residency {
     uint32_t growth_settled = 0;
     uint64_t anonymous_asked = 0;
     uint64_t cached_asked = 0;
-    Eviction to_give;  // While room is being made.
+    std::optional<uint64_t> trim_ceiling;  // During a trim, the most that it may have cached and run freely.
+    uint64_t outgrown = 0;                 // During a trim, what it has cached beyond `cached`.
+    Eviction to_give;                      // While room is being made.
     Instant last_ran;
     Instant since;  // When it became blocked or ready.
     uint64_t ready_at_turn = 0;
@@ -162,6 +167,7 @@ class Residency {
   uint64_t reserve(const Rank& next) const;
   void observe(Rank& rank, bool tick);
   void measure(Rank& rank);
+  void watch_trim(Rank& rank);
   void end_turn(Rank& rank);
   template <class Change>
   void recharge(Rank& rank, Change change) {

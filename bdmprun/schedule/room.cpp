@@ -162,6 +162,7 @@ void Residency::keep_to_budget() {
     if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
       continue;
     rank.evicting = true;
+    rank.trim_ceiling = excess(rank.cached, shortfall(0)) + settings_.budget / 4;
     rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
     freeing_ += rank.freeing;
     machine_.trim(rank.index, rank.freeing);

@@ -30,9 +30,17 @@ uint64_t reservation_to_try() {
 // Runs in a signal handler. If the lock is taken, the next tick will do.
 void trim_if_wanted() {
   Space& space = the_space;
-  if (!space.master.account().trim_wanted || !space.mutex.try_lock()) return;
-  space.unmap_file_pages(space.table.all(), true);
-  space.master.account().trim_wanted = false;
+  MemoryAccount& account = space.master.account();
+  if (!(account.trim_wanted || account.write_back_wanted) || !space.mutex.try_lock()) return;
+  if (account.trim_wanted) {
+    space.unmap_file_pages(space.table.all(), true);
+    account.trim_wanted = false;
+  }
+  if (account.write_back_wanted) {
+    // The master has a descriptor of its own, on which it meets any error too.
+    sys::write_back(space.scratch.fd(), 0, space.table.all().bytes());
+    account.write_back_wanted = false;
+  }
   space.mutex.unlock();
 }
 

@@ -14,8 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string foreign(const std::string& name) { return BDMPI_BUILD_DIR "/tests/foreign/" + name; }
-
 // Four ranks, of which about two fit.
 void expect_paged(const Args& command, const std::string& out, const Args& layout = {"-ns", "4"}) {
   const Result result = bdmpiexec(layout + Args{"-mem", "72M", "-stats"} + command).over_tcp().run();

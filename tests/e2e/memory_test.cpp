@@ -277,6 +277,16 @@ TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
   EXPECT_GT(stat(result, "read from disk"), 600) << result;
 }
 
+TEST(OversizedRank, ChangesPagesNoFasterThanASlowDiskTakesThem) {
+  const MemoryCap meter(4 * kGiB);
+  SKIP_WITHOUT_CAP(meter);
+  const Result result = succeed(job(small_budget(), 1, {"partial", "600", "600", "0", "1", "0"})
+                                    .env("LD_PRELOAD", foreign("libslow_disk.so"))
+                                    .under(meter));
+  if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
+  EXPECT_LT(meter.peak_bytes().value_or(0), 300 * kMiB) << result;
+}
+
 TEST(OversizedRank, IsTrimmedWithoutBeingWoken) { paged_job(1, {"naps", "400"}); }
 
 TEST(FullScratch, MakesMallocFail) {

@@ -43,7 +43,7 @@ void expect_refusal(const Command& command, const std::string& pattern) {
 }
 
 Command refusing(const std::string& fault, const Args& command) {
-  return Command(Args{BDMPI_BUILD_DIR "/tests/foreign/refusing", fault} + command);
+  return Command(Args{foreign("refusing"), fault} + command);
 }
 
 Command with_tmpfs(const std::string& folder, const std::string& options, const Args& command) {

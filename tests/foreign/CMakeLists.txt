@@ -37,6 +37,9 @@ add_dependencies(foreign_opener plug_in)
 
 foreign_program(refusing refusing.c)
 
+add_library(slow_disk MODULE slow_disk.c)
+add_dependencies(foreign_programs slow_disk)
+
 foreign_program(pinned pinned.c mpich -fopenmp)
 target_compile_options(foreign_pinned PRIVATE -fopenmp)
 

@@ -21,6 +21,9 @@ inline std::string mpich_program(const std::string& name) { return BDMPI_BUILD_D
 inline std::string example(const std::string& name) { return tool("examples/" + name); }
 inline std::string mpich_example(const std::string& name) { return mpich_program("examples/" + name); }
 
+// What is built from tests/foreign.
+inline std::string foreign(const std::string& name) { return BDMPI_BUILD_DIR "/tests/foreign/" + name; }
+
 inline std::string source_path(const std::string& name) { return BDMPI_SOURCE_DIR "/" + name; }
 
 inline Args operator+(Args first, const Args& second) {

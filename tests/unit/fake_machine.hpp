@@ -196,6 +196,7 @@ class FakeMachine final : Machine {
       residency.evicted(index);
     });
   }
+  void hold_to_disk(int) override {}
   bool limit_spill_cache(uint64_t) override { return false; }
   void announce_paging() override {}
 
