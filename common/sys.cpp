@@ -57,25 +57,6 @@ Mapping::~Mapping() {
   if (data_ != nullptr) raw_munmap(data_, size_);
 }
 
-void* raw_mmap(void* address, size_t bytes, int protection, int flags, int fd, uint64_t offset) {
-  return reinterpret_cast<void*>(
-      syscall(SYS_mmap, address, bytes, long{protection}, long{flags}, long{fd}, offset));
-}
-
-int raw_munmap(void* address, size_t bytes) { return static_cast<int>(syscall(SYS_munmap, address, bytes)); }
-
-int raw_madvise(void* address, size_t bytes, int advice) {
-  return static_cast<int>(syscall(SYS_madvise, address, bytes, long{advice}));
-}
-
-int raw_mprotect(void* address, size_t bytes, int protection) {
-  return static_cast<int>(syscall(SYS_mprotect, address, bytes, long{protection}));
-}
-
-void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target) {
-  return reinterpret_cast<void*>(syscall(SYS_mremap, address, old_bytes, new_bytes, long{flags}, target));
-}
-
 bool is_on_overlay(int fd) {
   struct statfs info {};
   return fstatfs(fd, &info) == 0 && info.f_type == OVERLAYFS_SUPER_MAGIC;

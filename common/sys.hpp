@@ -58,6 +58,7 @@ class Mapping {
 };
 
 // The kernel's own calls, past the hooks that libbdmpi puts on libc's. They never allocate.
+long raw_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0, long f = 0);
 void* raw_mmap(void* address, size_t bytes, int protection, int flags, int fd = -1, uint64_t offset = 0);
 int raw_munmap(void* address, size_t bytes);
 int raw_madvise(void* address, size_t bytes, int advice);
