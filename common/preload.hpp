@@ -8,6 +8,9 @@ namespace bdmpi {
 // The end of LD_PRELOAD that the master added.
 inline constexpr const char* kPreloadVariable = "BDMPI_PRELOAD";
 
+// The library that refuses the calls of later MPICHs, below BDMPI's folder of libraries.
+inline constexpr const char* kLaterCalls = "bdmpi/libbdmpi_later.so";
+
 inline constexpr const char* kOpenMpiAdvice =
     "is linked to Open MPI, whose binary interface is not MPICH's; rebuild it with bdmpicc, bdmpicxx or "
     "bdmpifort";

@@ -63,6 +63,7 @@ endforeach()
 
 add_library(bdmpi_later SHARED abi/later_calls.c)
 target_link_libraries(bdmpi_later PRIVATE bdmpi)
+target_link_options(bdmpi_later PRIVATE -nostartfiles LINKER:-z,noseparate-code)
 set_target_properties(bdmpi_later PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
 install(TARGETS bdmpi_later LIBRARY DESTINATION lib/bdmpi)

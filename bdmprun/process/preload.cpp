@@ -18,17 +18,8 @@ namespace {
 
 // The loader takes a library that is already loaded for any request that matches its SONAME, whatever the run
 // path says. Debian's MPICH is libmpich.so.12; conda's, and MPICH's own default, is libmpi.so.12.
-constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12"};
-constexpr const char* kLaterCalls = "bdmpi/libbdmpi_later.so";
-
-std::vector<const char*> libraries_for(const Linkage& linkage) {
-  std::vector libraries(kLibraries.begin(), kLibraries.end());
-  const auto is_fortran = [](const std::string& name) {
-    return name.starts_with("libmpifort.") || name.starts_with("libmpichfort.");
-  };
-  if (std::ranges::any_of(linkage.libraries, is_fortran)) libraries.push_back(kLaterCalls);
-  return libraries;
-}
+constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12",
+                                kLaterCalls};
 
 std::string library_folder() {
   std::string path(PATH_MAX, '\0');
@@ -56,8 +47,7 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
   check_servable(program, linkage);
 
   std::string folder = library_folder();
-  const std::vector<const char*> libraries = libraries_for(linkage);
-  for (const char* library : libraries) {
+  for (const char* library : kLibraries) {
     const std::string path = folder + '/' + library;
     if (access(path.c_str(), R_OK) != 0) sys::throw_errno("cannot read " + path + ", which is part of BDMPI");
   }
@@ -77,7 +67,7 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
       added += library + ':';
     }
   }
-  for (const char* library : libraries) added += folder + '/' + library + ':';
+  for (const char* library : kLibraries) added += folder + '/' + library + ':';
   added.pop_back();
 
   // The user's own come first, so that a PMPI profiler sees the calls.

@@ -1,6 +1,6 @@
 /* The calls that MPICH gained between 4.0 and 5.0. Its Fortran library refers to them all, and may be bound
-   at load, so it needs them to exist. They are not in libbdmpi, since mpi4py has its own where it finds them
-   missing. */
+   at load, so it needs them to exist. They have a library to themselves so that probes.cpp can tell them
+   from the calls that work. */
 int MPII_Refuse_call(const char* name);
 
 #define REFUSE(name)                                    \

@@ -5,9 +5,11 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "common/preload.hpp"
+#include "libbdmpi/abi/probes.hpp"
 
 namespace bdmpi::abi {
 namespace {
@@ -31,6 +33,17 @@ bool is_mpich(std::string_view name) {
   return next.load();
 }
 
+// glibc has no use for the caller of dlopen when it is given a path with no $ORIGIN or the like.
+[[gnu::noinline]] bool is_plain_path(const char* path) noexcept {
+  return path != nullptr && std::strchr(path, '/') != nullptr && std::strchr(path, '$') == nullptr;
+}
+
+[[gnu::noinline]] void* open_plain_path(const char* path, int flags) noexcept {
+  void* handle = next_dlopen()(path, flags);
+  if (handle != nullptr) hide_refusals_from(handle);
+  return handle;
+}
+
 }  // namespace
 
 bool open_mpi_is_loaded() {
@@ -41,6 +54,7 @@ bool open_mpi_is_loaded() {
 }
 
 void end_preloading() {
+  hide_refusals();  // From the libraries that were opened by name, or came with others.
   char* all = std::getenv("LD_PRELOAD");
   const char* added = std::getenv(kPreloadVariable);
   if (all == nullptr || added == nullptr || !std::string_view(all).ends_with(added)) return;
@@ -55,5 +69,7 @@ void end_preloading() {
 // glibc finds the caller's run path and $ORIGIN from the return address, so this must end in a tail call: the
 // build always optimises this file.
 extern "C" __attribute__((visibility("default"))) void* dlopen(const char* path, int flags) noexcept {
-  return bdmpi::abi::next_dlopen()(bdmpi::abi::redirected(path), flags);
+  using namespace bdmpi::abi;
+  path = redirected(path);
+  return (is_plain_path(path) ? open_plain_path : next_dlopen())(path, flags);
 }

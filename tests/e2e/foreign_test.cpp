@@ -160,9 +160,22 @@ TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {
 }
 
 TEST(LaterFortranLibrary, LoadsAndHasItsCallbacksAndIsRefusedItsNewCalls) {
-  const Result result = bdmpiexec({"-ns", "4", foreign("on_later_fortran")}).run();
-  ASSERT_EQ(result.status, 0) << result;
-  EXPECT_EQ(result.out, "digits 1234, refused 1, missing 1, destroyed 2\n");
+  for (const Args& wrapper : {Args{}, Args{"sh", "-c", "\"$0\""}}) {
+    const Result result = bdmpiexec(Args{"-ns", "4"} + wrapper + Args{foreign("on_later_fortran")}).run();
+    ASSERT_EQ(result.status, 0) << result;
+    EXPECT_EQ(result.out, "digits 1234, refused 1, missing 1, destroyed 2\n");
+  }
+}
+
+TEST(LaterFortranLibrary, LoadsIndirectlyWhileProbesStillFindItsNewCallsMissing) {
+  const std::string solver = foreign("libsolver.so");
+  const std::string prober = foreign("libprober.so");
+  for (const Args& command : {Args{foreign("on_solver"), prober}, Args{foreign("extensions"), solver, prober},
+                              Args{foreign("extensions"), prober, solver}}) {
+    const Result result = bdmpiexec(command).run();
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_EQ(result.out, "0 of 2\n") << result;
+  }
 }
 
 TEST(Pinning, EndsWithTheTurnAndOpenMpRanksArePaged) {

@@ -28,6 +28,16 @@ target_link_libraries(later_fortran PRIVATE mpich_headers -Wl,-z,now)
 set_target_properties(later_fortran PROPERTIES OUTPUT_NAME mpifort SOVERSION 12)
 foreign_program(on_later_fortran ../../libbdmpi/abi/stand_in.c later_fortran -Wl,--allow-shlib-undefined)
 
+# As PETSc: a library through which alone a program reaches the Fortran library.
+add_library(solver SHARED ../../libbdmpi/abi/stand_in.c)
+target_link_libraries(solver PRIVATE -Wl,--no-as-needed later_fortran)
+add_library(prober MODULE prober.c)
+target_link_libraries(prober PRIVATE -Wl,-z,now)
+foreign_program(extensions "extensions.c;prober.c" ${CMAKE_DL_LIBS})
+foreign_program(on_solver "extensions.c;prober.c" ${CMAKE_DL_LIBS} -Wl,--no-as-needed solver
+  -Wl,--allow-shlib-undefined)
+add_dependencies(foreign_extensions solver prober)
+
 # Only the program's own run path finds the plug-in.
 add_library(plug_in SHARED ../../libbdmpi/abi/stand_in.c)
 target_link_libraries(plug_in PRIVATE -Wl,--no-as-needed mpich)

@@ -5,6 +5,7 @@
 
 extern int MPIR_fortran_true;
 int PMPI_Buffer_flush(void);
+int MPI_Buffer_flush(void);
 int MPIX_Op_create_x(void (*function)(void*, void*, MPI_Count, MPI_Datatype, void*), void (*destroy)(void*),
                      int commutes, void* state, MPI_Op* op);
 int MPIX_Comm_create_errhandler_x(void (*function)(MPI_Comm, int, void*), void (*destroy)(void*), void* state,
@@ -50,6 +51,7 @@ int main(int argc, char** argv) {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   MPI_Errhandler_free(&handler);
   PMPI_Buffer_flush();
+  MPI_Buffer_flush();
   const int refused = comm_error == MPI_ERR_UNSUPPORTED_OPERATION;
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 
