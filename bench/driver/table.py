@@ -217,9 +217,10 @@ class Table:
         mode = f"stream {MIB} 200"
         # MPICH 4.0.2 often hangs in MPI_Finalize over TCP.
         ours, mpich = self._figures(
-            "mb_per_s", replace(self._our_messages("-np 2", mode), environment=OVER_TCP),
+            "mb_per_s", replace(self._our_messages("-np 2 -ns 1", mode), environment=OVER_TCP),
             replace(self._mpich_messages(2, mode), environment=OVER_TCP, last_figure="mb_per_s"))
-        row.lines.append(Line("1 MiB messages over TCP, `-np 2`", "MB/s", ours, "MPICH", mpich, at_least=0.7))
+        row.lines.append(Line("1 MiB messages over TCP, `-np 2 -ns 1`", "MB/s", ours, "MPICH", mpich,
+                              at_least=0.7))
 
     def _startup(self, row: Row) -> None:
         few, many = self._measure(*(replace(self._our_messages(f"-ns {slaves}", "startup"), cap=4096 * MIB)

@@ -60,7 +60,7 @@ TEST(Deadlock, InMessagesNamesCallPeerTagAndCommunicator) {
         R"(> 7 > \(92 more\) > 0)"}},
       {{"-ns", "2"}, "ssend", {"rank 0 .*MPI_Ssend to rank 1 with tag 6", "0 > 1 > 0"}},
       {{"-ns", "3", "-nr", "2"}, "probe", {"ranks 0-2 .*MPI_Probe from any rank with any tag"}},
-      {{"-np", "2"},
+      {{"-np", "2", "-ns", "1"},
        "tag",
        {"from rank 0 with tag 7 on MPI_COMM_WORLD; a message with tag 8 has come", "rank 0 .*MPI_Finalize"}},
       {{"-ns", "3"},
@@ -71,16 +71,16 @@ TEST(Deadlock, InMessagesNamesCallPeerTagAndCommunicator) {
 
 TEST(Deadlock, InCollectivesNamesWhoDisagrees) {
   expect_reports({
-      {{"-np", "2"},
+      {{"-np", "2", "-ns", "1"},
        "reduce_roots",
        {R"(rank 0 called Reduce\(root 0, MPI_SUM, 4 bytes\) but rank 1 called Reduce\(root 1)"}},
-      {{"-np", "2"},
+      {{"-np", "2", "-ns", "1"},
        "bcast_no_root",
        {R"(rank 0 called Bcast\(root 1, 4 bytes\) but rank 1 called Bcast\(root 0)"}},
-      {{"-np", "2"},
+      {{"-np", "2", "-ns", "1"},
        "bcast_all_roots",
        {"called Bcast as collective 1 of MPI_COMM_WORLD .* with the same root"}},
-      {{"-np", "3"}, "bcast_other_root", {"rank 2 .*root is 1, but rank 0 passed 0"}},
+      {{"-np", "3", "-ns", "1"}, "bcast_other_root", {"rank 2 .*root is 1, but rank 0 passed 0"}},
       {{"-ns", "3"}, "two_comms", {"missing from collective 1 of communicator 0.1: ranks 0-1", "0 > 2 > 0"}},
       {{"-ns", "2"}, "fence", {"rank 0 .*MPI_Win_fence", "0 > 1 > 0"}},
   });
@@ -132,7 +132,7 @@ TEST(LiveJob, TellsWhatItsRanksDoOnSigusr1) {
 
 TEST(LiveJob, SurvivesSigusr1AtAnyMomentOfItsStart) {
   for (const char* nodes : {"1", "2"}) {
-    Process process(job({"-np", nodes}, "slow").input("", true));
+    Process process(job({"-np", nodes, "-ns", "1"}, "slow").input("", true));
     while (process.processes().size() < 2) std::this_thread::yield();
     for (; process.out().empty(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
       process.signal(SIGUSR1);

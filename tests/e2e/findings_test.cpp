@@ -64,7 +64,7 @@ TEST_F(Findings, NameASlowHost) {
 }
 
 TEST_F(Findings, NameAnOverloadedLink) {
-  EXPECT_THAT(titles_for({"-np", "3", program("traced"), "heavy_pair"}),
+  EXPECT_THAT(titles_for({"-np", "3", "-ns", "1", program("traced"), "heavy_pair"}),
               ElementsAre(MatchesRegex("The link between .*/0 and .*/2 is overloaded")))
       << summary_;
 }

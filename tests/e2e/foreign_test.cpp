@@ -111,7 +111,7 @@ TEST(OtherMpi, ADamagedProgramIsLeftToTheKernel) {
 
 TEST(Packaged, NetpipePassesItsIntegrityCheck) {
   if (!std::filesystem::exists("/usr/bin/NPmpich2")) GTEST_SKIP() << "netpipe-mpich2 is not installed";
-  for (const Args& layout : {Args{"-ns", "2"}, {"-np", "2"}}) {
+  for (const Args& layout : {Args{"-ns", "2"}, {"-np", "2", "-ns", "1"}}) {
     const TempDir folder;
     // Synchronous sends and receives that are posted early, of up to 1 MiB.
     const Result result = bdmpiexec(layout + Args{"NPmpich2", "-i", "-S", "-a", "-n", "5", "-u", "1100000"})

@@ -164,14 +164,15 @@ TEST(LaunchOnce, TheSpoolHoldsWhatRankZeroHasNotReadUnderPlainMpiexec) {
 TEST(LaunchOnce, EachHostEntryGetsAMasterAndTheyShareTheHost) {
   const TempDir folder;
   const std::string file = folder.write("hosts", "# two\nlocalhost:4\n\nlocalhost # again\n");
-  for (const Args& hosts :
-       {Args{"-hosts", "localhost,localhost"}, {"-f", file}, {"-np", "2", "-hosts", "localhost"}}) {
+  for (const Args& hosts : {Args{"-hosts", "localhost,localhost"},
+                            {"-f", file},
+                            {"-np", "2", "-ns", "1", "-hosts", "localhost"}}) {
     const Result result = bdmpiexec(hosts + Args{"-launcher", "fork", program("launch")}).over_tcp().run();
     EXPECT_THAT(sorted_lines(result.out), ElementsAre("0 of 2", "1 of 2")) << result;
   }
   const MemoryCap cap(1000 * kMiB);
   SKIP_WITHOUT_CAP(cap);
-  const Result shared = bdmpiexec({"-np", "2", "-dl", "1", "true"}).under(cap).run();
+  const Result shared = bdmpiexec({"-np", "2", "-ns", "1", "-dl", "1", "true"}).under(cap).run();
   for (const char* node : {"0", "1"}) {
     EXPECT_THAT(shared.err,
                 testing::ContainsRegex(std::string("node ") + node + ": info: [^\n]*-mem 4[5-7]. MiB"));
@@ -180,7 +181,7 @@ TEST(LaunchOnce, EachHostEntryGetsAMasterAndTheyShareTheHost) {
 
 TEST(LaunchOnce, StatsComeWholeAndInNodeOrder) {
   const Result result =
-      bdmpiexec({"-np", "3", "-stats", "sh", "-c", "sleep 0.$((4 - 2 * BDMPI_RANK))"}).run();
+      bdmpiexec({"-np", "3", "-ns", "1", "-stats", "sh", "-c", "sleep 0.$((4 - 2 * BDMPI_RANK))"}).run();
   EXPECT_EQ(result.out, "");
   EXPECT_LT(result.err.rfind("node 0"), result.err.find("node 1")) << result;
   EXPECT_LT(result.err.rfind("node 1"), result.err.find("node 2")) << result;
@@ -209,7 +210,7 @@ TEST(LaunchOnce, MistakesGiveStatusTwoAndOddChoicesANote) {
     EXPECT_EQ(result.status, 2) << result;
     EXPECT_THAT(lines(result.err), ElementsAre(StartsWith("bdmpiexec: "), "Try 'bdmpiexec -h'."));
   }
-  const Result noted = bdmpiexec({"-np", "2", "-sb", "64", "true"}).run();
+  const Result noted = bdmpiexec({"-np", "2", "-ns", "1", "-sb", "64", "true"}).run();
   EXPECT_EQ(noted.status, 0);
   EXPECT_THAT(lines(noted.err), ElementsAre(HasSubstr("-sb is not needed")));
   EXPECT_THAT(bdmpiexec({"-wd", "/dev/shm", "true"}).run().err, HasSubstr("/dev/shm is in RAM"));

@@ -200,7 +200,7 @@ TEST_P(Ending, ASignalToMpichsLauncherIsNamed) {
 TEST_P(Ending, AStalledReaderCostsLittleMemoryAndCannotBlockASignal) {
   const TempDir folder;
   const std::string script = R"(mkfifo "$0"; exec "$@" 3<>"$0" >&3)";
-  const Args flood = Args{tool("bdmpiexec"), "-np", std::to_string(GetParam())} +
+  const Args flood = Args{tool("bdmpiexec"), "-np", std::to_string(GetParam()), "-ns", "1"} +
                      in_shell("echo started >&2; sleep 0.5; exec yes");
   Process process(Command(Args{"sh", "-c", script, folder / "fifo"} + flood).over_tcp());
   ASSERT_TRUE(process.wait_for_output("started"));

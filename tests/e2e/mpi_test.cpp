@@ -36,7 +36,8 @@ TEST_P(MpiSemantics, MatchMpich) {
   const Result theirs = mpich_mpiexec(ranks, {mpich_program("semantics"), name}).run();
   ASSERT_EQ(theirs.status, 0) << theirs;
   ASSERT_GT(lines(theirs.out).size(), 2 * ranks);
-  for (const Args& layout : {Args{}, Args{"-nr", "2", "-im", "1K"}, Args{"-np", ranks > 3 ? "3" : "2"}}) {
+  for (const Args& layout :
+       {Args{"-nr", "1"}, Args{"-nr", "2", "-im", "1K"}, Args{"-np", ranks > 3 ? "3" : "2"}}) {
     const Result ours =
         bdmpiexec(layout + Args{"-n", std::to_string(ranks), program("semantics"), name}).over_tcp().run();
     ASSERT_EQ(ours.status, 0) << ours;
@@ -88,7 +89,7 @@ void expect_mismatch(const Args& layout, const std::string& what, const std::str
 }
 
 TEST(MpiErrors, NameCollectivesThatDisagree) {
-  for (const Args& layout : {Args{"-ns", "3"}, Args{"-np", "2"}}) {
+  for (const Args& layout : {Args{"-ns", "3"}, Args{"-np", "2", "-ns", "1"}}) {
     for (const std::string call : {"Allreduce", "Bcast", "Scan", "Gather", "Allgather"}) {
       expect_mismatch(layout, call, "MPI_" + call + ": .* bytes");
     }

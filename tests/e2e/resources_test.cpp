@@ -23,7 +23,7 @@ Args paging_job(const Args& options = {}) {
 
 // 180 MiB of messages wait for one rank.
 Args spilling_job(const Args& options = {}) {
-  return Args{tool("bdmpiexec"), "-n", "4", "-mem", "48M"} + options +
+  return Args{tool("bdmpiexec"), "-n", "4", "-nr", "1", "-mem", "48M"} + options +
          Args{program("flood"), "30", "2097152"};
 }
 
@@ -156,7 +156,7 @@ TEST(Limits, OnProcessesAreNamed) {
 
 TEST(Limits, OfTheJobAreRefusedAtOnce) {
   expect_refusal(bdmpiexec({"-ns", "8193", "true"}), "from 1 to 8192");
-  expect_refusal(bdmpiexec({"-np", "65537", "true"}), "from 1 to 65536");
+  expect_refusal(bdmpiexec({"-np", "65537", "-ns", "1", "true"}), "from 1 to 65536");
 }
 
 TEST(OtherUser, CannotClaimARankOrReadItsFiles) {

@@ -146,7 +146,7 @@ TEST_F(Trace, LosesNothingOfManySupersteps) {
 }
 
 TEST_F(Trace, ReplacesAnEarlierOneAndLeavesOtherFiles) {
-  trace({"-np", "3", program("traced"), "ring", "2"});
+  trace({"-np", "3", "-ns", "1", program("traced"), "ring", "2"});
   write_file(trace_ + "/notes.txt", "mine");
   const std::string ledger = trace({"-ns", "2", program("traced"), "ring", "1"});
   EXPECT_EQ(ask("pairs"), csv_of(ledger));

@@ -76,7 +76,7 @@ TEST(WindowScenarios, ThreadsShareAnEpoch) {
 
 TEST(WindowScenarios, MistakesAreNamed) {
   succeed(job({"-ns", "2"}, {"mistakes"}));
-  succeed(job({"-np", "2"}, {"mistakes"}));
+  succeed(job({"-np", "2", "-ns", "1"}, {"mistakes"}));
   const Result result = job({"-ns", "2"}, {"unattached"}).run();
   EXPECT_NE(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr("memory that rank 1 has not attached"));
