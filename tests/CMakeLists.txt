@@ -63,6 +63,32 @@ endfunction()
 add_suite(unit 120 bdmprun_lib bdgraph_core bdprof_lib)
 add_suite(e2e 600 nlohmann_json::nlohmann_json)
 
+# Quick selections of the memory tests, on other file systems and on an older kernel. ./dev test-on runs them all.
+function(add_environment name runner)
+  list(JOIN ARGN : filter)
+  list(TRANSFORM runner PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/environments/ AT 0)
+  add_test(NAME on.${name} COMMAND ${runner} --tests ${PROJECT_BINARY_DIR} ${filter})
+  # The cost starts them first.
+  set_tests_properties(on.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100)
+endfunction()
+
+set(on_every_disk
+  Budget.IsDetectedUnderAHardCap
+  Budget.IncludesThePageCacheWhenNothingEnforcesIt
+  Writes.FreedDataIsNeverWritten
+  Meaning.SystemCallsWorkOnPagedOutMemory
+  Meaning.AForkedChildSeesASnapshot
+  Meaning.CallocAndDontneedGiveZeros
+  FloodUnderHardCap.IsNotKilled)
+foreach(kind small-pages xfs btrfs overlay)
+  add_environment(${kind} "on_file_system.sh;${kind}" ${on_every_disk})
+endforeach()
+add_environment(linux-6.1 on_debian_kernel.sh
+  Budget.HoldsBeforeInit
+  Meaning.AForkedChildSeesASnapshot
+  Meaning.CallocAndDontneedGiveZeros
+  FloodUnderHardCap.IsNotKilled)
+
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp
   ../libbdmpi/mpi/layout.cpp)

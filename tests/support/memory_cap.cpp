@@ -42,8 +42,9 @@ MemoryCap::MemoryCap(uint64_t bytes) {
 void MemoryCap::create(uint64_t bytes) {
   const std::optional<std::string> v1_path = own_cgroup(":memory:");
   v1_ = v1_path.has_value();
-  const std::string parent =
+  std::string parent =
       v1_ ? "/sys/fs/cgroup/memory" + *v1_path : "/sys/fs/cgroup" + own_cgroup("0::").value_or("");
+  if (const char* chosen = std::getenv("BDMPI_TEST_CGROUP")) parent = chosen;
   if (!exists(parent + "/cgroup.procs")) throw std::runtime_error(parent + " is not a cgroup");
 
   std::string name = parent + "/bdmpi-test.XXXXXX";

@@ -81,6 +81,12 @@ Args environment_with(const std::map<std::string, std::optional<std::string>>& c
   _exit(127);
 }
 
+// For an emulated processor.
+int slowdown() {
+  const char* factor = std::getenv("BDMPI_TEST_SLOWDOWN");
+  return factor != nullptr ? std::stoi(factor) : 1;
+}
+
 double seconds(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
@@ -131,7 +137,7 @@ Process::Process(Command command)
     : command_(std::move(command)),
       out_(open_capture(temp_)),
       err_(open_capture(temp_)),
-      deadline_(Clock::now() + command_.timeout_) {
+      deadline_(Clock::now() + command_.timeout_ * slowdown()) {
   for (const std::string& word : command_.argv_) result_.command += " " + word;
   command_.env_.try_emplace("TMPDIR", temp_.path());
   command_.env_[kMarkerVariable] = temp_.path();
@@ -215,7 +221,7 @@ Result Process::wait() {
   while (advance()) {
   }
   result_.timed_out = !ended_;
-  const Instant limit = Clock::now() + kTimeToVanish;
+  const Instant limit = Clock::now() + kTimeToVanish * slowdown();
   while (ended_ && !processes().empty() && Clock::now() < limit) std::this_thread::sleep_for(10ms);
   result_.leftovers.clear();
   for (const pid_t pid : processes()) {
