@@ -12,6 +12,6 @@ target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich ${BDM
 
 add_executable(bdmprun main.cpp)
 target_link_libraries(bdmprun PRIVATE bdmprun_lib)
-add_dependencies(bdmprun stand_in_mpich stand_in_mpi bdmpi_later)
+add_dependencies(bdmprun stand_in_mpich stand_in_mpi bdmpi_later bdmpi_exec)
 set_target_properties(bdmprun PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS bdmprun RUNTIME DESTINATION bin)

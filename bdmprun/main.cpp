@@ -10,6 +10,7 @@
 
 int main(int argc, char** argv) {
   using namespace bdmpi;
+  forget_outer_job();
   // Every master has the same command line, so one of them speaks for all.
   const bool speaks = managed_rank().value_or(0) == 0;
   try {

@@ -157,7 +157,10 @@ std::optional<Claim> claim_rank() {
   if (uninterrupted([&] { return connect(socket.get(), master.get(), master.bytes); }) != 0) {
     sys::throw_errno(std::string("cannot reach the master that ") + kClaimVariable + " names");
   }
-  if (!own_users_peer(socket)) throw std::runtime_error("this rank's master belongs to another user");
+  if (!own_users_peer(socket)) {
+    throw std::runtime_error(
+        "this rank's master belongs to another user; run the program without set-user-ID or sudo");
+  }
   if (uninterrupted([&] { return send(socket.get(), ticket.data(), ticket.size(), MSG_NOSIGNAL); }) < 0) {
     throw std::runtime_error(kMasterGone);
   }

@@ -1,12 +1,24 @@
 // What the master and libbdmpi both know about standing in for another MPI library.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace bdmpi {
 
 // The end of LD_PRELOAD that the master added.
 inline constexpr const char* kPreloadVariable = "BDMPI_PRELOAD";
+
+inline constexpr const char* kRankVariable = "BDMPI_RANK";
+inline constexpr const char* kProgramVariable = "BDMPI_APPNUM";
+
+// These lead any MPI but libbdmpi to the master's trap.
+inline constexpr std::array kPmiVariables{"PMI_PORT", "PMI_ID", "PMI_FD"};
+
+// All that the master sets for a slave, besides LD_PRELOAD.
+inline constexpr std::array kSlaveVariables{
+    kPreloadVariable,  kRankVariable, kProgramVariable, "BDMPI_SIZE",     "BDMPI_BUDGET",  "BDMPI_SCRATCH",
+    "BDMPI_ALLOWANCE", "BDMPI_CLAIM", kPmiVariables[0], kPmiVariables[1], kPmiVariables[2]};
 
 // The library that refuses the calls of later MPICHs, below BDMPI's folder of libraries.
 inline constexpr const char* kLaterCalls = "bdmpi/libbdmpi_later.so";

@@ -61,12 +61,18 @@ foreach(name mpich mpi)
   install(TARGETS stand_in_${name} LIBRARY DESTINATION lib/bdmpi)
 endforeach()
 
+# The other libraries that a master preloads.
 add_library(bdmpi_later SHARED abi/later_calls.c)
-target_link_libraries(bdmpi_later PRIVATE bdmpi)
-target_link_options(bdmpi_later PRIVATE -nostartfiles LINKER:-z,noseparate-code)
-set_target_properties(bdmpi_later PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
-install(TARGETS bdmpi_later LIBRARY DESTINATION lib/bdmpi)
+add_library(bdmpi_exec SHARED abi/exec/hooks.cpp)
+target_include_directories(bdmpi_exec PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(bdmpi_exec PRIVATE -fno-exceptions -fvisibility-inlines-hidden)
+foreach(name bdmpi_later bdmpi_exec)
+  target_link_libraries(${name} PRIVATE bdmpi ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE -nostartfiles LINKER:--as-needed LINKER:-z,noseparate-code)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+  install(TARGETS ${name} LIBRARY DESTINATION lib/bdmpi)
+endforeach()
 
 install(TARGETS bdmpi EXPORT BDMPI LIBRARY DESTINATION lib)
 install(FILES ${headers}/bdmpi.h ${headers}/bdmpi_api.h DESTINATION include)

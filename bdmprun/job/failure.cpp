@@ -57,6 +57,13 @@ Failure judge_vanished(int rank, bool out_of_memory) {
                  (out_of_memory ? kMemoryAdvice : "")};
 }
 
+Failure judge_other_mpi(int rank) {
+  return {1, named(rank) +
+                 "started an MPI other than BDMPI, and would be a world of one: its MPICH is linked in "
+                 "statically, or it is set-user-ID, or LD_PRELOAD did not reach it; rebuild it with bdmpicc, "
+                 "bdmpicxx or bdmpifort, or link it to the shared MPICH"};
+}
+
 Failure judge_exception(const std::exception& error) {
   if (const auto* spawn = dynamic_cast<const SpawnError*>(&error)) return {spawn->status(), error.what()};
   return {dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageStatus : 1, error.what()};

@@ -23,6 +23,9 @@ Failure judge_abort(int rank, const RankRecord& record);
 // The process that claimed the rank has gone without finalizing, but its wrapper has not.
 Failure judge_vanished(int rank, bool out_of_memory);
 
+// The slave has started an MPI that is not libbdmpi.
+Failure judge_other_mpi(int rank);
+
 // The master itself could not go on, was told to stop, or could not write the ranks' output.
 Failure judge_exception(const std::exception& error);
 Failure judge_signal(int signal);

@@ -15,6 +15,7 @@
 #include "bdmprun/job/roll_call.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "bdmprun/process/preload.hpp"
+#include "common/preload.hpp"
 
 namespace bdmpi {
 namespace {
@@ -37,13 +38,10 @@ void check_descriptors(int slaves, uint64_t limit) {
                            "; raise ulimit -Hn, or use more nodes");
 }
 
-void enter_working_folder(const std::string& folder, SlaveSetup& setup) {
-  if (folder.empty()) return;
-  if (chdir(folder.c_str()) != 0) {
-    const std::string reason = std::generic_category().message(errno);
-    throw UsageError("cannot enter -wdir " + folder + ": " + reason);
-  }
-  set_variable(setup.environment, "PWD", folder);
+void check_working_folder(const std::string& folder) {
+  if (access((folder + "/.").c_str(), X_OK) == 0) return;
+  const std::string reason = std::generic_category().message(errno);
+  throw UsageError("cannot enter -wdir " + folder + ": " + reason);
 }
 
 void log_plan(const NodePlan& plan) {
@@ -56,11 +54,14 @@ void log_plan(const NodePlan& plan) {
            config.scratch.data());
 }
 
-void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<std::string>& command) {
+void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<Program>& programs) {
   NodeConfig& config = plan.config;
   config.trace_began = start.instant;
   std::string line;
-  for (const std::string& word : command) line.append(line.empty() ? "" : " ").append(word);
+  for (const Program& program : programs) {
+    if (!line.empty()) line += " :";
+    for (const std::string& word : program.command) line.append(line.empty() ? "" : " ").append(word);
+  }
   plan.trace = {.began = trace::nanoseconds(start.time_of_day.time_since_epoch()),
                 .node = static_cast<uint64_t>(config.node),
                 .nodes = static_cast<uint64_t>(config.shape.nodes),
@@ -76,8 +77,7 @@ class Node {
   // All that the slaves inherit is noted here, before MPICH can change it.
   Node(const Options& options, Output::Form form) : options_(options), output_(form) {
     for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
-    setup_.command = options.command;
-    setup_.environment = users_environment();
+    environment_ = users_environment();
     setup_.close_other_descriptors = managed_rank().has_value();
     setup_.descriptor_limit = limits_.original;
   }
@@ -114,7 +114,7 @@ class Node {
     std::optional<Failure> own_failure;
     try {
       NodePlan plan = prepare(link);
-      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.command);
+      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.programs);
       master.emplace(options_, plan, std::move(setup_), link, signals_, output_);
     } catch (const std::exception& error) {
       own_failure = judge_exception(error);
@@ -157,14 +157,34 @@ class Node {
     NodePlan plan = plan_node(options_, host_, link.node(), link.nodes());
     if (const auto warning = check_scratch_folder(host_.scratch)) plan.warnings.push_back(*warning);
     check_descriptors(plan.config.slaves(), limits_.raised);
-    enter_working_folder(options_.working_folder, setup_);
-    set_variable(setup_.environment, "BDMPI_BUDGET", std::to_string(plan.budget));
-    if (options_.preload) libraries_ = preload_libbdmpi(options_.command.front(), setup_.environment);
+    set_variable(environment_, "BDMPI_BUDGET", std::to_string(plan.budget));
+    prepare_programs(plan.config);
     for (const std::string& name : options_.needless) {
       if (link.node() == 0) output_.say("bdmprun: note: " + name + " is not needed: paging is automatic\n");
     }
     log_plan(plan);
     return plan;
+  }
+
+  // Only those that have ranks here, since the others need not exist on this host.
+  void prepare_programs(const NodeConfig& config) {
+    int end = 0;
+    for (size_t number = 0; number < options_.programs.size(); ++number) {
+      const Program& program = options_.programs[number];
+      const int first = std::exchange(end, end + program.ranks.value_or(config.shape.ranks));
+      if (end <= config.first_rank() || first >= config.first_rank() + config.slaves()) continue;
+      SlaveSetup::Program& ready =
+          setup_.programs[end] = {program.command, environment_, program.working_folder};
+      for (const auto& [name, value] : program.environment) set_variable(ready.environment, name, value);
+      set_variable(ready.environment, kProgramVariable, std::to_string(number));
+      std::string file = program.command.front();
+      if (!ready.folder.empty()) {
+        check_working_folder(ready.folder);
+        set_variable(ready.environment, "PWD", ready.folder);
+        if (file.find('/') != std::string::npos) file = std::filesystem::path(ready.folder) / file;
+      }
+      if (options_.preload) libraries_.push_back(preload_libbdmpi(file, ready.environment));
+    }
   }
 
   int report(int status) const {
@@ -177,8 +197,9 @@ class Node {
   DescriptorLimits limits_ = raise_descriptor_limit();
   Signals signals_;
   Output output_;
+  std::vector<std::string> environment_;
   SlaveSetup setup_;
-  sys::Fd libraries_;
+  std::vector<sys::Fd> libraries_;
   Host host_;
   std::optional<RollCall> link_;
 };

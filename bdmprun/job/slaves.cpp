@@ -8,6 +8,7 @@
 #include "bdmprun/job/log.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "bdmprun/process/spawn.hpp"
+#include "common/preload.hpp"
 
 namespace bdmpi {
 namespace {
@@ -32,20 +33,24 @@ Slaves::Slaves(EventLoop& loop, Segment& segment, LineRelay& relay, Agreement& a
       observer_(std::move(observer)),
       claims_(segment, [this](int local, pid_t pid, sys::Fd fd) { on_claim(local, pid, std::move(fd)); }),
       claims_watch_(loop.watch(claims_.fd(), EPOLLIN, [this] { claims_.serve(); })),
+      trap_(loop, segment.config().slaves(),
+            [this](int local) { agreement_.fail(judge_other_mpi(rank(local))); }),
       no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)),
       oom_kills_at_start_(count_oom_kills()),
       slaves_(segment.config().slaves()) {
   if (!no_input_) sys::throw_errno("cannot open /dev/null");
-  set_variable(setup_.environment, kScratchVariable, segment.config().scratch.data());
-  set_variable(setup_.environment, "BDMPI_SIZE", std::to_string(segment.config().shape.ranks));
 }
 
 Slaves::~Slaves() { descendants_.end_all(); }
 
 pid_t Slaves::start(int local, uint64_t allowance) {
-  set_variable(setup_.environment, kClaimVariable, claims_.ticket(local));
-  set_variable(setup_.environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
-  set_variable(setup_.environment, "BDMPI_RANK", std::to_string(rank(local)));
+  auto& [command, environment, folder] = setup_.programs.upper_bound(rank(local))->second;
+  set_variable(environment, kScratchVariable, segment_.config().scratch.data());
+  set_variable(environment, "BDMPI_SIZE", std::to_string(segment_.config().shape.ranks));
+  set_variable(environment, kClaimVariable, claims_.ticket(local));
+  set_variable(environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
+  set_variable(environment, kRankVariable, std::to_string(rank(local)));
+  trap_.offer(local, environment);
 
   sys::Fd input;  // Only rank 0 may hold it, so that its writer sees it close.
   int in = no_input_.get();
@@ -60,8 +65,9 @@ pid_t Slaves::start(int local, uint64_t allowance) {
     for (LowDescriptor& output : outputs_) output.stand_for(no_input_.get());
   });
   const pid_t pid =
-      spawn({.command = setup_.command,
-             .environment = setup_.environment,
+      spawn({.command = command,
+             .environment = environment,
+             .folder = folder,
              .standard = {in, outputs_[0].stand_for(out.get()), outputs_[1].stand_for(err.get())},
              .close_other_descriptors = setup_.close_other_descriptors,
              .highest_descriptor = highest_descriptor_,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/line_relay.hpp"
 #include "bdmprun/job/agreement.hpp"
+#include "bdmprun/job/pmi_trap.hpp"
 #include "bdmprun/process/descendants.hpp"
 #include "common/handshake.hpp"
 
@@ -16,9 +18,14 @@ namespace bdmpi {
 
 // What every slave starts with.
 struct SlaveSetup {
-  std::vector<std::string> command;
-  std::vector<std::string> environment;
-  sys::Fd input;  // Rank 0's stdin; when empty, the master's own.
+  struct Program {
+    std::vector<std::string> command;
+    std::vector<std::string> environment;
+    std::string folder;
+  };
+
+  std::map<int, Program> programs;  // By the rank after their last.
+  sys::Fd input;                    // Rank 0's stdin; when empty, the master's own.
   bool close_other_descriptors = false;
   uint64_t descriptor_limit = 0;
 };
@@ -82,6 +89,7 @@ class Slaves {
   Descendants descendants_;
   ClaimServer claims_;
   EventLoop::Watch claims_watch_;
+  PmiTrap trap_;
   sys::Fd no_input_;
   std::array<LowDescriptor, 2> outputs_;  // Of the slave that is being started.
   std::optional<unsigned> highest_descriptor_ = highest_open_descriptor();

@@ -14,13 +14,27 @@
 
 namespace bdmpi {
 
+inline constexpr int kMaxNodes = 65536;
+
 enum class Tool : uint8_t { kBdmpiexec, kBdmprun };
+
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+// One of the parts of a command line that ":" separates.
+struct Program {
+  std::optional<int> processes;  // -np as it was typed. Parsing turns it into nodes or ranks.
+  std::optional<int> ranks;      // Each has a count if there are several programs.
+  std::string working_folder;    // Absolute, or empty.
+  Variables environment;
+  std::vector<std::string> command;  // The program and its arguments.
+};
 
 struct Options {
   std::optional<int> nodes;
   std::optional<int> slaves;
-  std::optional<int> ranks;
+  std::optional<int> ranks;      // Of all programs.
   std::optional<int> slots = 1;  // Nothing: -nr auto.
+  bool slots_given = false;
   int critical_slots = 1;
 
   std::optional<uint64_t> budget;
@@ -32,12 +46,12 @@ struct Options {
   std::string hosts;
   std::string host_file;
   std::string launcher;
-  std::vector<std::pair<std::string, std::string>> environment;
-  std::string working_folder;  // Absolute, or empty.
+  Variables environment;
   bool prepend_rank = false;
   bool preload = true;
   std::optional<int> timeout_seconds;
   std::chrono::seconds link_timeout{120};
+  std::chrono::seconds grace{60};
 
   std::string trace_folder;  // Absolute, or empty.
   bool stats = false;
@@ -46,7 +60,10 @@ struct Options {
   bool version = false;
   std::vector<std::string> needless;  // The original's pager options that were given.
 
-  std::vector<std::string> command;  // The program and its arguments.
+  std::vector<Program> programs;  // In the order of their ranks.
+
+  // Only the ranks were counted, as for any mpiexec.
+  bool counts_only_ranks() const { return ranks && !nodes; }
 
   // All of the above that concerns a master, as bdmprun's arguments. They mean the same in any folder.
   std::vector<std::string> master_arguments;

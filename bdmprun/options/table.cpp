@@ -40,25 +40,28 @@ const std::string& folder(Given& given) {
 
 void set_slots(Options& options, Given& given) {
   options.slots.reset();
+  options.slots_given = true;
   if (given.values.front() != "auto") options.slots = count(given, 1, kMaxSlavesPerNode, ", or auto");
 }
 
-void set_variable(Options& options, Given& given) {
+void add_variable(Variables& variables, const Given& given) {
   if (word(given).find('=') != std::string::npos) reject(given, "a name without '=', then a value");
-  options.environment.emplace_back(given.values.front(), given.values.back());
+  variables.emplace_back(given.values.front(), given.values.back());
 }
 
-constexpr int kMaxNodes = 65536;
 constexpr uint64_t kMaxBudget = 1024 * kGiB * 1024;
 
 constexpr auto kTable = std::to_array<OptionSpec>({
-    {"-np", "-nn", "N", "nodes, each with one master (1, or one for each host named or allocated)",
+    {"-n", "", "N", "ranks, spread over the nodes",
+     [](Options& o, Given& g) { o.programs.back().ranks = count(g, 1, INT_MAX); }},
+    {"-np", "", "N", "the same; but with -ns or -n, nodes",
+     [](Options& o, Given& g) { o.programs.back().processes = count(g, 1, INT_MAX); }},
+    {"-nn", "", "N", "nodes, each with one master (1, or one for each host named or allocated)",
      [](Options& o, Given& g) { o.nodes = count(g, 1, kMaxNodes); }},
-    {"-ns", "", "N", "slaves on each node (1)",
+    {"-ns", "", "N", "slaves on each node, instead of -n (1)",
      [](Options& o, Given& g) { o.slaves = count(g, 1, kMaxSlavesPerNode); }},
-    {"-n", "", "N", "ranks in all, spread over the nodes, instead of -ns",
-     [](Options& o, Given& g) { o.ranks = count(g, 1, INT_MAX); }},
-    {"-nr", "", "N|auto", "slaves running at once on a node (1); auto goes by the cores", set_slots},
+    {"-nr", "", "N|auto", "slaves running at once on a node (by the cores if only ranks are counted, else 1)",
+     set_slots},
     {"-nc", "", "N", "slaves of a node inside a critical section at once (1)",
      [](Options& o, Given& g) { o.critical_slots = count(g, 1, kMaxSlavesPerNode); }},
     {"-mem", "-rm", "SIZE", "memory budget of a node (what the cgroup and the host allow)",
@@ -77,11 +80,16 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      true},
     {"-launcher", "", "NAME", "how MPICH's mpiexec reaches the hosts: ssh, slurm, fork, ...",
      [](Options& o, Given& g) { o.launcher = word(g); }, true},
-    {"-genv", "", "NAME VALUE", "set an environment variable for the whole job", set_variable},
-    {"-wdir", "", "DIR", "working folder of the ranks",
-     [](Options& o, Given& g) { o.working_folder = folder(g); }},
+    {"-genv", "", "NAME VALUE", "set an environment variable for the whole job",
+     [](Options& o, Given& g) { add_variable(o.environment, g); }},
+    {"-env", "", "NAME VALUE", "the same for the ranks of one program",
+     [](Options& o, Given& g) { add_variable(o.programs.back().environment, g); }},
+    {"-wdir", "", "DIR", "working folder of the ranks of one program",
+     [](Options& o, Given& g) { o.programs.back().working_folder = folder(g); }},
     {"-timeout", "", "SECONDS", "end the job after this long ($MPIEXEC_TIMEOUT, or never)",
      [](Options& o, Given& g) { o.timeout_seconds = count(g, 1, INT_MAX); }},
+    {"-grace", "", "SECONDS", "how long ranks that handle SIGTERM or SIGINT may go on (60)",
+     [](Options& o, Given& g) { o.grace = std::chrono::seconds(count(g, 0, INT_MAX)); }},
     {"-link-timeout", "", "SECONDS", "end the job if a node is silent for this long (120)",
      [](Options& o, Given& g) { o.link_timeout = std::chrono::seconds(count(g, 1, INT_MAX)); }},
     {"-no-preload", "", "", "do not load libbdmpi into a program that is not linked to it",

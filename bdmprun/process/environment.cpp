@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "bdmprun/text/values.hpp"
+#include "common/handshake.hpp"
+#include "common/preload.hpp"
 
 namespace bdmpi {
 namespace {
@@ -35,6 +37,18 @@ std::vector<std::string> users_environment() {
     }
   }
   return entries;
+}
+
+void forget_outer_job() {
+  if (std::getenv(kClaimVariable) == nullptr || std::getenv("PMI_RANK") != nullptr) return;
+  for (const char* name : kPmiVariables) unsetenv(name);
+}
+
+std::string value_of_variable(const std::vector<std::string>& environment, const std::string& name) {
+  const std::string prefix = name + '=';
+  const auto found =
+      std::ranges::find_if(environment, [&](const auto& each) { return each.starts_with(prefix); });
+  return found == environment.end() ? "" : found->substr(prefix.size());
 }
 
 void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value) {

@@ -13,6 +13,12 @@ std::optional<int> managed_rank();
 // This process's "NAME=value" entries, less a process manager's.
 std::vector<std::string> users_environment();
 
+// A job may be started from a slave of another. Its master's trap must not be taken for a process manager.
+void forget_outer_job();
+
+// Empty if it is not set.
+std::string value_of_variable(const std::vector<std::string>& environment, const std::string& name);
+
 void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value);
 
 }  // namespace bdmpi

@@ -16,9 +16,6 @@
 namespace bdmpi {
 namespace {
 
-// MPICH names this function in its error messages, so the text survives stripping.
-constexpr std::string_view kMpichMark = "MPIR_Init_thread";
-constexpr size_t kBlockBytes = 64 * kKiB;
 constexpr size_t kLongestName = 1024;
 
 bool is_program(const std::string& path) {
@@ -63,18 +60,6 @@ class ElfFile {
     return names;
   }
 
-  bool has_constant(std::string_view wanted) const {
-    for (const Elf64_Phdr& segment : segments_) {
-      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
-      for (uint64_t at = 0; at < segment.p_filesz; at += kBlockBytes) {
-        const std::string block = text(segment.p_offset + at, kBlockBytes + wanted.size());
-        if (block.empty()) break;
-        if (memmem(block.data(), block.size(), wanted.data(), wanted.size()) != nullptr) return true;
-      }
-    }
-    return false;
-  }
-
  private:
   template <class T>
   std::optional<T> read(uint64_t offset) const {
@@ -107,14 +92,6 @@ std::string find_program(const std::string& program) {
   return "";
 }
 
-Linkage read_linkage(const std::string& path) {
-  const ElfFile file(path);
-  Linkage linkage{file.needed()};
-  const bool names_an_mpi = std::any_of(
-      linkage.libraries.begin(), linkage.libraries.end(),
-      [](const auto& name) { return name.starts_with("libmpi") || name.starts_with("libbdmpi"); });
-  linkage.has_own_mpich = !names_an_mpi && file.has_constant(kMpichMark);
-  return linkage;
-}
+std::vector<std::string> libraries_of(const std::string& path) { return ElfFile(path).needed(); }
 
 }  // namespace bdmpi

@@ -1,4 +1,4 @@
-// What a program's file says about the MPI that it was linked to.
+// What a program's file says about the libraries that it was linked to.
 #pragma once
 
 #include <string>
@@ -6,15 +6,11 @@
 
 namespace bdmpi {
 
-struct Linkage {
-  std::vector<std::string> libraries;  // Those that it names itself, as in DT_NEEDED.
-  bool has_own_mpich = false;          // MPICH is linked in statically.
-};
-
 // The file that exec would run for `program`, or "" if there is none.
 std::string find_program(const std::string& program);
 
-// Empty for a script, and for whatever else is not a well-formed 64-bit ELF file.
-Linkage read_linkage(const std::string& path);
+// Those that it names itself, as in DT_NEEDED. Empty for a script, and for whatever else is not a well-formed
+// 64-bit ELF file.
+std::vector<std::string> libraries_of(const std::string& path);
 
 }  // namespace bdmpi

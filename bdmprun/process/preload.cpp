@@ -19,7 +19,7 @@ namespace {
 // The loader takes a library that is already loaded for any request that matches its SONAME, whatever the run
 // path says. Debian's MPICH is libmpich.so.12; conda's, and MPICH's own default, is libmpi.so.12.
 constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12",
-                                kLaterCalls};
+                                kLaterCalls, "bdmpi/libbdmpi_exec.so"};
 
 std::string library_folder() {
   std::string path(PATH_MAX, '\0');
@@ -29,22 +29,12 @@ std::string library_folder() {
   return path.substr(0, path.rfind('/', path.rfind('/') - 1)) + "/lib";
 }
 
-void check_servable(const std::string& program, const Linkage& linkage) {
-  if (linkage.has_own_mpich) {
-    throw std::runtime_error("'" + program +
-                             "' has MPICH linked in statically; rebuild it with bdmpicc, bdmpicxx or "
-                             "bdmpifort, or link it to the shared MPICH");
-  }
-  for (const std::string& library : linkage.libraries) {
-    if (is_open_mpi(library)) throw std::runtime_error("'" + program + "' " + kOpenMpiAdvice);
-  }
-}
-
 }  // namespace
 
 sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& environment) {
-  const Linkage linkage = read_linkage(find_program(program));
-  check_servable(program, linkage);
+  const std::vector<std::string> linked = libraries_of(find_program(program));
+  if (std::ranges::any_of(linked, is_open_mpi))
+    throw std::runtime_error("'" + program + "' " + kOpenMpiAdvice);
 
   std::string folder = library_folder();
   for (const char* library : kLibraries) {
@@ -60,7 +50,7 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
   }
 
   std::string added;
-  for (const std::string& library : linkage.libraries) {
+  for (const std::string& library : linked) {
     // A sanitizer must come first, and keeps its own malloc.
     if (library.starts_with("libasan.") || library.starts_with("libtsan.") ||
         library.starts_with("liblsan.")) {
@@ -71,9 +61,8 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
   added.pop_back();
 
   // The user's own come first, so that a PMPI profiler sees the calls.
-  const char* users = std::getenv("LD_PRELOAD");
-  if (users != nullptr && *users != '\0') added.insert(added.begin(), ':');
-  set_variable(environment, "LD_PRELOAD", (users != nullptr ? users : "") + added);
+  const std::string users = value_of_variable(environment, "LD_PRELOAD");
+  set_variable(environment, "LD_PRELOAD", users.empty() ? added : users + ':' + added);
   set_variable(environment, kPreloadVariable, added);
   return alias;
 }

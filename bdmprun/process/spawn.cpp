@@ -42,15 +42,18 @@ std::vector<char*> pointers_to(std::span<const std::string> words) {
   return pointers;
 }
 
-void arrange_descriptors(const SpawnRequest& request) {
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) dup2(request.standard[static_cast<size_t>(fd)], fd);
+bool arrange_descriptors(const SpawnRequest& request) {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (dup2(request.standard[static_cast<size_t>(fd)], fd) < 0) return false;
+  }
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = request.descriptor_limit.value_or(limit.rlim_cur);
   setrlimit(RLIMIT_NOFILE, &limit);
-  if (!request.close_other_descriptors || close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return;
+  if (!request.close_other_descriptors || close_range(STDERR_FILENO + 1, ~0U, 0) == 0) return true;
   // Some containers refuse close_range. What we did not open ourselves lies below the original limit.
   for (rlim_t fd = STDERR_FILENO + 1; fd < limit.rlim_cur; ++fd) close(static_cast<int>(fd));
+  return true;
 }
 
 // Runs in the parent's memory, so it makes system calls and nothing else.
@@ -61,11 +64,12 @@ int become(void* argument) {
   }
   prctl(PR_SET_PDEATHSIG, child.request.parent_death_signal);
   if (getppid() != child.parent) _exit(1);
-  if (child.keeps_up_to && close_range(*child.keeps_up_to + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
+  const std::string& folder = child.request.folder;
+  if ((child.keeps_up_to && close_range(*child.keeps_up_to + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) ||
+      !arrange_descriptors(child.request) || (!folder.empty() && chdir(folder.c_str()) != 0)) {
     child.error = errno;
     _exit(1);
   }
-  arrange_descriptors(child.request);
   sigset_t held;
   sigemptyset(&held);
   if (child.request.takes_inquiries) sigaddset(&held, SIGUSR1);

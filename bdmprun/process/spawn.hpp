@@ -16,6 +16,7 @@ namespace bdmpi {
 struct SpawnRequest {
   std::span<const std::string> command;  // Its first word is looked up in PATH.
   std::span<const std::string> environment;
+  std::string folder = {};               // Its working folder, if not ours.
   std::array<int, 3> standard{0, 1, 2};  // What becomes its stdin, stdout and stderr.
   bool close_other_descriptors = false;
   // The child needs none above this one. The kernel then need not copy and close thousands for each child.

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "common/preload.hpp"
@@ -15,6 +16,8 @@ namespace bdmpi::abi {
 namespace {
 
 using Dlopen = void* (*)(const char*, int) noexcept;
+
+std::atomic<bool> is_preloading = true;
 
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -55,15 +58,24 @@ bool open_mpi_is_loaded() {
 
 void end_preloading() {
   hide_refusals();  // From the libraries that were opened by name, or came with others.
-  char* all = std::getenv("LD_PRELOAD");
+  is_preloading = false;
+  const char* all = std::getenv("LD_PRELOAD");
   const char* added = std::getenv(kPreloadVariable);
-  if (all == nullptr || added == nullptr || !std::string_view(all).ends_with(added)) return;
-  all[std::string_view(all).size() - std::string_view(added).size()] = '\0';
-  if (*all == '\0') unsetenv("LD_PRELOAD");
+  if (all == nullptr || added == nullptr) return;
+  std::string rest = all;
+  const size_t at = rest.find(added);
+  if (at == std::string::npos) return;
+  at > 0 ? rest.erase(at - 1, std::strlen(added) + 1) : rest.erase(0, std::strlen(added) + 1);
+  rest.empty() ? unsetenv("LD_PRELOAD") : setenv("LD_PRELOAD", rest.c_str(), 1);
   unsetenv(kPreloadVariable);
 }
 
 }  // namespace bdmpi::abi
+
+// For exec/hooks.cpp.
+extern "C" __attribute__((visibility("default"))) int MPII_Is_preloading() {
+  return bdmpi::abi::is_preloading ? 1 : 0;
+}
 
 // A program that opens MPICH by its path would get the real one, and each rank would be a world of one.
 // glibc finds the caller's run path and $ORIGIN from the return address, so this must end in a tail call: the

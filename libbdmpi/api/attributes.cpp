@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <vector>
+#include "libbdmpi/node/origin.hpp"
 
 namespace bdmpi::api {
 namespace {
@@ -205,7 +206,7 @@ Attribute* job_attribute(Call& call, int key) {
                                          {MPI_IO, MPI_ANY_SOURCE},
                                          {MPI_WTIME_IS_GLOBAL, shape.nodes == 1 ? 1 : 0},
                                          {MPI_UNIVERSE_SIZE, shape.ranks},
-                                         {MPI_APPNUM, 0},
+                                         {MPI_APPNUM, program_number()},
                                          {MPI_LASTUSEDCODE, 0}}) {
       all.emplace_back(its_key, value, AttributeForm::kInteger);
     }

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "libbdmpi/node/origin.hpp"
+
 namespace bdmpi {
 namespace {
 
@@ -25,7 +27,7 @@ void flush_unless_busy(FILE* stream) {
 
 }  // namespace
 
-Client::Client() : Client(claim_rank()) {}
+Client::Client() : Client(claim_or_stand_alone()) {}
 
 Client::Client(std::optional<Claim> claim)
     : launched_(claim.has_value()),

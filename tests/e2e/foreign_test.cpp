@@ -89,15 +89,6 @@ TEST(OtherMpi, OpenMpiIsToldToRebuildEvenBehindAScript) {
   }
 }
 
-TEST(OtherMpi, AStaticMpichIsToldToRebuild) {
-  const TempDir folder;
-  const std::string path = compile(
-      folder, "int puts(const char*); int main(void) { puts(\"MPIR_Init_thread\"); }", {"-Wl,--as-needed"});
-  const Result result = bdmpiexec({path}).run();
-  EXPECT_EQ(result.status, 1) << result;
-  EXPECT_THAT(result.err, HasSubstr("MPICH linked in statically; rebuild"));
-}
-
 TEST(OtherMpi, ADamagedProgramIsLeftToTheKernel) {
   const TempDir folder;
   const std::string whole = read_file(mpich_program("launch"));

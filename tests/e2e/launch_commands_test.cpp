@@ -20,7 +20,7 @@ using testing::StartsWith;
 
 class Launch : public testing::TestWithParam<int> {
  protected:
-  static Args launcher() { return {tool("bdmpiexec"), "-np", std::to_string(GetParam())}; }
+  static Args launcher() { return {tool("bdmpiexec"), "-nn", std::to_string(GetParam())}; }
   static Command job(const Args& args) { return Command(launcher() + args).over_tcp(); }
 
   // Runs a shell script in which "$@" is the job.
@@ -36,7 +36,7 @@ TEST_P(Launch, ArgumentsAndVariablesStayText) {
   words.resize(3000, "x");
   const std::string print = R"([ "$BDMPI_RANK" != 0 ] || printf '%s\n' "$A" "$B" "$@")";
   const Result result =
-      job(Args{"-genv", "A", ":", "-genv", "B", "c=d e", "sh", "-c", print, "sh"} + words).run();
+      job(Args{"-genv", "A", ":", "-genv", "B", "c=d e", "--", "sh", "-c", print, "sh"} + words).run();
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_EQ(lines(result.out), (Args{":", "c=d e"} + words));
 }
@@ -49,8 +49,8 @@ TEST_P(Launch, SlavesInheritNothingOfTheMastersOrTheProcessManagers) {
                          Not(HasSubstr("memfd"))));
   EXPECT_THAT(lines(job({"grep", "^Sig[BI]", "/proc/self/status"}).run().out),
               AllOf(testing::SizeIs(2 * GetParam()), Each(testing::EndsWith("0000000"))));
-  EXPECT_THAT(job({"env"}).run().out,
-              AllOf(HasSubstr("BDMPI_ALLOWANCE="), Not(HasSubstr("\nPMI_")), Not(HasSubstr("HYDI_"))));
+  EXPECT_THAT(job({"env"}).run().out, AllOf(HasSubstr("BDMPI_ALLOWANCE="), Not(HasSubstr("\nPMI_RANK")),
+                                            Not(HasSubstr("\nPMI_FD")), Not(HasSubstr("HYDI_"))));
 }
 
 TEST(SlurmAllocation, GivesAMasterForEachNodeAndItsMemory) {

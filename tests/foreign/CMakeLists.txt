@@ -50,6 +50,8 @@ foreign_program(refusing refusing.c)
 add_library(slow_disk MODULE slow_disk.c)
 add_dependencies(foreign_programs slow_disk)
 
+foreign_program(clearing clearing.c)
+
 foreign_program(pinned pinned.c mpich -fopenmp)
 target_compile_options(foreign_pinned PRIVATE -fopenmp)
 

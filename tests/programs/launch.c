@@ -47,6 +47,15 @@ static void print_malloc_owner(void) {
   if (dladdr(dlsym(RTLD_DEFAULT, "malloc"), &info) != 0) printf("malloc from %s\n", info.dli_fname);
 }
 
+static void print_program(int rank, int size) {
+  int* number = NULL;
+  int found = 0;
+  char folder[4096];
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, (void*)&number, &found);
+  printf("%d of %d: program %d in %s, %s\n", rank, size, found ? *number : -1, getcwd(folder, sizeof folder),
+         getenv("WORD"));
+}
+
 int main(int argc, char** argv) {
   scenario = argc > 1 ? argv[1] : "hello";
   const int odd_one = argc > 2 ? atoi(argv[2]) : -1;
@@ -64,6 +73,8 @@ int main(int argc, char** argv) {
   MPI_Barrier(MPI_COMM_WORLD);
 
   if (is("hello")) printf("%d of %d\n", rank, size);
+  if (is("program")) print_program(rank, size);
+  if (is("command") && system(getenv("WORD")) != 0) return 1;
   if (is("malloc")) print_malloc_owner();
   if (is("lines")) print_long_lines(rank, number);
   if (fails && rank == odd_one) misbehave(number);

@@ -30,11 +30,33 @@ TEST(Options, AllSpellingsMeanTheSame) {
   EXPECT_EQ(parse({"-nr", "auto", "p"}).slots, std::nullopt);
 }
 
+TEST(Options, NpCountsRanksUnlessAnotherOptionDoes) {
+  const auto counts = [](Words words) {
+    words.emplace_back("p");
+    const Options options = parse(parse(words).master_arguments);
+    return std::array{options.nodes.value_or(0), options.ranks.value_or(0), options.slots.value_or(0)};
+  };
+  EXPECT_THAT(counts({"-np", "4"}), ElementsAre(0, 4, 0));
+  EXPECT_THAT(counts({"-n", "4"}), ElementsAre(0, 4, 0));
+  EXPECT_THAT(counts({"-nr", "1", "-np", "4"}), ElementsAre(0, 4, 1));
+  EXPECT_THAT(counts({"-np", "4", "-ns", "20"}), ElementsAre(4, 0, 1));
+  EXPECT_THAT(counts({"-np", "4", "-n", "80"}), ElementsAre(4, 80, 1));
+  EXPECT_THAT(counts({"-np", "2", "a", ":", "b", ":", "-n", "3"}), ElementsAre(0, 6, 0));
+  EXPECT_THAT(counts({"-np", "2", "-n", "1", "a", ":", "-np", "3"}), ElementsAre(2, 4, 1));
+}
+
+TEST(Options, AColonIsAnArgumentAfterTwoDashes) {
+  const Options options = parse(parse({"a", "x", ":", "--", "b", ":", "c"}).master_arguments);
+  ASSERT_EQ(options.programs.size(), 2);
+  EXPECT_THAT(options.programs[0].command, ElementsAre("a", "x"));
+  EXPECT_THAT(options.programs[1].command, ElementsAre("b", ":", "c"));
+}
+
 TEST(Options, EndAtTheProgram) {
   const Options options = parse({"-stats", "p", "-ns", "4", "-h"});
-  EXPECT_THAT(options.command, ElementsAre("p", "-ns", "4", "-h"));
+  EXPECT_THAT(options.programs.at(0).command, ElementsAre("p", "-ns", "4", "-h"));
   EXPECT_FALSE(options.slaves || options.help);
-  EXPECT_THAT(parse({"--", "-p"}).command, ElementsAre("-p"));
+  EXPECT_THAT(parse({"--", "-p"}).programs.at(0).command, ElementsAre("-p"));
 }
 
 TEST(Options, BareNumbersArePagesExceptForMem) {
@@ -58,16 +80,16 @@ TEST(Options, Sizes) {
 TEST(Options, PagerOptionsAreAcceptedWithOrWithoutNumbers) {
   const Options options = parse({"-sb", "64", "-pg=4", "-sbma", "-sa", "-nlm", "-mt", "-ac", "p", "1"});
   EXPECT_EQ(options.needless.size(), 7);
-  EXPECT_THAT(options.command, ElementsAre("p", "1"));
+  EXPECT_THAT(options.programs.at(0).command, ElementsAre("p", "1"));
 }
 
 TEST(Options, APagerModeIsNotTakenForTheProgram) {
-  EXPECT_THAT(parse({"-sa", "mr", "./p"}).command, ElementsAre("./p"));
-  EXPECT_THAT(parse({"-sa=mr", "p", "x"}).command, ElementsAre("p", "x"));
+  EXPECT_THAT(parse({"-sa", "mr", "./p"}).programs.at(0).command, ElementsAre("./p"));
+  EXPECT_THAT(parse({"-sa=mr", "p", "x"}).programs.at(0).command, ElementsAre("p", "x"));
   EXPECT_EQ(parse({"-sbma", "nosuchprogram", "-ns", "3", "p"}).slaves, 3);
-  EXPECT_THAT(parse({"-sa", "sh", "-c", "x"}).command, ElementsAre("sh", "-c", "x"));
-  EXPECT_THAT(parse({"-sa", "./p", "x"}).command, ElementsAre("./p", "x"));
-  EXPECT_THAT(parse({"-sa", "mr"}).command, ElementsAre("mr"));
+  EXPECT_THAT(parse({"-sa", "sh", "-c", "x"}).programs.at(0).command, ElementsAre("sh", "-c", "x"));
+  EXPECT_THAT(parse({"-sa", "./p", "x"}).programs.at(0).command, ElementsAre("./p", "x"));
+  EXPECT_THAT(parse({"-sa", "mr"}).programs.at(0).command, ElementsAre("mr"));
 }
 
 TEST(Options, MistakesAreNamed) {
@@ -93,7 +115,12 @@ TEST(Options, MistakesAreNamed) {
       {{"-hosts", "a", "-f", "b", "p"}, "not both"},
       {{"-n", "1", "p"}, "no rank"},
       {{"-n", "16385", "p"}, "8192 slaves a node"},
-      {{"-np", "3", "p"}, "started on 2 nodes"},
+      {{"-np", "3", "-ns", "1", "p"}, "started on 2 nodes"},
+      {{"p", ":"}, "no program after ':'"},
+      {{":", "p"}, "no program to run"},
+      {{"-ns", "2", "p", ":", "q"}, "-n, not -ns"},
+      {{"-nn", "2", "-np", "3", "-n", "4", "p"}, "counted twice"},
+      {{"-n", "2147483647", "p", ":", "q"}, "more than 2147483647 ranks"},
   };
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { shape_of(parse(mistake.first), 2); },

@@ -81,10 +81,10 @@ Words launcher(const Launch& launch, const JobOptions& options, const Store* imp
   if (options.stats) command.emplace_back("-stats");
   if (imported != nullptr) {
     // It lives as long as this process keeps it open.
-    fcntl(imported->file().fd(), F_SETFD, 0);
+    if (fcntl(imported->file().fd(), F_SETFD, 0) != 0) fail_with_errno("cannot pass on the imported graph");
     command.insert(command.end(), {"-genv", kImportedVariable, imported->file().process_path()});
   }
-  command.push_back(own_path());
+  command.insert(command.end(), {"--", own_path()});
   command.insert(command.end(), words.begin(), words.end());
   return command;
 }
@@ -110,10 +110,12 @@ std::string output_of(Words command) {
   if (child < 0) fail_with_errno("cannot run " + command[0]);
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(writing.fd(), STDOUT_FILENO);
-    // Or bdmpiexec would take what is meant for a later command.
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     try {
+      // With our stdin, bdmpiexec would take what is meant for a later command.
+      if (dup2(writing.fd(), STDOUT_FILENO) < 0 ||
+          dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0) {
+        fail_with_errno("cannot run " + command[0]);
+      }
       become(std::move(command));
     } catch (const Error& error) {
       std::fprintf(stderr, "bdgraph: %s\n", error.what());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <system_error>
 
 #include "bdmprun/text/files.hpp"
@@ -30,7 +31,21 @@ std::string entry(std::span<const std::string_view> words, const std::string& or
   return line;
 }
 
+std::string host_of(const std::string& entry) { return entry.substr(0, entry.find(' ')); }
+
 }  // namespace
+
+std::string host_file_text(const std::vector<std::string>& entries, int nodes) {
+  std::string text;
+  std::string last_host;
+  for (size_t node = 0; std::cmp_less(node, nodes); ++node) {
+    const std::string& each = entries[node % entries.size()];
+    // Hydra merges neighbours of one name and adds up their counts, but refuses to be told a setting twice.
+    const std::string host = host_of(each);
+    text += (std::exchange(last_host, host) == host ? host : each) + '\n';
+  }
+  return text;
+}
 
 std::vector<std::string> host_entries(const Options& options) {
   const bool in_file = !options.host_file.empty();
@@ -51,6 +66,11 @@ std::vector<std::string> host_entries(const Options& options) {
   } else {
     for (const std::string_view host : split(options.hosts, ","))
       entries.push_back(entry({&host, 1}, origin));
+  }
+  if (options.counts_only_ranks()) {
+    std::set<std::string> seen;
+    std::erase_if(entries, [&](const std::string& each) { return !seen.insert(host_of(each)).second; });
+    entries.resize(std::min<size_t>(entries.size(), options.ranks.value_or(1)));
   }
   if (entries.empty()) throw UsageError(origin + " names no host");
   return entries;

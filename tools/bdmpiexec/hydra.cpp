@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -13,6 +14,7 @@
 #include "bdmprun/options/packed.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "tools/bdmpiexec/child.hpp"
+#include "tools/bdmpiexec/hosts.hpp"
 #include "tools/bdmpiexec/input_feed.hpp"
 
 namespace bdmpi {
@@ -22,10 +24,7 @@ constexpr size_t kReadBytes = 64 * kKiB;
 constexpr size_t kMaxForeignBytes = 16 * kKiB;
 constexpr std::chrono::milliseconds kLastWordsLimit{200};
 
-// A line for each master. Hydra merges equal neighbours and adds up their counts, as we want.
-sys::Fd write_host_file(const std::vector<std::string>& hosts, int nodes) {
-  std::string text;
-  for (size_t node = 0; std::cmp_less(node, nodes); ++node) text += hosts[node % hosts.size()] + '\n';
+sys::Fd write_host_file(const std::string& text) {
   sys::Fd file(memfd_create("hosts", MFD_CLOEXEC));
   if (!file || write_all(file.get(), text) != 0) sys::throw_errno("cannot pass the hosts to mpiexec");
   return file;
@@ -44,7 +43,8 @@ std::vector<std::string> hydra_command(const Options& options, int nodes, const 
   }
   if (!options.launcher.empty()) add("-launcher", options.launcher);
   // The masters enter -wdir themselves, and our own folder need not exist on their hosts.
-  if (!options.working_folder.empty()) add("-wdir", "/");
+  if (std::ranges::none_of(options.programs, &std::string::empty, &Program::working_folder))
+    add("-wdir", "/");
   // The masters set these too, but their libraries read some variables as they are loaded.
   for (const auto& [name, value] : options.environment) command.insert(command.end(), {"-genv", name, value});
   add("-np", std::to_string(nodes));
@@ -155,7 +155,7 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
   Signals signals;
   EventLoop loop;
   const Output output(Output::Form::kPlain);
-  const sys::Fd host_file = hosts.empty() ? sys::Fd() : write_host_file(hosts, nodes);
+  const sys::Fd host_file = hosts.empty() ? sys::Fd() : write_host_file(host_file_text(hosts, nodes));
   Pipe in;
   Pipe out;
   Child hydra(loop, signals, Child::Kind::kHydra,
