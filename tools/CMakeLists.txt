@@ -6,6 +6,14 @@ target_compile_definitions(bdmpiexec PRIVATE BDMPI_MPICH_MPIEXEC="${BDMPI_MPICH_
 add_dependencies(bdmpiexec bdmprun)
 install(TARGETS bdmpiexec RUNTIME DESTINATION bin)
 
+cmake_path(GET BDMPI_MPICH_MPIEXEC PARENT_PATH mpich_programs)
+find_program(BDMPI_HYDRA_PROXY hydra_pmi_proxy HINTS ${mpich_programs} REQUIRED)
+add_executable(hydra_pmi_proxy bdmpiexec/proxy.c)
+target_compile_definitions(hydra_pmi_proxy PRIVATE BDMPI_HYDRA_PROXY="${BDMPI_HYDRA_PROXY}")
+set_target_properties(hydra_pmi_proxy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi)
+add_dependencies(bdmpiexec hydra_pmi_proxy)
+install(TARGETS hydra_pmi_proxy RUNTIME DESTINATION lib/bdmpi)
+
 # It is linked to MPICH, so that the one binary runs under either launcher.
 bdmpi_sources(sources bdgraph/*.cpp)
 add_executable(bdgraph_command ${sources})

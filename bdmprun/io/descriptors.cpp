@@ -18,7 +18,9 @@ Pipe::Pipe() {
   write.reset(ends[1]);
 }
 
-void set_nonblocking(const sys::Fd& fd) { fcntl(fd.get(), F_SETFL, O_NONBLOCK); }
+void set_nonblocking(const sys::Fd& fd) {
+  if (fcntl(fd.get(), F_SETFL, O_NONBLOCK) != 0) sys::throw_errno("cannot set up a pipe");
+}
 
 int write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {

@@ -7,7 +7,7 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
+#include <system_error>
 
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/process/signals.hpp"
@@ -21,8 +21,11 @@ constexpr size_t kBlockBytes = 64 * kKiB;
 // Input flows stdin -> `newest_` -> file -> `oldest_` -> rank 0, skipping the file while that is empty.
 class Spool {
  public:
-  Spool(sys::Fd to_rank, std::string scratch, Output output)
-      : to_rank_(std::move(to_rank)), scratch_(std::move(scratch)), output_(std::move(output)) {}
+  Spool(sys::Fd to_rank, sys::Fd to_master, std::string scratch, Output output)
+      : to_rank_(std::move(to_rank)),
+        to_master_(std::move(to_master)),
+        scratch_(std::move(scratch)),
+        output_(std::move(output)) {}
 
   void run() {
     grant(kWindowBytes);
@@ -32,7 +35,7 @@ class Spool {
                                  {oldest_.empty() ? -1 : to_rank_.get(), POLLOUT, 0}}};
       poll(fds.data(), fds.size(), -1);
       if (fds[0].revents != 0) take();
-      if (fds[1].revents != 0) give();
+      if (fds[1].revents != 0 && to_rank_) give();
       if (oldest_.empty()) refill();
       if (newest_.size() >= kBlockBytes) store();
     }
@@ -45,6 +48,7 @@ class Spool {
     std::array<char, kBlockBytes> block;
     const ssize_t got = read(STDIN_FILENO, block.data(), block.size());
     if (got == 0 || (got < 0 && errno != EAGAIN)) input_open_ = false;
+    if (got < 0 && !input_open_) fail("cannot read stdin: " + std::generic_category().message(errno));
     if (got <= 0) return;
     const std::string_view bytes(block.data(), static_cast<size_t>(got));
     output_.form() == Output::Form::kRecords ? decoder_.feed(bytes) : on_record(Channel::kInput, bytes);
@@ -53,7 +57,20 @@ class Spool {
   void on_record(Channel channel, std::string_view text) {
     if (channel == Channel::kInput && to_rank_) newest_ += text;
     if (channel == Channel::kInputEnd) input_ended_ = true;
-    if (channel == Channel::kInquiry) kill(getpid(), SIGUSR1);
+    if (channel == Channel::kInputError) fail(text);
+    if (channel == Channel::kSignal) tell_master(channel, text);
+  }
+
+  // Only a master that has finished can fail to hear.
+  void tell_master(Channel channel, std::string_view text) const {
+    for (const std::string& piece : encode_record(0, channel, text)) write_all(to_master_.get(), piece);
+  }
+
+  // The pipe is left open for good, lest rank 0 take what it has for the whole.
+  void fail(std::string_view message) {
+    tell_master(Channel::kInputError, message);
+    to_rank_.release();
+    discard();
   }
 
   void give() {
@@ -61,8 +78,10 @@ class Spool {
     if (written > 0) {
       oldest_.erase(0, static_cast<size_t>(written));
       grant(static_cast<size_t>(written));
-    } else if (errno != EAGAIN) {
+    } else if (errno == EPIPE) {
       discard();
+    } else if (errno != EAGAIN) {
+      fail("cannot pass stdin to rank 0: " + std::generic_category().message(errno));
     }
   }
 
@@ -79,10 +98,12 @@ class Spool {
     if (head_ == tail_) return oldest_.swap(newest_);
     oldest_.resize(std::min<size_t>(kBlockBytes, static_cast<size_t>(tail_ - head_)));
     const auto bytes = static_cast<off_t>(oldest_.size());
-    if (pread(file_.get(), oldest_.data(), oldest_.size(), head_) != bytes) {
-      output_.say("bdmprun: node 0: cannot read stdin back from " + scratch_ + "; the rest of it is lost\n");
-      return discard();
+    const ssize_t got = pread(file_.get(), oldest_.data(), oldest_.size(), head_);
+    if (got != bytes) {
+      return fail("cannot read stdin back from scratch folder " + scratch_ + ": " +
+                  std::generic_category().message(got < 0 ? errno : EIO));
     }
+    // This only saves space.
     fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, head_, bytes);
     head_ += bytes;
     if (head_ == tail_) head_ = tail_ = 0;
@@ -102,6 +123,7 @@ class Spool {
   }
 
   sys::Fd to_rank_;
+  sys::Fd to_master_;
   std::string scratch_;
   Output output_;
   RecordDecoder decoder_{[this](Channel channel, std::string_view text) { on_record(channel, text); }};
@@ -116,12 +138,15 @@ class Spool {
 
 }  // namespace
 
-sys::Fd spool_stdin(std::string scratch, Output output) {
-  Pipe pipe;
-  set_nonblocking(pipe.write);
-  start_background_thread([to_rank = pipe.write.release(), scratch = std::move(scratch),
-                           output = std::move(output)] { Spool(sys::Fd(to_rank), scratch, output).run(); });
-  return std::move(pipe.read);
+SpooledInput spool_stdin(std::string scratch, Output output) {
+  Pipe input;
+  Pipe news;
+  set_nonblocking(input.write);
+  set_nonblocking(news.read);
+  start_background_thread(
+      [to_rank = input.write.release(), to_master = news.write.release(), scratch = std::move(scratch),
+       output = std::move(output)] { Spool(sys::Fd(to_rank), sys::Fd(to_master), scratch, output).run(); });
+  return {std::move(input.read), std::move(news.read)};
 }
 
 }  // namespace bdmpi

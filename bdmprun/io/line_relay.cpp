@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <system_error>
 
 #include "bdmprun/io/descriptors.hpp"
 
@@ -73,8 +74,12 @@ bool LineRelay::read(Key key) {
   std::array<char, kReadBytes> buffer;
   const ssize_t got = ::read(source.pipe.get(), buffer.data(), buffer.size());
   if (got <= 0) {
-    if (got == 0 || errno != EAGAIN) close(key);
-    return false;
+    const int error = got < 0 ? errno : 0;
+    if (error == EAGAIN) return false;
+    close(key);
+    if (error == 0) return false;
+    throw std::system_error(error, std::generic_category(),
+                            "cannot read the output of rank " + std::to_string(key.first));
   }
   const std::string_view fresh(buffer.data(), static_cast<size_t>(got));
   const size_t old_bytes = source.held.size();

@@ -19,11 +19,12 @@ enum class Channel : uint8_t {
   kStatus,       // The job's exit status, in decimal.
   kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
   kAlone,        // The master is leaving without the others, so Hydra may never end.
-  kRequest,      // Hydra has passed on a request to end; what to say if it did not come from bdmpiexec.
-  kInput,        // These three go to master 0. No record is empty.
+  kGrace,        // A rank handles the request to end, so the job may go on for a while.
+  kInput,        // These four go to master 0. No record is empty.
   kInputEnd,
-  kInquiry,  // As SIGUSR1, which Hydra would pass on to the ranks as well.
-  kForeign,  // Text that is not in a record.
+  kInputError,  // Why the rest of stdin is lost.
+  kSignal,      // Signals::Arrival::packed, in decimal.
+  kForeign,     // Text that is not in a record.
 };
 
 // The pieces of a record, each at most PIPE_BUF bytes. `source` must differ between writers.

@@ -80,7 +80,8 @@ void Agreement::check_joining() {
 void Agreement::record(int from, const Failure& failure) {
   if (summary_ || stop_sent_ || (status_ != 0 && !failure.fatal)) return;
   if (status_ == 0) status_ = failure.status;
-  messages_ += message_line(from, failure.message);
+  // A signal that has killed one rank may then end the job.
+  if (!messages_.ends_with(": " + failure.message + '\n')) messages_ += message_line(from, failure.message);
   if (!failure.fatal) return;
   stop_sent_ = true;
   for (int node = 0; node < nodes_; ++node) tell(node, Kind::kStop);

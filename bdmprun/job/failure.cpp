@@ -70,7 +70,14 @@ Failure judge_exception(const std::exception& error) {
 }
 
 Failure judge_signal(int signal) {
-  return {status_of_signal(signal), "job ended by " + describe_signal(signal)};
+  return {status_of_signal(signal), signal == SIGPIPE ? "" : "job ended by " + describe_signal(signal)};
+}
+
+Failure judge_grace(int signal, std::chrono::seconds grace) {
+  Failure failure = judge_signal(signal);
+  failure.message += ": ranks were still running after " + std::to_string(grace.count()) +
+                     " s; raise -grace if they need longer";
+  return failure;
 }
 
 Failure judge_timeout(int seconds) {

@@ -1,6 +1,7 @@
 #include "bdmprun/job/master.hpp"
 
 #include <sys/epoll.h>
+#include <unistd.h>
 
 #include <array>
 #include <thread>
@@ -23,13 +24,18 @@ constexpr Duration kLinkFlushLimit = seconds(5);
 
 }  // namespace
 
-Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, Link& link, Signals& signals,
-               const Output& output)
+Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, sys::Fd input_news, Link& link,
+               Signals& signals, const Output& output)
     : options_(options),
       link_(link),
       signals_(signals),
       output_(output),
       chunk_bytes_(plan.chunk_bytes),
+      input_news_(std::move(input_news)),
+      news_decoder_([this](Channel channel, std::string_view text) {
+        if (channel == Channel::kInputError) return fail({1, std::string(text)});
+        signalling_.heard(Signals::Arrival::unpack(static_cast<int>(parse_number(text).value_or(0))));
+      }),
       segment_(plan.config),
       store_(segment_, plan.config.slaves()),
       agreement_(link.node(), link.nodes(),
@@ -39,19 +45,29 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, L
       relay_(loop_, output, options.prepend_rank),
       scheduler_(segment_, {.budget = plan.budget, .stats = options.stats},
                  [this](int local, uint64_t allowance) { return slaves_.start(local, allowance); }),
+      witness_(setup.programs.begin()->second.command),
       slaves_(loop_, segment_, relay_, agreement_, std::move(setup),
               {.claimed = [this](int local, pid_t pid) { scheduler_.claimed(local, pid); },
                .ended = [this](int local) { scheduler_.ended(local); }}),
+      signalling_(loop_, segment_, slaves_, witness_, options.grace,
+                  {.send =
+                       [this](int node, std::string_view note) {
+                         if (router_) router_->send_note(node, note);
+                       },
+                   .end = [this](const Failure& failure) { fail_impatiently(failure); },
+                   .inquire = [this] { vigil_.census().inquire(); },
+                   .grace_began = [this] { output_.write(Channel::kGrace, "yes"); }}),
       vigil_(segment_, router_, options.link_timeout,
              {.say = [this](const std::string& text) { output_.say(message_line(link_.node(), text)); },
               .deadlocked =
                   [this](const std::string& text) {
-                    fail({1, text});
+                    // After a signal, the ranks wait for those that have left.
+                    const std::optional<int> signal = signalling_.ending_for();
+                    fail(signal ? judge_signal(*signal) : Failure{1, text});
                   },
               .cut_off =
                   [this](const std::string& text) {
-                    impatient_ = true;
-                    fail({1, text});
+                    fail_impatiently({1, text});
                   }}) {
   if (plan.trace) collector_.emplace(options.trace_folder, *plan.trace, segment_, scheduler_);
 }
@@ -75,6 +91,8 @@ Master::Outcome Master::run() {
                   }),
   };
 
+  if (input_news_) news_watch_ = loop_.watch(input_news_.get(), EPOLLIN, [this] { on_input_news(); });
+
   std::optional<Duration> timeout = Duration::zero();
   for (int exceptions = 0; exceptions < 3 && !(give_up_at_ && Clock::now() >= *give_up_at_);) {
     try {
@@ -83,6 +101,7 @@ Master::Outcome Master::run() {
       // bell, but then it never sleeps for long.
       timeout = step_link();
       timeout = sooner(timeout, step_time_limit());
+      timeout = sooner(timeout, step_signals());
       if (agreement_.stopping()) vigil_.census().stop_judging();
       timeout = sooner(timeout, vigil_.step(Clock::now()));
       timeout = sooner(timeout, step_node());
@@ -107,26 +126,39 @@ Master::Outcome Master::run() {
 
 // Requests come before children: a signal to the whole process group is not the fault of a rank.
 void Master::on_signals() {
-  if (const auto request = signals_.take()) {
-    impatient_ = true;
-    Failure failure = judge_signal(request->signal);
-    // When Hydra passes a request on, bdmpiexec knows the true reason and gives it.
-    if (request->from_parent && output_.form() == Output::Form::kRecords) {
-      output_.write(Channel::kRequest, std::exchange(failure.message, ""));
-    }
-    fail(failure);
-  }
-  if (signals_.take_inquiry()) vigil_.census().inquire();
+  for (const Signals::Arrival& arrival : signals_.take()) signalling_.heard(arrival);
   slaves_.reap();
 }
 
+void Master::on_input_news() {
+  std::array<char, kPageBytes> bytes{};
+  const ssize_t got = read(input_news_.get(), bytes.data(), bytes.size());
+  if (got > 0) return news_decoder_.feed({bytes.data(), static_cast<size_t>(got)});
+  if (got < 0 && errno == EAGAIN) return;
+  const int error = got < 0 ? errno : 0;
+  news_watch_.reset();
+  if (error != 0)
+    throw std::system_error(error, std::generic_category(), "cannot hear from the reader of stdin");
+}
+
 void Master::on_note(int node, std::string_view note) {
+  if (Signalling::owns(note)) return signalling_.receive(node, note);
   Census::owns(note) ? vigil_.census().receive(node, note) : agreement_.receive(node, note);
 }
 
 void Master::fail(const Failure& failure) {
   if (!own_failure_) own_failure_ = failure;
   agreement_.fail(failure);
+}
+
+void Master::fail_impatiently(const Failure& failure) {
+  impatient_ = true;
+  fail(failure);
+}
+
+std::optional<Duration> Master::step_signals() {
+  if (agreement_.stopping() && signalling_.ending_for()) impatient_ = true;
+  return signalling_.step(Clock::now());
 }
 
 std::optional<Duration> Master::step_time_limit() {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "bdmprun/job/node_plan.hpp"
+#include "bdmprun/job/signalling.hpp"
 #include "bdmprun/job/slaves.hpp"
 #include "bdmprun/link/router.hpp"
 #include "bdmprun/process/signals.hpp"
@@ -16,8 +17,9 @@ namespace bdmpi {
 class Master {
  public:
   // Starts no slave, and does not use the link yet. Throws std::exception when the node cannot be set up.
-  Master(const Options& options, const NodePlan& plan, SlaveSetup setup, Link& link, Signals& signals,
-         const Output& output);
+  // `input_news` is SpooledInput::for_master, or empty.
+  Master(const Options& options, const NodePlan& plan, SlaveSetup setup, sys::Fd input_news, Link& link,
+         Signals& signals, const Output& output);
 
   struct Outcome {
     int status;
@@ -36,8 +38,11 @@ class Master {
   };
 
   void on_signals();
+  void on_input_news();
   void on_note(int node, std::string_view note);
   void fail(const Failure& failure);
+  void fail_impatiently(const Failure& failure);
+  std::optional<Duration> step_signals();
   std::optional<Duration> step_time_limit();
   std::optional<Duration> step_link();
   std::optional<Duration> step_node();
@@ -52,14 +57,20 @@ class Master {
   Output output_;
   uint64_t chunk_bytes_;
 
+  sys::Fd input_news_;
+  RecordDecoder news_decoder_;
+
   EventLoop loop_;
+  EventLoop::Watch news_watch_;
   Segment segment_;
   Store store_;
   std::optional<Router> router_;  // Only when there are other nodes.
   Agreement agreement_;
   LineRelay relay_;
   Scheduler scheduler_;
+  Witness witness_;  // Before the slaves, whose owner would take it for one of their processes.
   Slaves slaves_;
+  Signalling signalling_;
   Vigil vigil_;
   std::optional<trace::Collector> collector_;
 

@@ -97,7 +97,8 @@ class Node {
     host_.scratch = options_.scratch.empty()
                         ? std::filesystem::absolute(sys::default_scratch_folder()).string()
                         : options_.scratch;
-    if (managed_rank() == 0) setup_.input = spool_stdin(host_.scratch, output_);
+    SpooledInput input = managed_rank() == 0 ? spool_stdin(host_.scratch, output_) : SpooledInput{};
+    setup_.input = std::move(input.for_rank);
     const auto joined = std::make_shared<std::atomic<bool>>(!launched_with_peers());
     if (!*joined) watch_joining(joined);
     RollCall& link = link_.emplace(launched_with_peers() ? open_mpich_link() : nullptr);
@@ -115,7 +116,7 @@ class Node {
     try {
       NodePlan plan = prepare(link);
       if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.programs);
-      master.emplace(options_, plan, std::move(setup_), link, signals_, output_);
+      master.emplace(options_, plan, std::move(setup_), std::move(input.for_master), link, signals_, output_);
     } catch (const std::exception& error) {
       own_failure = judge_exception(error);
     }

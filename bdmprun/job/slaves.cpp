@@ -1,12 +1,17 @@
 #include "bdmprun/job/slaves.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/epoll.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 #include "bdmprun/host/budget.hpp"
 #include "bdmprun/job/log.hpp"
 #include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/signals.hpp"
 #include "bdmprun/process/spawn.hpp"
 #include "common/preload.hpp"
 
@@ -20,6 +25,16 @@ constexpr Duration kWrapperGrace = std::chrono::seconds(2);
 // An abort is normally seen when the rank's process ends. The search for one whose process lingers reads
 // every rank's record, and so is not made at every ring of the bell.
 constexpr Duration kAbortSearchDelay = std::chrono::milliseconds(500);
+
+constexpr Duration kBenefitOfDoubt = std::chrono::milliseconds(100);
+
+// The signal for ranks that a process died of, or that a shell's status stands for; else zero.
+int signal_behind(int wait_status) {
+  const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status) - 128;
+  return is_for_ranks(signal) ? signal : 0;
+}
+
+bool is_crash(int wait_status) { return WIFSIGNALED(wait_status) && signal_behind(wait_status) == 0; }
 
 }  // namespace
 
@@ -72,7 +87,8 @@ pid_t Slaves::start(int local, uint64_t allowance) {
              .close_other_descriptors = setup_.close_other_descriptors,
              .highest_descriptor = highest_descriptor_,
              .descriptor_limit = setup_.descriptor_limit});
-  slaves_.at(local).pid = pid;
+  slaves_.at(local).process = pid;
+  slaves_.at(local).born_at = Clock::now();
   locals_[pid] = local;
   log_debug("rank " + std::to_string(rank(local)) + " starts as process " + std::to_string(pid));
   return pid;
@@ -85,6 +101,7 @@ void Slaves::reap() {
 void Slaves::end_all() {
   claims_watch_.reset();
   suspects_.clear();
+  doubts_.clear();
   descendants_.end_all([this](pid_t pid, int wait_status) { on_end(pid, wait_status); });
 }
 
@@ -99,19 +116,32 @@ std::optional<Duration> Slaves::step() {
     for (int local = 0; local < segment_.config().slaves(); ++local) report_abort(local);
   }
   for (; !suspects_.empty() && suspects_.front().due <= now; suspects_.pop_front()) {
-    const int local = suspects_.front().local;
-    if (slaves_.at(local).pid != 0) agreement_.fail(judge_vanished(rank(local), out_of_memory()));
+    on_vanished(suspects_.front().local);
+  }
+  for (; !doubts_.empty() && doubts_.front().due <= now; doubts_.pop_front()) {
+    const Doubt& doubt = doubts_.front();
+    if (doubt.is_of_wrapper) {
+      if (!expected_signal()) {
+        const auto failure = judge_exit(rank(doubt.local), Stage::kInitialized, doubt.wait_status, false);
+        agreement_.fail(failure.value_or(Failure{}));
+      }
+    } else {
+      finish(doubt.local, doubt.wait_status);
+    }
   }
   std::optional<Duration> timeout;
   if (abort_search_) timeout = *abort_search_ - now;
+  if (!doubts_.empty()) timeout = sooner(timeout, doubts_.front().due - now);
   return suspects_.empty() ? timeout : sooner(timeout, suspects_.front().due - now);
 }
 
 void Slaves::on_claim(int local, pid_t pid, sys::Fd lifeline) {
   Slave& slave = slaves_.at(local);
-  slave.claimed = true;
+  slave.rank_process = pid;
+  slave.claimed_at = Clock::now();
+  any_claimed_ = true;
   slave.lifeline = std::move(lifeline);
-  if (pid != slave.pid) {
+  if (pid != slave.process) {
     slave.lifeline_watch = loop_.watch(slave.lifeline.get(), 0, [this, local] { on_lifeline_closed(local); });
   }
   agreement_.rank_joined();
@@ -120,31 +150,106 @@ void Slaves::on_claim(int local, pid_t pid, sys::Fd lifeline) {
 
 void Slaves::on_lifeline_closed(int local) {
   slaves_.at(local).lifeline_watch.reset();
-  if (report_abort(local) || stage(local) == Stage::kFinalized) return;
+  if (report_abort(local) || (stage(local) == Stage::kFinalized && !slaves_.at(local).is_adopted)) return;
   suspects_.push_back({Clock::now() + kWrapperGrace, local});
+}
+
+void Slaves::on_vanished(int local) {
+  const Slave& slave = slaves_.at(local);
+  if (slave.process == 0) return;
+  if (slave.is_adopted) {
+    // Another wrapper has reaped it.
+    on_end(slave.process, 0);
+  } else if (const std::optional<int> signal = expected_signal()) {
+    left_early_for_ = signal;
+  } else {
+    agreement_.fail(judge_vanished(rank(local), out_of_memory()));
+  }
 }
 
 void Slaves::on_end(pid_t pid, int wait_status) {
   const auto entry = locals_.extract(pid);
   if (entry.empty()) return;
   const int local = entry.mapped();
-  Slave& slave = slaves_.at(local);
-  slave.pid = 0;
-  slave.lifeline_watch.reset();
-  ++ended_;
   claims_.withdraw(local);
-  if (!agreement_.stopping()) judge(local, wait_status);
+  if (adopt(local, wait_status)) return;
+
+  Slave& slave = slaves_.at(local);
+  const bool was_wrapper = slave.rank_process != 0 && slave.rank_process != pid;
+  slave.process = 0;
+  slave.ended_at = Clock::now();
+  slave.ended_by = signal_behind(wait_status);
+  slave.lifeline_watch.reset();
+  // A shell dies of the terminal's SIGINT once its command has finished, however well that went.
+  if (was_wrapper && WIFSIGNALED(wait_status) && expected_.contains(slave.ended_by) &&
+      stage(local) == Stage::kFinalized) {
+    wait_status = slave.ended_by = 0;
+  }
+  const bool fails =
+      stage(local) == Stage::kInitialized || (stage(local) == Stage::kUnclaimed && wait_status != 0);
+  if (fails && !is_crash(wait_status) && !expected_signal() && !agreement_.stopping()) {
+    return doubts_.push_back({Clock::now() + kBenefitOfDoubt, local, wait_status, false});
+  }
+  finish(local, wait_status);
+}
+
+// A signal to every process ends a wrapper while its rank still writes a checkpoint. The rank is then the
+// slave.
+bool Slaves::adopt(int local, int wait_status) {
+  Slave& slave = slaves_.at(local);
+  if (agreement_.stopping() || slave.rank_process == 0 || slave.rank_process == slave.process ||
+      is_crash(wait_status) || (signal_behind(wait_status) == 0 && !expected_signal())) {
+    return false;
+  }
+  siginfo_t unused{};
+  const bool is_our_child = waitid(P_PID, slave.rank_process, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+  pollfd lifeline{slave.lifeline.get(), 0, 0};
+  if (!is_our_child && poll(&lifeline, 1, 0) != 0) return false;
+  slave.is_adopted = true;
+  slave.process = slave.rank_process;
+  locals_[slave.process] = local;
+  if (is_our_child) slave.lifeline_watch.reset();
+  if (!expected_signal()) doubts_.push_back({Clock::now() + kBenefitOfDoubt, local, wait_status, true});
+  return true;
+}
+
+void Slaves::finish(int local, int wait_status) {
+  ++ended_;
+  if (!agreement_.stopping() && !report_abort(local)) {
+    const std::optional<int> signal = is_crash(wait_status) ? std::nullopt : expected_signal();
+    signal ? judge_after_signal(local, wait_status, *signal) : judge(local, wait_status);
+  }
   observer_.ended(local);
 }
 
 void Slaves::judge(int local, int wait_status) {
-  if (report_abort(local)) return;
   const Stage last = stage(local);
   if (const auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
     agreement_.fail(*failure);
   } else if (last == Stage::kUnclaimed) {
     agreement_.rank_left_unjoined(rank(local));
   }
+}
+
+void Slaves::judge_after_signal(int local, int wait_status, int signal) {
+  const Stage last = stage(local);
+  if (last == Stage::kInitialized || (last == Stage::kUnclaimed && (any_claimed_ || wait_status != 0))) {
+    left_early_for_ = signal;
+  }
+  if (wait_status == 0) return;
+  const int killer = signal_behind(wait_status);
+  Failure failure = expected_.contains(killer)
+                        ? judge_signal(killer)
+                        : judge_exit(rank(local), last, wait_status, out_of_memory()).value_or(Failure{});
+  // A command with no MPI that dies of the signal has saved nothing, and neither would those yet to start.
+  failure.fatal = killer != 0 && WIFSIGNALED(wait_status) && !any_claimed_;
+  agreement_.fail(failure);
+}
+
+std::optional<int> Slaves::expected_signal() const {
+  const auto latest = std::ranges::max_element(expected_, {}, [](const auto& each) { return each.second; });
+  if (latest == expected_.end() || latest->second <= Clock::now()) return {};
+  return latest->first;
 }
 
 bool Slaves::report_abort(int local) {
@@ -156,7 +261,7 @@ bool Slaves::report_abort(int local) {
 // A process can end between its claim and its first write to the segment.
 Stage Slaves::stage(int local) const {
   const Stage recorded = segment_.rank(local).stage;
-  return recorded == Stage::kUnclaimed && slaves_.at(local).claimed ? Stage::kInitialized : recorded;
+  return recorded == Stage::kUnclaimed && slaves_.at(local).claimed_at ? Stage::kInitialized : recorded;
 }
 
 bool Slaves::out_of_memory() const { return count_oom_kills() > oom_kills_at_start_; }

@@ -38,6 +38,15 @@ class Slaves {
     std::function<void(int local)> ended;
   };
 
+  struct Life {
+    pid_t process = 0;       // Whose end ends the slave. Zero before its start and after its end.
+    pid_t rank_process = 0;  // The one that claimed the rank.
+    std::optional<Instant> born_at;
+    std::optional<Instant> claimed_at;
+    std::optional<Instant> ended_at;
+    int ended_by = 0;  // One of the signals for ranks, if it died of one.
+  };
+
   Slaves(EventLoop& loop, Segment& segment, LineRelay& relay, Agreement& agreement, SlaveSetup setup,
          Observer observer);
   ~Slaves();  // Ends whatever is left.
@@ -53,6 +62,15 @@ class Slaves {
   // Call after every wake-up. Returns how soon it must be called again.
   std::optional<Duration> step();
 
+  // Until then, ranks may leave because of this signal, in any way that is not a crash or an abort. The
+  // others are left to finish, since they may not have had a turn to save their work.
+  void expect(int signal, Instant until) { expected_[signal] = until; }
+
+  // The signal for which a rank has left without finalizing.
+  std::optional<int> left_early_for() const { return left_early_for_; }
+
+  const Life& life(int local) const { return slaves_.at(local); }
+  bool any_claimed() const { return any_claimed_; }
   bool all_ended() const { return ended_ == slaves_.size(); }
   bool any_descendants() const { return descendants_.any(); }
 
@@ -60,11 +78,17 @@ class Slaves {
   void end_all();
 
  private:
-  struct Slave {
-    pid_t pid = 0;  // Zero before its start and after its end.
-    bool claimed = false;
+  struct Slave : Life {
+    bool is_adopted = false;  // The wrapper has ended before the rank's process.
     sys::Fd lifeline;
     EventLoop::Watch lifeline_watch;
+  };
+  // An end that a signal would excuse. A batch system may reach the master a moment after the slave.
+  struct Doubt {
+    Instant due;
+    int local;
+    int wait_status;
+    bool is_of_wrapper;
   };
   struct Suspect {
     Instant due;
@@ -74,7 +98,12 @@ class Slaves {
   void on_claim(int local, pid_t pid, sys::Fd lifeline);
   void on_end(pid_t pid, int wait_status);
   void on_lifeline_closed(int local);
+  bool adopt(int local, int wait_status);
+  void finish(int local, int wait_status);
+  void on_vanished(int local);
   void judge(int local, int wait_status);
+  void judge_after_signal(int local, int wait_status, int signal);
+  std::optional<int> expected_signal() const;
   bool report_abort(int local);
   Stage stage(int local) const;
   int rank(int local) const { return segment_.config().first_rank() + local; }
@@ -98,7 +127,11 @@ class Slaves {
   std::unordered_map<pid_t, int> locals_;
   size_t ended_ = 0;
   std::deque<Suspect> suspects_;  // Ranks that have gone while their wrappers live.
+  std::deque<Doubt> doubts_;
   std::optional<Instant> abort_search_;
+  bool any_claimed_ = false;
+  std::map<int, Instant> expected_;  // By signal.
+  std::optional<int> left_early_for_;
 };
 
 }  // namespace bdmpi

@@ -11,6 +11,7 @@
 
 #include "bdmprun/text/files.hpp"
 #include "bdmprun/text/values.hpp"
+#include "common/proc.hpp"
 
 namespace bdmpi {
 namespace {
@@ -20,7 +21,36 @@ bool has_children() {
   return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+std::vector<pid_t> search_for_children(pid_t parent) {
+  std::vector<pid_t> found;
+  const std::string wanted = std::to_string(parent);
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const auto pid = static_cast<pid_t>(parse_number(entry.path().filename().native()).value_or(0));
+    if (pid == 0) continue;
+    // "pid (name) state parent ...", where the name may hold anything.
+    const std::string stat = read_file(entry.path() / "stat");
+    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
+    if (fields.size() > 1 && fields[1] == wanted) found.push_back(pid);
+  }
+  return found;
+}
+
 }  // namespace
+
+std::vector<pid_t> children_of(pid_t parent) {
+  static const bool kernel_lists_them = access("/proc/thread-self/children", R_OK) == 0;
+  if (!kernel_lists_them) return search_for_children(parent);
+  std::vector<pid_t> found;
+  proc::for_each_thread(parent, [&](pid_t thread) {
+    const std::string list =
+        read_file("/proc/" + std::to_string(parent) + "/task/" + std::to_string(thread) + "/children");
+    for (const std::string_view word : split(list, " \n")) {
+      if (const auto pid = parse_number(word)) found.push_back(static_cast<pid_t>(*pid));
+    }
+  });
+  return found;
+}
 
 Descendants::Descendants() {
   inherited_ = children();
@@ -46,20 +76,10 @@ void Descendants::end_all(const OnEnd& on_end) const {
   }
 }
 
-// /proc/self/task/*/children would be quicker, but not every kernel has it.
 std::vector<pid_t> Descendants::children() const {
   std::vector<pid_t> found;
-  if (!has_children()) return found;
-  const std::string self = std::to_string(getpid());
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const auto pid = static_cast<pid_t>(parse_number(entry.path().filename().native()).value_or(0));
-    if (pid == 0 || std::find(inherited_.begin(), inherited_.end(), pid) != inherited_.end()) continue;
-    // "pid (name) state parent ...", where the name may hold anything.
-    const std::string stat = read_file(entry.path() / "stat");
-    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
-    if (fields.size() > 1 && fields[1] == self) found.push_back(pid);
-  }
+  if (has_children()) found = children_of(getpid());
+  std::erase_if(found, [&](pid_t pid) { return std::ranges::find(inherited_, pid) != inherited_.end(); });
   return found;
 }
 

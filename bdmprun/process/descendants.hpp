@@ -8,6 +8,8 @@
 
 namespace bdmpi {
 
+std::vector<pid_t> children_of(pid_t parent);
+
 // Makes this process a subreaper, so that orphans become its children. Children that it had before, such as
 // the tee of a shell's `> >(tee log)`, are not the job's and are left alone.
 class Descendants {

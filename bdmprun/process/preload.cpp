@@ -21,6 +21,8 @@ namespace {
 constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12",
                                 kLaterCalls, "bdmpi/libbdmpi_exec.so"};
 
+}  // namespace
+
 std::string library_folder() {
   std::string path(PATH_MAX, '\0');
   const ssize_t length = readlink("/proc/self/exe", path.data(), path.size());
@@ -28,8 +30,6 @@ std::string library_folder() {
   path.resize(length);
   return path.substr(0, path.rfind('/', path.rfind('/') - 1)) + "/lib";
 }
-
-}  // namespace
 
 sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& environment) {
   const std::vector<std::string> linked = libraries_of(find_program(program));

@@ -20,11 +20,18 @@ bool hangups_ignored() {
   return sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+sigset_t supervised_signals() {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int number : {SIGUSR1, SIGUSR2, SIGINT, SIGTERM, SIGQUIT, relay_signal()})
+    sigaddset(&set, number);
+  if (!hangups_ignored()) sigaddset(&set, SIGHUP);
+  return set;
+}
+
 Signals::Signals() {
-  sigset_t taken;
-  sigemptyset(&taken);
-  for (const int number : {SIGCHLD, SIGUSR1, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&taken, number);
-  if (!hangups_ignored()) sigaddset(&taken, SIGHUP);
+  sigset_t taken = supervised_signals();
+  sigaddset(&taken, SIGCHLD);
   pthread_sigmask(SIG_BLOCK, &taken, nullptr);
 
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the kernel would discard exit statuses.
@@ -35,15 +42,23 @@ Signals::Signals() {
   if (!fd_) sys::throw_errno("cannot create a signalfd");
 }
 
-std::optional<Signals::Request> Signals::take() {
-  std::optional<Request> request;
+std::vector<Signals::Arrival> Signals::take() {
+  std::vector<Arrival> arrivals;
   signalfd_siginfo info{};
   while (read(fd_.get(), &info, sizeof(info)) > 0) {
-    inquired_ = inquired_ || info.ssi_signo == SIGUSR1;
-    if (request || info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR1) continue;
-    request = {static_cast<int>(info.ssi_signo), static_cast<pid_t>(info.ssi_pid) == getppid()};
+    const auto signal = static_cast<int>(info.ssi_signo);
+    if (signal == relay_signal()) {
+      arrivals.push_back(info.ssi_code == SI_QUEUE ? Arrival::unpack(info.ssi_int) : Arrival{SIGKILL, true});
+    } else if (signal != SIGCHLD) {
+      arrivals.push_back({signal, !is_for_ranks(signal)});
+    }
   }
-  return request;
+  return arrivals;
+}
+
+// Only a queued signal can be refused, for ulimit -i.
+void relay(pid_t process, const Signals::Arrival& arrival) {
+  if (sigqueue(process, relay_signal(), {.sival_int = arrival.packed()}) != 0) kill(process, arrival.signal);
 }
 
 std::thread start_thread(std::function<void()> work) {

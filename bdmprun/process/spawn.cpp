@@ -72,9 +72,10 @@ int become(void* argument) {
   }
   sigset_t held;
   sigemptyset(&held);
-  if (child.request.takes_inquiries) sigaddset(&held, SIGUSR1);
+  if (child.request.holds_signals) held = supervised_signals();
   pthread_sigmask(SIG_SETMASK, &held, nullptr);
-  execvpe(child.argv.front(), child.argv.data(), child.envp.data());
+  execvpe(child.request.file != nullptr ? child.request.file : child.argv.front(), child.argv.data(),
+          child.envp.data());
   child.error = errno;
   _exit(1);
 }
@@ -114,7 +115,7 @@ pid_t spawn(const SpawnRequest& request) {
   }
   if (child.error != 0) {
     waitpid(pid, nullptr, 0);
-    throw SpawnError(request.command.front(), child.error);
+    throw SpawnError(request.file != nullptr ? request.file : request.command.front(), child.error);
   }
   return pid;
 }

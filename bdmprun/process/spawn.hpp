@@ -15,6 +15,7 @@ namespace bdmpi {
 
 struct SpawnRequest {
   std::span<const std::string> command;  // Its first word is looked up in PATH.
+  const char* file = nullptr;            // What to run, if not that word.
   std::span<const std::string> environment;
   std::string folder = {};               // Its working folder, if not ours.
   std::array<int, 3> standard{0, 1, 2};  // What becomes its stdin, stdout and stderr.
@@ -23,7 +24,7 @@ struct SpawnRequest {
   std::optional<unsigned> highest_descriptor = {};
   std::optional<uint64_t> descriptor_limit = {};
   int parent_death_signal = SIGKILL;
-  bool takes_inquiries = false;  // SIGUSR1 is then held until it can.
+  bool holds_signals = false;  // It starts with those that a supervisor takes blocked.
 };
 
 // The program could not be run. `status` is a shell's: 127 when it is missing, else 126.

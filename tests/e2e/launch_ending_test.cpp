@@ -193,7 +193,7 @@ TEST_P(Ending, ASignalToMpichsLauncherIsNamed) {
     const Result result = interrupt(
         128 + signal, [&](Process& job) { kill(job.processes("mpiexec.mpich").at(0), signal); },
         Args{"-launcher", "fork"} + in_shell(R"("$@"; exit $?)"));
-    EXPECT_THAT(result.err, HasSubstr("bdmpiexec: job ended by SIG"));
+    EXPECT_THAT(result.err, HasSubstr("job ended by SIG"));
   }
 }
 

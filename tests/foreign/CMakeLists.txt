@@ -52,6 +52,9 @@ add_dependencies(foreign_programs slow_disk)
 
 foreign_program(clearing clearing.c)
 
+add_library(failing_io MODULE failing_io.c)
+add_dependencies(foreign_programs failing_io)
+
 foreign_program(pinned pinned.c mpich -fopenmp)
 target_compile_options(foreign_pinned PRIVATE -fopenmp)
 

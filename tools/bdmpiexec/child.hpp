@@ -2,34 +2,38 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <vector>
 
 #include "bdmprun/io/event_loop.hpp"
 #include "bdmprun/process/descendants.hpp"
+#include "bdmprun/process/signal_merger.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/process/spawn.hpp"
 
 namespace bdmpi {
 
-// Passes on requests to end, and kills what does not heed them.
+// Passes on signals, and kills what does not heed a request to end.
 class Child {
  public:
-  // One of our own gets each request as it came, and SIGTERM if this process dies. Hydra is only ever asked
-  // with SIGTERM, since it dies of SIGHUP and of a second SIGINT after the terminal's own; and only once its
-  // masters are up, since an earlier request can hang it. If this process dies, Hydra is killed.
+  // One of our own is relayed each signal, and ends its job if this process dies. Hydra would die of some
+  // signals and repeat others to the ranks, so it runs with them all blocked, and the caller takes them to
+  // master 0. If this process dies, Hydra is killed.
   enum class Kind : uint8_t { kOurs, kHydra };
 
-  Child(EventLoop& loop, Signals& signals, Kind kind, SpawnRequest request);
+  Child(EventLoop& loop, Signals& signals, Kind kind, Duration grace, SpawnRequest request);
 
-  void masters_are_up();
+  // The signals for Hydra's masters since the last call.
+  std::vector<Signals::Arrival> take_signals() { return std::exchange(for_masters_, {}); }
 
-  // Whether SIGUSR1 has come for Hydra's masters, and they can hear. One of our own is passed the signal.
-  bool take_inquiry() { return listening_ && std::exchange(inquired_, false); }
+  // Hydra's masters have ranks that handle the request to end.
+  void allow_grace();
 
   // Kills the child unless it ends soon.
   void give_up();
 
-  // Asks the job to end, as if bdmpiexec had been sent `signal`.
-  void stop(int signal);
+  // Ends the job at once, as if for `signal`.
+  void stop(int signal) { pass_on({.signal = signal, .at_once = true}); }
 
   // Waits for the loop's next events.
   void wait();
@@ -45,19 +49,28 @@ class Child {
   void end_all();
 
  private:
-  void pass_request_on();
+  enum Way : uint8_t { kDirect, kRelayed, kToHydra };
+
+  void hear(Signals::Arrival arrival, Way way);
+  void pass_on(const Signals::Arrival& arrival);
+  void end_within(Duration limit);
   void note_end(pid_t pid, int wait_status);
 
   EventLoop& loop_;
   Kind kind_;
-  bool listening_;
+  Duration grace_;
   Descendants descendants_;
   EventLoop::Watch signals_watch_;
   pid_t pid_ = 0;
   std::optional<int> wait_status_;
+  SignalMerger merger_;
+  std::set<int> heard_;
+  std::vector<Signals::Arrival> for_masters_;
+  Instant next_look_at_hydra_;
   std::optional<int> stop_signal_;
   std::optional<Instant> deadline_;
-  bool inquired_ = false;
+  bool may_have_grace_ = true;
+  bool has_grace_ = false;
 };
 
 }  // namespace bdmpi

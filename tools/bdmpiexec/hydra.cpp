@@ -7,12 +7,14 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <system_error>
 
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/output.hpp"
 #include "bdmprun/options/packed.hpp"
 #include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/preload.hpp"
 #include "tools/bdmpiexec/child.hpp"
 #include "tools/bdmpiexec/hosts.hpp"
 #include "tools/bdmpiexec/input_feed.hpp"
@@ -21,6 +23,7 @@ namespace bdmpi {
 namespace {
 
 constexpr size_t kReadBytes = 64 * kKiB;
+constexpr size_t kRoomForStopping = 8 * kMiB;
 constexpr size_t kMaxForeignBytes = 16 * kKiB;
 constexpr std::chrono::milliseconds kLastWordsLimit{200};
 
@@ -32,7 +35,9 @@ sys::Fd write_host_file(const std::string& text) {
 
 std::vector<std::string> hydra_command(const Options& options, int nodes, const sys::Fd& host_file,
                                        const std::string& bdmprun) {
-  std::vector<std::string> command{BDMPI_MPICH_MPIEXEC};
+  // Hydra looks for its proxy in the folder that its first word names, and so finds proxy.c.
+  std::vector<std::string> command{library_folder() + "/bdmpi/" +
+                                   std::filesystem::path(BDMPI_MPICH_MPIEXEC).filename().string()};
   const auto add = [&](const char* name, const std::string& value) {
     command.insert(command.end(), {name, value});
   };
@@ -68,8 +73,12 @@ class Listener {
 
   // Call before every wait. While our own reader is behind, Hydra is made to wait too.
   void step() {
-    if (hydra_.take_inquiry()) input_.inquire();
-    if (!pipe_ || !output_.has_room()) {
+    if (masters_are_up_) {
+      for (const Signals::Arrival& arrival : hydra_.take_signals()) input_.relay(arrival);
+    }
+    // While Hydra waits it passes on nothing, so a request to end needs some room of its own.
+    const bool is_urgent = hydra_.stop_signal() && read_since_stop_ < kRoomForStopping;
+    if (!pipe_ || !(is_urgent || output_.has_room())) {
       watch_.reset();
     } else if (!watch_) {
       watch_ = loop_.watch(pipe_.get(), EPOLLIN, [this] { read_some(); });
@@ -85,13 +94,14 @@ class Listener {
   }
 
   std::optional<int> status() const { return status_; }
-  const std::string& request() const { return request_; }
   const std::string& foreign_text() const { return foreign_; }
 
  private:
   bool read_some() {
     std::array<char, kReadBytes> buffer;
     const ssize_t got = read(pipe_.get(), buffer.data(), buffer.size());
+    if (got < 0 && errno != EAGAIN) sys::throw_errno("cannot read the job's output from MPICH's mpiexec");
+    if (got > 0 && hydra_.stop_signal()) read_since_stop_ += static_cast<size_t>(got);
     if (got > 0) decoder_.feed({buffer.data(), static_cast<size_t>(got)});
     if (got == 0) {
       watch_.reset();
@@ -104,11 +114,11 @@ class Listener {
     if (channel == Channel::kStdout || channel == Channel::kStderr) {
       output_.write(channel, text);
     } else if (channel == Channel::kStarted) {
-      hydra_.masters_are_up();
+      masters_are_up_ = true;
     } else if (channel == Channel::kAlone) {
       hydra_.give_up();
-    } else if (channel == Channel::kRequest) {
-      request_ = text;
+    } else if (channel == Channel::kGrace) {
+      hydra_.allow_grace();
     } else if (channel == Channel::kInputCredit) {
       input_.allow(parse_number(text).value_or(0));
     } else if (channel == Channel::kStatus) {
@@ -127,7 +137,8 @@ class Listener {
   InputFeed input_;
   RecordDecoder decoder_;
   std::optional<int> status_;
-  std::string request_;
+  bool masters_are_up_ = false;
+  size_t read_since_stop_ = 0;
   std::string foreign_;
 };
 
@@ -158,8 +169,9 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
   const sys::Fd host_file = hosts.empty() ? sys::Fd() : write_host_file(host_file_text(hosts, nodes));
   Pipe in;
   Pipe out;
-  Child hydra(loop, signals, Child::Kind::kHydra,
+  Child hydra(loop, signals, Child::Kind::kHydra, options.grace,
               {.command = hydra_command(options, nodes, host_file, bdmprun),
+               .file = BDMPI_MPICH_MPIEXEC,
                .environment = users_environment(),
                .standard = {in.read.get(), out.write.get(), STDERR_FILENO}});
   in.read.reset();
@@ -180,13 +192,14 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
 
   int status = listener.status().value_or(0);
   if (options.log_level > 0) output.say(listener.foreign_text());
-  if (const std::optional<int> signal = hydra.stop_signal()) {
+  const std::optional<int> signal = hydra.stop_signal();
+  if (!listener.status() && signal) {
+    status = status_of_signal(*signal);
     if (*signal != SIGPIPE) output.say("bdmpiexec: job ended by " + describe_signal(*signal) + '\n');
   } else if (!listener.status()) {
     status = explain_silence(output, *wait_status, listener.foreign_text());
-  } else if (status != 0 && !listener.request().empty()) {
-    output.say("bdmpiexec: " + listener.request() + '\n');
   }
+  if (status != 0 && signal) hydra.stop(*signal);
   while (!output.flushed() && !(hydra.stop_signal() && hydra.overdue())) hydra.wait();
   output.flush_within(kLastWordsLimit);
 
@@ -194,8 +207,8 @@ int run_through_hydra(const Options& options, int nodes, const std::vector<std::
     if (error == EPIPE) return status_of_signal(SIGPIPE);
     throw std::system_error(error, std::generic_category(), "cannot write the job's output");
   }
-  const std::optional<int> signal = hydra.stop_signal();
-  return signal ? status_of_signal(*signal) : status;
+  // A signal may also have cut the wait for the reader short.
+  return output.flushed() ? status : status_of_signal(hydra.stop_signal().value_or(SIGPIPE));
 }
 
 }  // namespace bdmpi

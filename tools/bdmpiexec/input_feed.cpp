@@ -7,11 +7,11 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <system_error>
 #include <thread>
 
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/records.hpp"
-#include "bdmprun/process/signals.hpp"
 
 namespace bdmpi {
 
@@ -19,6 +19,7 @@ struct InputFeed::State {
   sys::Fd to_hydra;
   std::atomic<uint64_t> credit{0};
   std::atomic<bool> stopped{false};
+  bool was_terminal = isatty(STDIN_FILENO) != 0;
 
   // Each channel is written by one thread.
   bool send(Channel channel, std::string_view text) const {
@@ -39,11 +40,20 @@ struct InputFeed::State {
       credit -= static_cast<uint64_t>(got);
       return send(Channel::kInput, {buffer.data(), static_cast<size_t>(got)});
     }
-    if (got == 0) return false;
-    if (errno != EIO) return errno == EAGAIN;
-    // A terminal refuses a job in the background, which may yet be brought forward.
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    return isatty(STDIN_FILENO) != 0;
+    const int error = got < 0 ? errno : 0;
+    if (error == EAGAIN || error == EINTR) return true;
+    if (error == EIO && isatty(STDIN_FILENO) != 0) {
+      // A terminal refuses a job in the background, which may yet be brought forward.
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      return true;
+    }
+    // Neither a terminal that has hung up, nor the write-only file that nohup puts in its place, has input.
+    if (error == 0 || error == EBADF || (error == EIO && was_terminal)) {
+      send(Channel::kInputEnd, "yes");
+    } else {
+      send(Channel::kInputError, "cannot read stdin: " + std::generic_category().message(error));
+    }
+    return false;
   }
 };
 
@@ -52,7 +62,6 @@ InputFeed::InputFeed(sys::Fd to_hydra) : state_(std::make_shared<State>()) {
   start_background_thread([state = state_] {
     while (state->pass_some()) {
     }
-    state->send(Channel::kInputEnd, "yes");
   });
 }
 
@@ -61,7 +70,9 @@ void InputFeed::allow(uint64_t bytes) const {
   state_->credit.notify_one();
 }
 
-void InputFeed::inquire() const { state_->send(Channel::kInquiry, "yes"); }
+void InputFeed::relay(const Signals::Arrival& arrival) const {
+  state_->send(Channel::kSignal, std::to_string(arrival.packed()));
+}
 
 void InputFeed::stop() const { state_->stopped = true; }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "bdmprun/process/signals.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi {
@@ -16,8 +17,8 @@ class InputFeed {
   // Master 0 has room for this many more bytes.
   void allow(uint64_t bytes) const;
 
-  // Asks master 0 what the ranks are doing.
-  void inquire() const;
+  // Passes a signal on to master 0.
+  void relay(const Signals::Arrival& arrival) const;
 
   // Sends no more. Hydra takes input for a master that has exited as an error.
   void stop() const;

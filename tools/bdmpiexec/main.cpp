@@ -1,5 +1,6 @@
 // bdmpiexec: starts a master on each node, and exits with the status that they agree on.
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -25,12 +26,18 @@ constexpr const char* kKeeperFlag = "--keep-hydra";
 constexpr const char* kTimeoutVariable = "MPIEXEC_TIMEOUT";
 
 // Runs a master or Hydra's keeper. There are two processes so that each cleans up if the other is killed.
-int supervise(const Words& command, const char* role) {
+int supervise(const Words& command, const char* role, Duration grace) {
   Signals signals;
   EventLoop loop;
-  Child child(loop, signals, Child::Kind::kOurs, {.command = command, .environment = users_environment()});
+  Child child(loop, signals, Child::Kind::kOurs, grace,
+              {.command = command, .environment = users_environment()});
   std::optional<int> status;
-  for (; !status; status = child.wait_status()) child.wait();
+  for (bool may_hint = isatty(STDERR_FILENO) != 0; !status; status = child.wait_status()) {
+    if (child.stop_signal() == SIGINT && std::exchange(may_hint, false)) {
+      std::fputs("bdmpiexec: interrupting the ranks; press Ctrl-C again to end the job at once\n", stderr);
+    }
+    child.wait();
+  }
   if (WIFEXITED(*status)) return WEXITSTATUS(*status);
 
   child.end_all();
@@ -69,10 +76,10 @@ int run(Words words) {
   }
   if (options.nodes.value_or(allocated) > 1 || (slurm::nodes() && !slurm::is_on_allocated_node()) ||
       !options.hosts.empty() || !options.host_file.empty() || !options.launcher.empty()) {
-    return supervise(joined({self, kKeeperFlag}, words), "the keeper of MPICH's mpiexec");
+    return supervise(joined({self, kKeeperFlag}, words), "the keeper of MPICH's mpiexec", options.grace);
   }
   shape_of(options, 1);
-  return supervise(joined({bdmprun}, options.master_arguments), "a master");
+  return supervise(joined({bdmprun}, options.master_arguments), "a master", options.grace);
 }
 
 }  // namespace

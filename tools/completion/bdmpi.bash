@@ -13,8 +13,9 @@ _bdmpi_launcher() {
   local help at values
   help=$("$1" --help 2>/dev/null)
   COMPREPLY=()
-  # What follows the program is its own.
-  for ((at = 1; at < COMP_CWORD; ++at)); do
+  # What follows a program is its own, up to a colon.
+  for ((at = COMP_CWORD; at > 1; --at)); do [[ ${COMP_WORDS[at - 1]} != : ]] || break; done
+  for (( ; at < COMP_CWORD; ++at)); do
     [[ ${COMP_WORDS[at]} == -* ]] || return 0
     values=$(_bdmpi_forms <<<"$help" | grep -E -- "(^| )${COMP_WORDS[at]//[^a-z-]/}(,| |$)" | grep -oE ' [A-Z]' | wc -l)
     ((at += values))
