@@ -58,6 +58,7 @@ uint64_t Runtime::advance() {
 }
 
 void Runtime::polled(Poll outcome, CallSite site, Describe describe) {
+  send_withheld();
   Described duties(*this, describe);
   if (outcome != Poll::kNothingNew) client.polled(outcome == Poll::kCompleted, duties, site);
   if (!orphans_.empty()) finish_orphans();

@@ -38,6 +38,15 @@ enum class Poll : uint8_t { kEmpty, kNothingNew, kCompleted };
 using Describe = FunctionRef<Awaited()>;
 inline constexpr auto kOnlyTheCall = [] { return Awaited{}; };
 
+// Gathers data for other ranks, which may be waiting for it.
+class Withholder {
+ public:
+  virtual void send_withheld() = 0;
+
+ protected:
+  ~Withholder() = default;
+};
+
 // Every call needs the client's lock.
 class Runtime final : private Wait {
  public:
@@ -70,11 +79,17 @@ class Runtime final : private Wait {
   void wait(CallSite site, bool collective, Needed needed, BeforeBlocking before_blocking, Describe describe);
 
   void polled(Poll outcome, CallSite site, Describe describe = kOnlyTheCall);
-  void yield(CallSite site) { client.yield(*this, site); }
+  void yield(CallSite site) {
+    send_withheld();
+    client.yield(*this, site);
+  }
   void yield_if_backlogged(CallSite site) {
     if (store().should_yield()) yield(site);
   }
-  void enter_critical(CallSite site) { client.enter_critical(*this, site); }
+  void enter_critical(CallSite site) {
+    send_withheld();
+    client.enter_critical(*this, site);
+  }
 
   // Takes a request whose handle was freed, and finishes it in whichever later call finds it ready.
   void adopt(std::unique_ptr<Request> request);
@@ -86,6 +101,7 @@ class Runtime final : private Wait {
   HandleTable<std::unique_ptr<Request>, MPI_REQUEST_NULL> requests;
   HandleTable<std::unique_ptr<ProbedMessage>, MPI_MESSAGE_NULL> probed;
   Receipts receipts{*this};
+  std::vector<Withholder*> withholders;          // Each is called, and taken off, at the next wait or poll.
   std::optional<std::span<std::byte>> attached;  // For buffered sends, which only check its size.
   const char* call_name = "";                    // Of the latest call to begin.
   std::atomic<bool> had_error = false;           // Some call has failed, and the program has gone on.
@@ -97,6 +113,9 @@ class Runtime final : private Wait {
   void describe(WaitReport& report) override { write_report(*this, call_name, {}, report); }
   bool finish_if_ready(Request& request);
   void finish_orphans();
+  void send_withheld() {
+    for (; !withholders.empty(); withholders.pop_back()) withholders.back()->send_withheld();
+  }
 
   std::vector<std::unique_ptr<Request>> orphans_;
 };
@@ -139,6 +158,7 @@ void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking
     uint64_t remaining_ = 1;
   };
 
+  send_withheld();
   Until until(*this, needed, before_blocking, describe);
   client.wait(until, site, collective);
   if (!orphans_.empty()) finish_orphans();

@@ -46,6 +46,11 @@ TEST_P(Windows, AFenceCompletesGetsIntoTheWindowItself) { succeed_in_every_layou
 
 TEST_P(Windows, AFlagArrivesHoweverItIsRaisedAndWatched) { succeed_in_every_layout("flags"); }
 
+TEST_P(Windows, WritesArriveHoweverTheirOriginWaits) {
+  const TempDir folder;
+  succeed_in_every_layout("waiting_origins", {folder.path()});
+}
+
 TEST_P(Windows, KeepNoDescriptors) {
   succeed(job({"-ns", "2", "prlimit", "--nofile=100"}, {"many_windows", GetParam(), "200"}));
 }

@@ -17,6 +17,10 @@ constexpr uint64_t kMostFetched = 1 * kMiB;
 // A passive target takes an operand of this size at once, while it is still in the cache.
 constexpr uint64_t kWorthWaking = 64 * kKiB;
 
+// A message for each access would make a long run of them several times slower. A pause ends such a burst.
+constexpr uint8_t kMostSentAtOnce = 8;
+constexpr Duration kPause = std::chrono::microseconds(100);
+
 // A derived type without gaps need not be described.
 Buffer simplest_form(const Buffer& memory, MPI_Op op) {
   if (memory.type->is_predefined() || !memory.type->contiguous()) return memory;
@@ -74,6 +78,32 @@ bool Origin::add(Line& line, const Access& access) {
   return true;
 }
 
+bool Origin::add_watched(Line& line, const Access& access) {
+  const Instant now = Clock::now();
+  if (in_burst_.empty()) {
+    runtime_.withholders.push_back(this);
+  } else if (now - last_watched_ > kPause) {
+    send_withheld();
+  }
+  if (line.sent_at_once_ == decltype(line.sent_at_once_){}) in_burst_.push_back(&line);
+  // Counted apart, so that a flag that follows many puts is sent at once too.
+  uint8_t& sent_at_once = line.sent_at_once_[access.is_atomic ? 1 : 0];
+  const bool at_once = sent_at_once < kMostSentAtOnce;
+  if (at_once) ++sent_at_once;
+  const bool sent = add(line, access);
+  if (at_once && !line.batch_.empty()) post(line, {});
+  last_watched_ = sent || at_once ? Clock::now() : now;  // The time that sending takes is no pause.
+  return sent || at_once;
+}
+
+void Origin::send_withheld() {
+  for (Line* line : in_burst_) {
+    line->sent_at_once_ = {};
+    if (!line->batch_.empty() && !line->is_exclusive) post(*line, {});
+  }
+  in_burst_.clear();
+}
+
 void Origin::send(Line& line, bool confirm) {
   const bool has_news =
       !line.batch_.empty() || line.next.gate != Gate::kOpen || line.next.end != End::kNothing;
@@ -85,9 +115,9 @@ void Origin::send(Line& line, bool confirm) {
 void Origin::post(Line& line, const Buffer& tail) {
   BatchHeader header = line.next;
   header.wants_answer = header.wants_answer || header.fetched_bytes != 0;
+  const bool urgent = header.wants_answer || (!header.is_active && (is_shared_ || tail.bytes() >= kWorthWaking));
   Writer writer(runtime_,
-                header_for(comm_, line.target, false, sizeof header + line.batch_.size() + tail.bytes(),
-                           header.wants_answer || (!header.is_active && tail.bytes() >= kWorthWaking)));
+                header_for(comm_, line.target, false, sizeof header + line.batch_.size() + tail.bytes(), urgent));
   writer.write(&header, sizeof header);
   writer.write(line.batch_.data(), line.batch_.size());
   tail.pack([&](uint64_t, const std::byte* from, uint64_t bytes) { writer.write(from, bytes); });

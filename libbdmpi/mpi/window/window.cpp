@@ -1,6 +1,5 @@
 // Locks and Win_start are lazy: they travel with the first accesses, and the target holds those back. So a
-// whole epoch is one message and at most one wait. Only memory that the program can also load from is waited
-// for.
+// whole epoch needs at most one wait. Only memory that the program can also load from is waited for.
 #include "libbdmpi/mpi/window/window.hpp"
 
 #include <atomic>
@@ -62,7 +61,7 @@ Window::Window(Runtime& runtime, std::shared_ptr<Comm> own, int its_flavor)
     : comm(std::move(own)),
       flavor(its_flavor),
       runtime_(runtime),
-      origin_(runtime, *comm),
+      origin_(runtime, *comm, its_flavor == MPI_WIN_FLAVOR_SHARED),
       target_(runtime, *comm, its_flavor) {
   runtime.mailroom.listen({comm->context, kTag}, *this);
 }
@@ -126,7 +125,9 @@ std::unique_ptr<Request> Window::access(CallSite site, const Access& access, boo
   const bool is_passive = !line.next.is_active;
   if (is_passive || access.effect.fetches) bytes_ahead_ += access.effect.bytes;
   if (access.effect.fetches && target_.may_expose(access.result)) fetches_into_window_ = true;
-  const bool sent = origin_.add(line, access);
+  // Nobody may look at the writes of an active epoch, or at those under an exclusive lock, before it ends.
+  const bool may_be_watched = is_passive && !line.is_exclusive && access.effect.op != MPI_NO_OP;
+  const bool sent = may_be_watched ? origin_.add_watched(line, access) : origin_.add(line, access);
   if (request) origin_.send(line, false);
   if (request && access.effect.fetches) return std::make_unique<Fetching>(*this, line);
   if (!sent && !request) return nullptr;
@@ -268,6 +269,7 @@ void Window::lock(CallSite site, Gate kind, int target, int assertions) {
   if (std::exchange(line->is_open, true)) fail(MPI_ERR_RMA_SYNC, "rank ", target, " is locked already");
   ++locks_;
   line->is_locked = (assertions & MPI_MODE_NOCHECK) == 0;
+  line->is_exclusive = line->is_locked && kind == Gate::kExclusiveLock;
   if (line->is_locked) ask_for_lock(*line, kind);
   if (is_at_hand(target)) settle(site, {&line, 1}, true);
   target_.catch_up();
@@ -286,7 +288,7 @@ void Window::lock_all(CallSite site, int assertions) {
 void Window::release(CallSite site, Lines lines) {
   bytes_ahead_ = 0;
   for (Line* line : lines) {
-    line->is_open = false;
+    line->is_open = line->is_exclusive = false;
     if (!std::exchange(line->is_locked, false)) continue;
     if (line->target == comm->group->rank()) {
       target_.release_own_lock();

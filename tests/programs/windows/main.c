@@ -69,6 +69,7 @@ static const struct {
                   {"empty_parts", empty_parts},
                   {"relay", relay},
                   {"flags", flags},
+                  {"waiting_origins", waiting_origins},
                   {"many_windows", many_windows}};
 
 int main(int argc, char** argv) {

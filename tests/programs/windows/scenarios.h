@@ -31,6 +31,7 @@ void contention(char** words);
 void busy_targets(char** words);
 void relay(char** words);
 void flags(char** words);
+void waiting_origins(char** words);
 void many_windows(char** words);
 void many_accesses(char** words);
 void long_epochs(char** words);
