@@ -33,6 +33,13 @@ std::byte* base_of(Pointer buffer, bool has_data) {
   return static_cast<std::byte*>(const_cast<void*>(buffer.value));
 }
 
+// Programs pass any buffer and any datatype for no data, and MPICH lets them.
+mpi::Buffer no_data(Pointer buffer, Handle datatype) {
+  const mpi::Datatype* type = mpi::find_datatype(datatype.value);
+  return {is_in_place(buffer) ? nullptr : base_of(buffer, false), 0,
+          type != nullptr && type->committed ? type : mpi::find_datatype(MPI_BYTE)};
+}
+
 bool is_request(const Call& call, MPI_Request handle) {
   return handle == MPI_REQUEST_NULL || handle == kSentRequest ||
          call.runtime().requests.find(handle) != nullptr;
@@ -60,8 +67,17 @@ int64_t size(Call& /*call*/, Count size) {
 }
 
 mpi::Comm& comm(Call& call, Handle handle) {
+  expect_ready(any_comm(call, handle), handle.name);
+  return *call.comm;
+}
+
+mpi::Comm& any_comm(Call& call, Handle handle) {
   call.comm = &other_comm(call, handle);
   return *call.comm;
+}
+
+void expect_ready(const mpi::Comm& comm, const char* name) {
+  if (comm.context == 0) fail(MPI_ERR_COMM, name, " is from a Comm_idup whose request has not completed");
 }
 
 mpi::Comm& other_comm(Call& call, Handle handle) {
@@ -130,13 +146,12 @@ int tag_or_any(Call& call, Arg<int> tag) {
 
 mpi::Buffer data(Call& call, Pointer buffer, Count count, Handle datatype) {
   if (count.value < 0) fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is negative");
-  // Programs pass no datatype for no data, and MPICH lets them.
-  if (count.value == 0 && datatype.value == MPI_DATATYPE_NULL) datatype.value = MPI_BYTE;
+  if (count.value == 0) return no_data(buffer, datatype);
   const mpi::Datatype& element = type(call, datatype);
   if (!is_addressable(count.value, element))
     fail(MPI_ERR_COUNT, count.name, " is ", count.value, ", which is too large");
   // With absolute addresses in the datatype, the buffer is MPI_BOTTOM.
-  const bool needs_base = count.value != 0 && element.size != 0 && element.true_lb == 0;
+  const bool needs_base = element.size != 0 && element.true_lb == 0;
   return {base_of(buffer, needs_base), static_cast<uint64_t>(count.value), &element};
 }
 

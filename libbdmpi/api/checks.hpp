@@ -74,9 +74,13 @@ inline CountOut count_out(Call& /*call*/, Arg<CountOut> count) {
 int64_t length(Call& call, Count count);
 int64_t size(Call& call, Count size);
 
-// The call's communicator, whose handler gets all later errors.
+// The first two are the call's communicator, whose handler gets all later errors. Only the first is sure to
+// be ready for messages: the others may be waiting for their Comm_idup.
 mpi::Comm& comm(Call& call, Handle handle);
+mpi::Comm& any_comm(Call& call, Handle handle);
 mpi::Comm& other_comm(Call& call, Handle handle);
+void expect_ready(const mpi::Comm& comm, const char* name);
+
 mpi::Errhandler errhandler(Call& call, Handle handle);
 const mpi::Datatype& type(Call& call, Handle handle);  // Committed.
 const mpi::Datatype& any_type(Call& call, Handle handle);

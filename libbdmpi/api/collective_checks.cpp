@@ -111,6 +111,11 @@ Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype, Root 
   return call.comm->is_root(root.value) ? data(call, buffer, count, datatype) : Buffer{};
 }
 
+Reduction rooted_reduction(Call& call, Handle op, Handle datatype, Root root) {
+  if (root.value == MPI_PROC_NULL) return reduction(call, {MPI_BOR, op.name}, {MPI_BYTE, datatype.name});
+  return reduction(call, op, datatype);
+}
+
 Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand) {
   const bool unused = call.comm->group->rank() == 0 && !in_place(call, operand);
   return unused ? Buffer{} : data(call, buffer, count, datatype);

@@ -26,6 +26,9 @@ Buffer data_or_root_in_place(Call& call, Pointer buffer, Count count, Handle dat
 Buffer data_or_in_place(Call& call, Pointer buffer, Count count, Handle datatype);
 Buffer root_data(Call& call, Pointer buffer, Count count, Handle datatype, Root root);
 
+// For the root and all who send to it.
+Reduction rooted_reduction(Call& call, Handle op, Handle datatype, Root root);
+
 // Rank 0 gets no result, so its buffer is looked at only if it holds the operand.
 Buffer exscan_result(Call& call, Pointer buffer, Count count, Handle datatype, Pointer operand);
 

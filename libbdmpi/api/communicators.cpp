@@ -21,6 +21,11 @@ using mpi::CollectiveKind;
 using mpi::fail;
 using mpi::Founding;
 
+// Types of split as MPICH 5 numbers them. In 4.0 the first number is MPIX_COMM_TYPE_NEIGHBORHOOD, whose
+// callers give no level and so get no communicator.
+constexpr int kResourceGuided = 4;
+constexpr int kNeighborhood = 5;
+
 constexpr const char* kLevelHint = "mpi_hw_resource_type";
 constexpr const char* kNodeLevel = "mpi_shared_memory";
 constexpr std::array kAssertions{"mpi_assert_no_any_tag", "mpi_assert_no_any_source",
@@ -105,13 +110,14 @@ int color_of_type(Call& call, const Comm& comm, int type, const mpi::Info& hints
   switch (type) {
     case MPI_COMM_TYPE_SHARED:
       return node;
+    case kResourceGuided:
     case MPI_COMM_TYPE_HW_GUIDED: {
       const std::string* level = hints.find(kLevelHint);
       return level != nullptr && *level == kNodeLevel ? node : MPI_UNDEFINED;
     }
     case MPI_COMM_TYPE_HW_UNGUIDED:  // Each part must be smaller than the whole.
       return comm.group->nodes() > 1 ? node : MPI_UNDEFINED;
-    case MPIX_COMM_TYPE_NEIGHBORHOOD:
+    case kNeighborhood:
     case MPI_UNDEFINED:
       return MPI_UNDEFINED;
     default:
@@ -327,6 +333,7 @@ void intercomm_create(Call& call, Comm& local, int local_leader, MPI_Comm peer, 
   Bridge bridge{};
   if (local.group->rank() == local_leader) {
     const Comm& comm = check::other_comm(call, {peer, "peer_comm"});
+    check::expect_ready(comm, "peer_comm");
     check_remote_leader(remote_leader, comm.peers(), *local.group);
     bridge = {&comm, remote_leader, check::tag(call, {tag, "tag"})};
   }
@@ -357,6 +364,7 @@ void intercomm_create_from_groups(Call& call, const GroupRef& local, int local_l
 }
 
 void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created) {
+  check::expect_ready(comm, "intercomm");
   Founding founding(call.runtime(), comm, CollectiveKind::kIntercommMerge, 0, high != 0 ? 1 : 0);
   run(call, founding);
   *created = hand_out_comm(call, founding.merge(), comm);
@@ -364,7 +372,7 @@ void intercomm_merge(Call& call, Comm& comm, int high, MPI_Comm* created) {
 
 void comm_free(Call& call, MPI_Comm* handle) {
   mpi::Communicators& all = call.runtime().communicators;
-  Comm& comm = check::comm(call, {*handle, "comm"});
+  Comm& comm = check::any_comm(call, {*handle, "comm"});
   if (all.is_predefined(comm)) fail(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
   delete_attributes(call, comm.handle);
   call.comm = nullptr;

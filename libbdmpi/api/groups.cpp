@@ -32,7 +32,7 @@ Comm& intracomm(Call& call, Handle handle) {
 }
 
 Comm& intercomm(Call& call, Handle handle) {
-  if (!comm(call, handle).remote) fail(MPI_ERR_COMM, handle.name, " is not an intercommunicator");
+  if (!any_comm(call, handle).remote) fail(MPI_ERR_COMM, handle.name, " is not an intercommunicator");
   return *call.comm;
 }
 

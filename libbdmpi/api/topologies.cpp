@@ -16,7 +16,7 @@ namespace check {
 namespace {
 
 Comm& of_kind(Call& call, Handle handle, int kind, const char* name) {
-  const Topology* topology = comm(call, handle).topology.get();
+  const Topology* topology = any_comm(call, handle).topology.get();
   if (topology == nullptr || topology->kind != kind) {
     fail(MPI_ERR_TOPOLOGY, handle.name, " has no ", name, " topology");
   }
@@ -119,6 +119,13 @@ void copy_what_fits(Ints from, std::span<int> to) {
   std::copy_n(from.begin(), std::min(from.size(), to.size()), to.begin());
 }
 
+// Programs pass on what Cart_shift gives them at the edge of a grid, and MPICH lets them.
+void check_neighbors(Ints ranks, const char* name, const Comm& comm) {
+  std::vector<int> members(ranks.begin(), ranks.end());
+  std::ranges::replace(members, MPI_PROC_NULL, 0);
+  check::all_ranks(members, name, comm.group->size());
+}
+
 void check_weights_exist(const int* weights, const char* name) {
   if (weights == nullptr) check::fail_null(name);
   if (weights == MPI_WEIGHTS_EMPTY) fail(MPI_ERR_ARG, name, " is MPI_WEIGHTS_EMPTY, but there are edges");
@@ -208,6 +215,7 @@ void cart_create(Call& call, Comm& comm, const mpi::Grid& grid, MPI_Comm* create
 
 void cart_sub(Call& call, Comm& comm, const int* remain, MPI_Comm* created) {
   const mpi::Grid& grid = comm.topology->grid;
+  check::expect_ready(comm, "comm");
   per_axis(comm, remain, "remain_dims");
   mpi::Grid part;
   int color = 0;
@@ -301,8 +309,8 @@ void graph_neighbors(Call& /*call*/, Comm& comm, int rank, std::span<int> neighb
 void dist_graph_create_adjacent(Call& call, Comm& comm, Ints sources, const int* source_weights,
                                 Ints destinations, const int* destination_weights, const mpi::Info& hints,
                                 MPI_Comm* created) {
-  check::all_ranks(sources, "sources", comm.group->size());
-  check::all_ranks(destinations, "destinations", comm.group->size());
+  check_neighbors(sources, "sources", comm);
+  check_neighbors(destinations, "destinations", comm);
   const bool weighted = source_weights != MPI_UNWEIGHTED;
   if (weighted != (destination_weights != MPI_UNWEIGHTED) && !sources.empty() && !destinations.empty()) {
     fail(MPI_ERR_ARG, "only one of sourceweights and destweights is MPI_UNWEIGHTED");

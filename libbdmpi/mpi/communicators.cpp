@@ -45,8 +45,7 @@ Comm* Communicators::find(MPI_Comm handle) const {
   for (const auto& comm : predefined_) {
     if (comm->handle == handle) return comm.get();
   }
-  Comm* comm = created_.find(handle);
-  return comm != nullptr && comm->context != 0 ? comm : nullptr;
+  return created_.find(handle);
 }
 
 MPI_Comm Communicators::add(std::shared_ptr<Comm> comm, const Comm& parent) {

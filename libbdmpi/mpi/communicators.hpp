@@ -19,7 +19,7 @@ class Communicators {
 
   Comm& world() const { return *predefined_[0]; }
   Comm& self() const { return *predefined_[1]; }
-  Comm* find(MPI_Comm handle) const;  // Null if it names none that is open.
+  Comm* find(MPI_Comm handle) const;  // Null if it names none. It may not be open yet.
   bool is_predefined(const Comm& comm) const { return created_.find(comm.handle) == nullptr; }
 
   // A context that no rank has offered before.

@@ -11,6 +11,9 @@ namespace {
 constexpr int kClassBits = 8;
 constexpr int kLastSerial = MPI_ERR_LASTCODE >> kClassBits;
 
+// Later releases of MPICH have more classes than its installed header, and keep each in seven bits.
+constexpr int kLastClass = 127;
+
 struct KnownErrors {
   struct Entry {
     int code = 0;
@@ -126,7 +129,7 @@ std::string string_of_class(int error_class) {
 }  // namespace
 
 int make_error_code(std::string_view call, const Error& error) {
-  if (error.error_class() > MPI_ERR_LASTCODE) return error.error_class();
+  if (error.error_class() >= MPI_ERR_LASTCODE) return error.error_class();
   KnownErrors& errors = known_errors();
   const std::lock_guard lock(errors.mutex);
   errors.last_serial = errors.last_serial % kLastSerial + 1;
@@ -142,8 +145,9 @@ int class_of_code(int code) {
     const KnownErrors::Added* added = known_errors().find_added(code);
     return added == nullptr ? -1 : added->error_class;
   }
+  if (code == MPI_ERR_LASTCODE) return code;
   const int error_class = code & ((1 << kClassBits) - 1);
-  return code < 0 || error_class > MPICH_ERR_LAST_CLASS ? -1 : error_class;
+  return code < 0 || error_class > kLastClass ? -1 : error_class;
 }
 
 std::string string_of_code(int code) {

@@ -8,7 +8,8 @@ from .model import Chapter, Row, Style, bindings, unsupported
 BUFFER_ERRORS = ["BUFFER", "COUNT", "TYPE"]
 # A check that neither this nor a chapter lists raises MPI_ERR_ARG.
 ERRORS_OF_CHECK: dict[str, list[str]] = {
-    "": [], "comm": ["COMM"], "other_comm": ["COMM"], "type": ["TYPE"],
+    "": [], "comm": ["COMM"], "any_comm": ["COMM"], "other_comm": ["COMM"],
+    "type": ["TYPE"],
     "reduction": ["OP", "TYPE"], "destination": ["RANK"], "source": ["RANK"],
     "tag": ["TAG"], "tag_or_any": ["TAG"],
     "request": ["REQUEST"], "requests": ["REQUEST", "COUNT"],

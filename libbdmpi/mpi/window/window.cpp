@@ -260,11 +260,11 @@ bool Window::test(CallSite site) {
 }
 
 void Window::lock(CallSite site, Gate kind, int target, int assertions) {
-  begin_epoch(Epoch::kLocks);
   if (target == MPI_PROC_NULL) {
-    ++locks_;
+    ++locks_of_nobody_;
     return;
   }
+  begin_epoch(Epoch::kLocks);
   Line* line = &origin_.line(target);
   if (std::exchange(line->is_open, true)) fail(MPI_ERR_RMA_SYNC, "rank ", target, " is locked already");
   ++locks_;
@@ -301,12 +301,16 @@ void Window::release(CallSite site, Lines lines) {
 }
 
 void Window::unlock(CallSite site, int target) {
-  Line* line = target == MPI_PROC_NULL ? nullptr : &origin_.line(target);
-  if (epoch_ != Epoch::kLocks || (line != nullptr && !line->is_open)) {
+  if (target == MPI_PROC_NULL) {
+    locks_of_nobody_ = std::max(locks_of_nobody_ - 1, 0);
+    return;
+  }
+  Line* line = &origin_.line(target);
+  if (epoch_ != Epoch::kLocks || !line->is_open) {
     fail(MPI_ERR_RMA_SYNC, "rank ", target, " has not been locked with Win_lock");
   }
   if (--locks_ == 0) epoch_ = Epoch::kNone;
-  if (line != nullptr) release(site, {&line, 1});
+  release(site, {&line, 1});
 }
 
 void Window::unlock_all(CallSite site) {
@@ -316,14 +320,14 @@ void Window::unlock_all(CallSite site) {
 }
 
 void Window::expect_passive() const {
-  if (epoch_ != Epoch::kLocks && epoch_ != Epoch::kLockAll) {
+  if (epoch_ != Epoch::kLocks && epoch_ != Epoch::kLockAll && locks_of_nobody_ == 0) {
     fail(MPI_ERR_RMA_SYNC, "no rank is locked: call Win_lock or Win_lock_all first");
   }
 }
 
 void Window::flush(CallSite site, int target, bool remote) {
-  expect_passive();
   if (target == MPI_PROC_NULL) return;
+  expect_passive();
   Line* line = &open_line(target);
   settle(site, {&line, 1}, remote);
   remote || is_at_hand(target) ? sync(site) : runtime_.yield_if_backlogged(site);

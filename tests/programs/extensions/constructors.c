@@ -118,6 +118,20 @@ static MPI_Comm evens_and_odds(void) {
   return inter;
 }
 
+/* MPICH 5 has MPI_COMM_TYPE_RESOURCE_GUIDED as 4. */
+static void split_by_resource(void) {
+  MPI_Info info;
+  MPI_Comm node;
+  int likeness = -1;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "mpi_hw_resource_type", "mpi_shared_memory");
+  MPI_Comm_split_type(WORLD, 4, 0, info, &node);
+  MPI_Comm_compare(node, BDMPI_COMM_NODE, &likeness);
+  CHECK(likeness == MPI_CONGRUENT);
+  MPI_Comm_free(&node);
+  MPI_Info_free(&info);
+}
+
 static void misuses(void) {
   MPI_Comm inter = evens_and_odds();
   MPI_Comm comm;
@@ -137,7 +151,9 @@ static void misuses(void) {
   CHECK(
       is_error(MPI_Intercomm_merge(WORLD, 0, &comm), MPI_ERR_COMM, "intercomm is not an intercommunicator"));
   MPI_Comm_idup(inter, &comm, &request);
-  CHECK(is_error(MPI_Comm_size(comm, &x), MPI_ERR_COMM, "not a communicator"));
+  MPI_Comm merged;
+  CHECK(is_error(BDMPI_Barrier(comm), MPI_ERR_COMM, "Comm_idup whose request has not completed"));
+  CHECK(is_error(MPI_Intercomm_merge(comm, 0, &merged), MPI_ERR_COMM, "has not completed"));
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Comm_free(&comm);
@@ -146,6 +162,7 @@ static void misuses(void) {
 }
 
 void constructors(void) {
+  split_by_resource();
   CHECK(size < 10);
   split_by_node();
   short_periodic_axes();

@@ -58,6 +58,7 @@ int main(int argc, char** argv) {
                    {"objects", objects},
                    {"invalid_arguments", invalid_arguments},
                    {"error_handlers", error_handlers},
+                   {"leniency", leniency},
                    {"groups", groups},
                    {"topologies", topologies}};
   for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; ++i) {

@@ -32,3 +32,4 @@ void files(void);
 void objects(void);
 void invalid_arguments(void);
 void error_handlers(void);
+void leniency(void);

@@ -7,6 +7,7 @@ ERRORS = {"root": ["ROOT"]} | {name: ["BUFFER", "COUNT", "TYPE"] for name in """
     exscan_result scattered_or_in_place even_scattered_or_in_place blocks
     typed_blocks blocks_or_in_place typed_blocks_or_in_place root_blocks
     outgoing typed_outgoing incoming typed_incoming""".split()}
+ERRORS["rooted_reduction"] = ["OP", "TYPE"]
 
 
 def forms(name: str, start: str, arguments: str, summary: str,
@@ -35,7 +36,8 @@ GATHERED = "recvbuf,recvcounts,displs,recvtype"
 OP = "reduction(op,datatype)"
 OPERAND = "data_or_in_place(sendbuf,count,datatype)"
 REDUCE = ("root(root) data_or_root_in_place(sendbuf,count,datatype,root) "
-          f"root_data(recvbuf,count,datatype,root) {OP}")
+          "root_data(recvbuf,count,datatype,root) "
+          "rooted_reduction(op,datatype,root)")
 TO_ROOT = f"root(root) data_or_root_in_place({SEND},root)"
 FROM_ROOT = f"data_or_root_in_place({RECV},root)"
 ROOM_TO_SPARE = "A receive count may be larger than what is sent."

@@ -52,14 +52,14 @@ ROWS = [
     Row("Status_f2c", "pointer(f_status) real_status(c_status)",
         "convert a status from Fortran", style=Style.ANY_TIME),
     Row("Pack",
-        "comm(comm) data(inbuf,incount,datatype) "
+        "any_comm(comm) data(inbuf,incount,datatype) "
         "packed(outbuf,outsize,position)", "append data to a buffer"),
     Row("Unpack",
-        "comm(comm) packed(inbuf,insize,position) "
+        "any_comm(comm) packed(inbuf,insize,position) "
         "data(outbuf,outcount,datatype)", "take data from a packed buffer",
         notes="Reading past insize raises MPI_ERR_TRUNCATE."),
     Row("Pack_size",
-        "comm(comm) length(incount) type(datatype) count_out(size)",
+        "any_comm(comm) length(incount) type(datatype) count_out(size)",
         "get the bytes that Pack appends"),
     Row("Pack_external",
         "external32(datarep) data(inbuf,incount,datatype) "
@@ -70,7 +70,8 @@ ROWS = [
         "data(outbuf,outcount,datatype)",
         "take data from a buffer in external32"),
     Row("Pack_external_size",
-        "external32(datarep) length(incount) type(datatype) count_out(size)",
+        "external32(datarep) length(incount) any_type(datatype) "
+        "count_out(size)",
         "get the bytes that Pack_external appends"),
     Row("Op_create", "pointer(user_fn) commute pointer(op)",
         "make a reduction operation from a function",

@@ -10,7 +10,7 @@ RANKS = "group(group) ints(ranks,n) pointer(newgroup)"
 RANGES = "group(group) non_negative(n) ranges pointer(newgroup)"
 
 ROWS = [
-    Row("Comm_group", "comm(comm) pointer(group)",
+    Row("Comm_group", "any_comm(comm) pointer(group)",
         "get a communicator's local group"),
     Row("Comm_remote_group", "intercomm(comm) pointer(group)",
         "get an intercommunicator's remote group"),

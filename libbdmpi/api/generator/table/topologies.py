@@ -13,7 +13,7 @@ GRAPH = "new_graph(nnodes,indx,edges)"
 SAME_RANKS = "Ranks are never reordered."
 
 ROWS = [
-    Row("Topo_test", "comm(comm) pointer(status)",
+    Row("Topo_test", "any_comm(comm) pointer(status)",
         "get the kind of topology, or MPI_UNDEFINED"),
     Row("Dims_create", "nnodes ints_out(dims,ndims)",
         "choose the sizes of a grid that are still 0",
