@@ -53,15 +53,7 @@ Started start_send(Call& call, SendMode mode, const Comm& comm, const Buffer& da
   header.tag = tag;
   header.kind = mpi::kPointToPoint;
   if (mode == SendMode::kBuffered) check_attached(runtime, data.bytes());
-  trace::Recorder* recorder = runtime.client.recorder();
-  if (recorder == nullptr) return post(runtime, mode, header, data, {});
-
-  header.stamped = true;
-  const trace::Stamp stamp =
-      recorder->begin_send(static_cast<uint64_t>(call.site), header.destination, data.bytes());
-  Started request = post(runtime, mode, header, data, std::as_bytes(std::span(&stamp, 1)));
-  recorder->end_send(stamp, header.destination, runtime.matcher.queued());
-  return request;
+  return post_message(call, mode, header, data);
 }
 
 // What a probe has found. The header is a copy, because another thread may receive the message.
@@ -120,6 +112,19 @@ Ref take_set_aside(Call& call, MPI_Message& handle) {
 }
 
 }  // namespace
+
+Started post_message(Call& call, SendMode mode, MessageHeader header, const Buffer& data) {
+  mpi::Runtime& runtime = call.runtime();
+  trace::Recorder* recorder = runtime.client.recorder();
+  if (recorder == nullptr) return post(runtime, mode, header, data, {});
+
+  header.stamped = true;
+  const trace::Stamp stamp =
+      recorder->begin_send(static_cast<uint64_t>(call.site), header.destination, data.bytes());
+  Started request = post(runtime, mode, header, data, std::as_bytes(std::span(&stamp, 1)));
+  recorder->end_send(stamp, header.destination, runtime.matcher.queued());
+  return request;
+}
 
 void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag) {
   const Started request = start_send(call, mode, comm, data, destination, tag);

@@ -19,6 +19,8 @@ class Persistent final : public mpi::Request {
     active = true;
   }
 
+  mpi::Request* started() { return started_.get(); }
+
   uint64_t needed() override { return started_ ? started_->needed() : 0; }
   mpi::Awaited awaited() override { return started_ ? started_->awaited() : mpi::Awaited{}; }
   void cancel() override {
@@ -131,6 +133,13 @@ void start_one(Call& call, MPI_Request handle, int index) {
 
 MPI_Request hand_out_persistent(Call& call, Starter starter) {
   return hand_out(call, std::unique_ptr<mpi::Request>(std::make_unique<Persistent>(std::move(starter))));
+}
+
+mpi::Request* started_round(Call& call, check::Handle handle) {
+  auto* request = find<Persistent>(call, handle.value);
+  if (request == nullptr) mpi::fail(MPI_ERR_REQUEST, handle.name, " is not a persistent request");
+  call.blame(request->owner);
+  return request->started();
 }
 
 MPI_Request check::request_value(Call& call, Handle handle) {

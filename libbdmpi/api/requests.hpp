@@ -15,6 +15,10 @@ using Starter = std::function<std::unique_ptr<mpi::Request>(Call&)>;
 // Gives the program a handle to an inactive persistent request on the call's communicator.
 MPI_Request hand_out_persistent(Call& call, Starter starter);
 
+// What the latest Start of a persistent request made, or null if that is over. Errors go to the request's
+// communicator from here on. Throws Error for any other request.
+mpi::Request* started_round(Call& call, check::Handle handle);
+
 namespace check {
 
 // As `request`, for a handle that is passed by value.

@@ -10,7 +10,7 @@ namespace bdmpi::mpi {
 namespace {
 
 const Comm* comm_with(uint64_t context) {
-  context &= ~(kCreateGroupChannel | kIntercommChannel);
+  context &= ~(kCreateGroupChannel | kIntercommChannel | kPartitionChannel);
   for (const Comm& comm : Comm::all_open()) {
     if (comm.context == context) return &comm;
   }

@@ -13,9 +13,10 @@
 
 namespace bdmpi::mpi {
 
-// Set in a communicator's context for the point-to-point messages of these two constructors.
+// Set in a communicator's context for the point-to-point messages of these constructors.
 inline constexpr uint64_t kCreateGroupChannel = uint64_t{1} << 63U;
 inline constexpr uint64_t kIntercommChannel = uint64_t{1} << 62U;
+inline constexpr uint64_t kPartitionChannel = uint64_t{1} << 61U;
 
 struct Offer {
   int color;  // MPI_UNDEFINED to join nothing.

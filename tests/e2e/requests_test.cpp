@@ -9,8 +9,8 @@ namespace {
 
 // "threads" comes last: that makes the program ask for MPI_THREAD_MULTIPLE.
 Args portable() {
-  return {"send_modes",         "synchronous",    "persistent", "get_status",
-          "cancelled_receives", "matched_probes", "generalized"};
+  return {"send_modes",         "synchronous",    "persistent",  "get_status",
+          "cancelled_receives", "matched_probes", "generalized", "partitions"};
 }
 
 void expect_passed(const Result& result, const Args& scenarios) {
@@ -23,9 +23,10 @@ TEST(Requests, ScenariosHoldUnderMpich) {
   expect_passed(mpich_mpiexec(2, Args{mpich_program("requests"), "0"} + scenarios).run(), scenarios);
 }
 
-// MPICH 4.0.2 cannot cancel a send, and words its errors otherwise.
+// MPICH 4.0.2 cannot cancel a send, holds partitions back until all are ready, and words its errors
+// otherwise.
 TEST(Requests, WorkInEveryLayout) {
-  const Args single = portable() + Args{"cancelled_sends", "misuse"};
+  const Args single = portable() + Args{"cancelled_sends", "partition_details", "misuse"};
   for (const Args& scenarios : {single, single + Args{"threads"}}) {
     for (const Args& layout : {Args{"-ns", "3"}, Args{"-ns", "2", "-nr", "2", "-im", "0", "-sm", "4K"},
                                Args{"-np", "2", "-ns", "2"}}) {

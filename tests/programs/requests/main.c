@@ -58,6 +58,8 @@ int main(int argc, char** argv) {
                    {"cancelled_sends", cancelled_sends},
                    {"matched_probes", matched_probes},
                    {"generalized", generalized},
+                   {"partitions", partitions},
+                   {"partition_details", partition_details},
                    {"misuse", misuse},
                    {"threads", threads}};
   const int level = strcmp(argv[argc - 1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;

@@ -26,5 +26,8 @@ void cancelled_receives(void);
 void cancelled_sends(void);
 void matched_probes(void);
 void generalized(void);
+void partitions(void);
+void partition_details(void);
+void partitions_from_a_thread(void);
 void misuse(void);
 void threads(void);

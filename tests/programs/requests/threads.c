@@ -56,6 +56,7 @@ static void* end_requests(void* pair) {
 }
 
 void threads(void) {
+  partitions_from_a_thread();
   pthread_t workers[kThreads];
   if (rank == 0 || rank == last) {
     for (int i = 0; i < kThreads; ++i) pthread_create(&workers[i], NULL, rank == 0 ? feed : serve, NULL);
