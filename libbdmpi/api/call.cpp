@@ -4,7 +4,16 @@
 
 #include <cstdio>
 
+#include "libbdmpi/node/abandonment.hpp"
+
 namespace bdmpi::api {
+namespace {
+
+constexpr const char* kSpawnAdvice =
+    "; start every process with bdmpiexec (for an MPIPoolExecutor, run python -m mpi4py.futures on 2 or more "
+    "ranks)";
+
+}  // namespace
 
 void abort_job(int code, std::string_view reason) {
   if (mpi::Runtime* runtime = the_runtime.load()) runtime->client.abort(code, reason);
@@ -54,8 +63,10 @@ int unsupported(const char* name, MPI_Comm comm) {
     if (the_runtime.load() != nullptr && !is_finalized.load()) {
       call.begin();
       call.comm = call.runtime().communicators.find(comm);
+      watch_when_thread_ends(call.runtime().client, name);
     }
-    mpi::fail(MPI_ERR_UNSUPPORTED_OPERATION, "BDMPI does not implement this call");
+    mpi::fail(MPI_ERR_UNSUPPORTED_OPERATION, "BDMPI does not implement this call",
+              std::string_view(name).starts_with("MPI_Comm_spawn") ? kSpawnAdvice : "");
   });
 }
 

@@ -21,7 +21,8 @@ mpi::Partitions partitions(Call& call, Pointer buffer, Arg<int> number, Count co
 
 mpi::PartitionedSend& partitioned_send(Call& call, Handle request) {
   auto* send = dynamic_cast<mpi::PartitionedSend*>(started_round(call, request));
-  if (send == nullptr) fail(MPI_ERR_REQUEST, request.name, " is not a partitioned send that has been started");
+  if (send == nullptr)
+    fail(MPI_ERR_REQUEST, request.name, " is not a partitioned send that has been started");
   return *send;
 }
 
@@ -41,8 +42,9 @@ void post(Call& call, mpi::PartitionedSend& send, int64_t partition) {
 void psend_init(Call& call, Comm& comm, const mpi::Partitions& partitions, const mpi::Info& /*hints*/,
                 MPI_Request* request) {
   const mpi::PartitionPlan plan = mpi::introduce_partitions(call.runtime(), comm, partitions);
-  *request = hand_out_persistent(
-      call, [=, &comm](Call& /*start*/) { return std::make_unique<mpi::PartitionedSend>(comm, partitions, plan); });
+  *request = hand_out_persistent(call, [=, &comm](Call& /*start*/) {
+    return std::make_unique<mpi::PartitionedSend>(comm, partitions, plan);
+  });
 }
 
 void precv_init(Call& call, Comm& comm, const mpi::Partitions& partitions, const mpi::Info& /*hints*/,

@@ -17,7 +17,8 @@ MPI_Message* message(Call& call, Arg<MPI_Message*> handle);
 namespace core {
 
 // Posts a message of the program's, and traces it. Null unless there is a receipt to wait for.
-std::unique_ptr<mpi::Request> post_message(Call& call, SendMode mode, MessageHeader header, const Buffer& data);
+std::unique_ptr<mpi::Request> post_message(Call& call, SendMode mode, MessageHeader header,
+                                           const Buffer& data);
 
 void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag);
 void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,

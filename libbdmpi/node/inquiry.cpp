@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "common/proc.hpp"
+#include "libbdmpi/node/abandonment.hpp"
 #include "libbdmpi/node/client.hpp"
 
 namespace bdmpi {
@@ -16,7 +17,8 @@ void Client::answer_inquiry(Wait& wait, uint64_t arrivals, bool polling) {
   report.turns = record_.turns;
   report.empty_polls = empty_polls_;
   report.polling = polling ? 1 : 0;
-  report.threaded = threaded_ && proc::Text("/proc/self/status").number("\nThreads:") != 1 ? 1 : 0;
+  const uint64_t alone = has_watching_thread() ? 2 : 1;
+  report.threaded = threaded_ && proc::Text("/proc/self/status").number("\nThreads:") != alone ? 1 : 0;
   wait.describe(report);
   inquiry.report = report;
   inquiry.answered = asked;

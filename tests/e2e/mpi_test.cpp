@@ -46,16 +46,15 @@ TEST_P(MpiSemantics, MatchMpich) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Scenarios, MpiSemantics,
-                         testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3},
-                                         Scenario{"truncation", 2}, Scenario{"threads", 2},
-                                         Scenario{"collectives", 5}, Scenario{"communicators", 5},
-                                         Scenario{"groups", 5}, Scenario{"topologies", 5},
-                                         Scenario{"reductions", 2}, Scenario{"datatypes", 2},
-                                         Scenario{"user_ops", 4}, Scenario{"attributes", 2},
-                                         Scenario{"files", 3}, Scenario{"objects", 2},
-                                         Scenario{"invalid_arguments", 2}, Scenario{"error_handlers", 2}),
-                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Scenarios, MpiSemantics,
+    testing::Values(Scenario{"point_to_point", 4}, Scenario{"completion", 3}, Scenario{"truncation", 2},
+                    Scenario{"threads", 2}, Scenario{"collectives", 5}, Scenario{"communicators", 5},
+                    Scenario{"groups", 5}, Scenario{"topologies", 5}, Scenario{"reductions", 2},
+                    Scenario{"datatypes", 2}, Scenario{"user_ops", 4}, Scenario{"attributes", 2},
+                    Scenario{"files", 3}, Scenario{"objects", 2}, Scenario{"invalid_arguments", 2},
+                    Scenario{"error_handlers", 2}, Scenario{"leniency", 3}),
+    [](const auto& test) { return test.param.name; });
 
 TEST(MpiErrors, NameTheCallAndTheArgument) {
   const Result result = Command({program("semantics"), "invalid_arguments"}).run();
@@ -80,6 +79,28 @@ TEST(MpiErrors, EndTheJobByDefault) {
     EXPECT_GT(result.status, 0) << result;
     EXPECT_THAT(result.err, ContainsRegex(message));
   }
+}
+
+TEST(UnsupportedCalls, EndAJobThatWaitsForTheThreadThatMadeThem) {
+  const Args job{program("lost_thread"), "waits"};
+  for (const Command& command : {Command(job), bdmpiexec(Args{"-ns", "2"} + job)}) {
+    const Result result = command.run();
+    EXPECT_EQ(result.status, 1) << result;
+    EXPECT_THAT(result.out, ContainsRegex("Unsupported operation in MPI_Comm_spawn: .* with bdmpiexec"));
+    EXPECT_THAT(result.err, HasSubstr("a thread ended after calling MPI_Comm_spawn"));
+    EXPECT_THAT(result.leftovers, IsEmpty());
+  }
+}
+
+TEST(UnsupportedCalls, LetAProgramFallBack) {
+  const Result result = bdmpiexec({"-ns", "1", program("lost_thread"), "falls_back"}).run();
+  EXPECT_EQ(result.status, 0) << result;
+}
+
+TEST(UnsupportedCalls, HideNoLaterDeadlock) {
+  const Result result = bdmpiexec({"-ns", "2", program("lost_thread"), "deadlocks"}).run();
+  EXPECT_GT(result.status, 0) << result;
+  EXPECT_THAT(result.err, HasSubstr("deadlock"));
 }
 
 void expect_mismatch(const Args& layout, const std::string& what, const std::string& message) {

@@ -32,6 +32,8 @@ section 3.
   datatype also reduces any derived from that alone, which MPICH refuses.
   `MPI_REAL16` is IEEE binary128, as in GNU Fortran. `MPI_MAX` and `MPI_MIN`
   compare unsigned types as unsigned, which MPICH 4.0.2 does not.
+- With a count of 0, a call that sends or receives accepts any buffer and any
+  datatype, as MPICH does. A reduction still checks its datatype.
 - [Datatypes](datatypes.md) and [files](files.md) have pages of their own.
 - An error's string names the call and the argument. An error that has no
   communicator goes to the handler of `MPI_COMM_SELF` if that is not the fatal
@@ -125,6 +127,8 @@ def support_table(sections: dict[str, list[Row]], header: Header) -> str:
                if not each.name.endswith("_c")]
     lines += ["## Not supported", "",
               "These, and their `_c` forms, are exported and raise "
-              "`MPI_ERR_UNSUPPORTED_OPERATION`, naming the call.", "",
+              "`MPI_ERR_UNSUPPORTED_OPERATION`, naming the call.",
+              "If a thread ends after that error and all others then wait "
+              "for ever, the job is ended with a message.", "",
               *textwrap.wrap(", ".join(missing) + ".", 110), ""]
     return "\n".join(lines)

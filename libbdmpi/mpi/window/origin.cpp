@@ -115,9 +115,10 @@ void Origin::send(Line& line, bool confirm) {
 void Origin::post(Line& line, const Buffer& tail) {
   BatchHeader header = line.next;
   header.wants_answer = header.wants_answer || header.fetched_bytes != 0;
-  const bool urgent = header.wants_answer || (!header.is_active && (is_shared_ || tail.bytes() >= kWorthWaking));
-  Writer writer(runtime_,
-                header_for(comm_, line.target, false, sizeof header + line.batch_.size() + tail.bytes(), urgent));
+  const bool urgent =
+      header.wants_answer || (!header.is_active && (is_shared_ || tail.bytes() >= kWorthWaking));
+  Writer writer(runtime_, header_for(comm_, line.target, false,
+                                     sizeof header + line.batch_.size() + tail.bytes(), urgent));
   writer.write(&header, sizeof header);
   writer.write(line.batch_.data(), line.batch_.size());
   tail.pack([&](uint64_t, const std::byte* from, uint64_t bytes) { writer.write(from, bytes); });

@@ -85,7 +85,7 @@ class Window final : public std::enable_shared_from_this<Window>, private Mailro
   bool lock_all_checks_ = false;
   bool exposed_ = false;
   int locks_ = 0;
-  int locks_of_nobody_ = 0;  // Of MPI_PROC_NULL. They conflict with no epoch.
+  int locks_of_nobody_ = 0;   // Of MPI_PROC_NULL. They conflict with no epoch.
   uint64_t bytes_ahead_ = 0;  // Of the epoch, since this rank last had to wait for its targets.
 };
 
