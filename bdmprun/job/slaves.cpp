@@ -205,6 +205,11 @@ bool Slaves::adopt(int local, int wait_status) {
   const bool is_our_child = waitid(P_PID, slave.rank_process, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
   pollfd lifeline{slave.lifeline.get(), 0, 0};
   if (!is_our_child && poll(&lifeline, 1, 0) != 0) return false;
+  if (WIFSIGNALED(wait_status) && !std::exchange(warned_of_wrappers_, true)) {
+    log_warning("the wrapper of rank " + std::to_string(rank(local)) + " was killed by " +
+                describe_signal(WTERMSIG(wait_status)) +
+                ", so what it would do after the rank is not done; " + "trap the signal there");
+  }
   slave.is_adopted = true;
   slave.process = slave.rank_process;
   locals_[slave.process] = local;

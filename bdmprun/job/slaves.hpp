@@ -130,6 +130,7 @@ class Slaves {
   std::deque<Doubt> doubts_;
   std::optional<Instant> abort_search_;
   bool any_claimed_ = false;
+  bool warned_of_wrappers_ = false;
   std::map<int, Instant> expected_;  // By signal.
   std::optional<int> left_early_for_;
 };

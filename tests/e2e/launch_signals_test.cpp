@@ -115,7 +115,10 @@ TEST_P(Signalled, AWrapperNeitherHidesItNorEndsTheCheckpoint) {
   const Result spared = run(wrapper + checkpoint("handler", SIGTERM), SIGTERM, To::kLauncher);
   expect_saved_once(spared);
   EXPECT_EQ(lines(spared.err), Args(4, "copied"));
-  expect_saved_once(run(wrapper + checkpoint("handler", SIGTERM), SIGTERM, To::kEveryProcess));
+  const Result killed = run(wrapper + checkpoint("handler", SIGTERM), SIGTERM, To::kEveryProcess);
+  expect_saved_once(killed);
+  EXPECT_THAT(killed.err,
+              HasSubstr("was killed by SIGTERM (Terminated), so what it would do after the rank"));
   expect_saved_once(run(wrapper + checkpoint("handler", SIGINT), SIGINT, To::kGroup));
 }
 
