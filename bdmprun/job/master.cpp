@@ -44,7 +44,11 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
                  }),
       relay_(loop_, output, options.prepend_rank),
       scheduler_(segment_, {.budget = plan.budget, .stats = options.stats},
-                 [this](int local, uint64_t allowance) { return slaves_.start(local, allowance); }),
+                 [this](int local, uint64_t allowance) {
+                   const pid_t pid = slaves_.start(local, allowance);
+                   signalling_.slave_started(local);
+                   return pid;
+                 }),
       witness_(setup.programs.begin()->second.command),
       slaves_(loop_, segment_, relay_, agreement_, std::move(setup),
               {.claimed = [this](int local, pid_t pid) { scheduler_.claimed(local, pid); },

@@ -28,13 +28,23 @@ Signalling::Signalling(EventLoop& loop, Segment& segment, Slaves& slaves, Witnes
       grace_(grace),
       handlers_(std::move(handlers)),
       delivery_(slaves, segment, grace),
-      witness_watch_(loop.watch(witness.fd(), EPOLLIN, [this] { hear_witness(); })) {}
+      witness_watch_(loop.watch(witness.fd(), EPOLLIN, [this] { hear_witness(Clock::now()); })) {}
 
 void Signalling::heard(const Signals::Arrival& arrival) {
   if (arrival.at_once) return handlers_.end(judge_signal(arrival.signal));
   expect(arrival.signal, Clock::now());
   if (node_ != 0) return tell(0, Kind::kHeard, arrival.signal);
   request(arrival.signal, arrival.relayed ? kFromLauncher : 0);
+}
+
+void Signalling::slave_started(int local) {
+  const Instant born = slaves_.life(local).born_at.value_or(Clock::now());
+  if (witness_.is_busy()) {
+    for (const int signal : {SIGTERM, SIGINT, SIGUSR1, SIGUSR2}) {
+      if (witness_.holds(signal)) unreported_since_.emplace(signal, born);
+    }
+  }
+  hear_witness(born);
 }
 
 void Signalling::receive(int from, std::string_view note) {
@@ -125,7 +135,7 @@ void Signalling::begin_grace(int signal, Instant now) {
   deadline_ = now + grace_;
 }
 
-void Signalling::hear_witness() {
+void Signalling::hear_witness(Instant no_later_than) {
   std::vector<int> signals;
   try {
     if (witness_watch_) signals = witness_.take();
@@ -133,16 +143,18 @@ void Signalling::hear_witness() {
     witness_watch_.reset();
     throw;
   }
-  const Instant now = Clock::now();
   for (const int signal : signals) {
     if (!is_for_ranks(signal)) continue;
     std::deque<Instant>& times = witnessed_[signal];
-    if (times.empty() || now - times.back() >= SignalMerger::kStutter) times.push_back(now);
+    const auto earlier = unreported_since_.extract(signal);
+    const Instant sent = earlier ? earlier.mapped() : no_later_than;
+    if (times.empty() || sent - times.back() >= SignalMerger::kStutter) times.push_back(sent);
   }
 }
 
 void Signalling::carry_out(const Note& order, Instant now) {
-  hear_witness();
+  hear_witness(now);
+  unreported_since_.erase(order.signal);
   std::deque<Instant>& times = witnessed_[order.signal];
   std::erase_if(times, [&](Instant time) { return now - time > SignalMerger::kLongestWay; });
   std::optional<Instant> sent_to_all;

@@ -33,6 +33,9 @@ class Signalling {
   // This master has been sent a signal.
   void heard(const Signals::Arrival& arrival);
 
+  // Call as soon as a slave has started, since it has missed what was sent before.
+  void slave_started(int local);
+
   // Throws std::runtime_error if the note is malformed.
   void receive(int from, std::string_view note);
 
@@ -68,7 +71,7 @@ class Signalling {
   void conclude_unhandled(int signal);
   void expect(int signal, Instant now);
   void begin_grace(int signal, Instant now);
-  void hear_witness();
+  void hear_witness(Instant no_later_than);
   void carry_out(const Note& order, Instant now);
 
   int node_;
@@ -80,6 +83,7 @@ class Signalling {
   Delivery delivery_;
   EventLoop::Watch witness_watch_;
   std::map<int, std::deque<Instant>> witnessed_;  // By signal; those that no order has been matched with.
+  std::map<int, Instant> unreported_since_;       // By signal; the witness had it then.
   std::deque<Order> orders_;
   std::optional<int> ending_for_;
   std::optional<Instant> deadline_;

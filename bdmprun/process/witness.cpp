@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "bdmprun/process/environment.hpp"
+#include "bdmprun/process/handlers.hpp"
 #include "bdmprun/process/preload.hpp"
 #include "bdmprun/process/spawn.hpp"
 #include "common/proc.hpp"
@@ -45,9 +46,11 @@ std::vector<int> Witness::take() {
   return {bytes.begin(), bytes.begin() + std::max<ssize_t>(got, 0)};
 }
 
+bool Witness::holds(int signal) const { return is_pending(pid_, signal); }
+
 bool Witness::is_busy() const {
   const char state = proc::state_of(pid_, pid_);
-  return state == 'R' || state == 'D';
+  return state == 'R' || state == 'D' || state == 'T';
 }
 
 }  // namespace bdmpi

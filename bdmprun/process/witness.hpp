@@ -27,6 +27,9 @@ class Witness {
   // The signals that it has been sent since the last call. Throws std::runtime_error if it has been killed.
   std::vector<int> take();
 
+  // Whether it has been sent the signal. If not, any earlier one is ready for `take`.
+  bool holds(int signal) const;
+
   // It may have a signal that it has yet to report.
   bool is_busy() const;
 

@@ -1,6 +1,9 @@
 /* signal-witness: writes a byte with the number of each signal that it is sent. See process/witness.hpp. */
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 int main(int argc, char** argv) {
@@ -9,9 +12,20 @@ int main(int argc, char** argv) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, NULL);
-  for (;;) {
-    const int number = sigwaitinfo(&all, NULL);
-    const unsigned char byte = (unsigned char)number;
-    if (number > 0 && write(STDOUT_FILENO, &byte, 1) != 1) return 1;
+  struct pollfd any = {signalfd(-1, &all, 0), POLLIN, 0};
+  while (any.fd >= 0 && (poll(&any, 1, -1) > 0 || errno == EINTR)) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (int number = 1; number < NSIG; ++number) {
+      if (sigismember(&pending, number) != 1) continue;
+      /* It is taken only afterwards, so that the master can always find it in one place or the other. */
+      const unsigned char byte = (unsigned char)number;
+      if (write(STDOUT_FILENO, &byte, 1) != 1) return 1;
+      sigset_t one;
+      sigemptyset(&one);
+      sigaddset(&one, number);
+      sigtimedwait(&one, NULL, &(struct timespec){0, 0});
+    }
   }
+  return 1;
 }

@@ -177,6 +177,20 @@ TEST_P(Signalled, WithNoHandlerSigusr1ReportsEvenBehindAnExitTrap) {
   expect_saved_once(process.wait());
 }
 
+TEST(SignalledOnABusyHost, RanksThatStartBeforeTheWitnessHasRunGetItToo) {
+  Process process(
+      bdmpiexec(Args{"-ns", "4"} + checkpoint("early", SIGTERM)).timeout(std::chrono::seconds(50)));
+  ASSERT_TRUE(process.wait_for_output("ready\n")) << process.err();
+  const pid_t witness = process.processes("signal-witness").at(0);
+  kill(witness, SIGSTOP);
+  process.signal_group(SIGTERM);
+  ASSERT_TRUE(process.wait_for_output("ready\n", 2)) << process.err();
+  kill(witness, SIGCONT);
+  const Result result = process.wait();
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_EQ(saved(result), Args(4, "saved 1"));
+}
+
 TEST(SignalledOnOtherHosts, HydrasProxiesOutliveIt) {
   const TempDir folder;
   // Like a real remote shell, it passes on no signal settings.
