@@ -82,9 +82,11 @@ chmod 1777 "$folder"
 
 found=$(findmnt -no FSTYPE --target "$folder" | tail -1)
 [[ $found == "$type" ]] || die "$folder is on $found, not on $type"
-large=$(python3 -B "$here/has_large_folios.py" "$folder")
-[[ $kind != small-pages || $large == no ]] || die "this kernel gives even that ext4 large folios"
-echo "${0##*/}: $type on Linux $(uname -r); large folios: $large" >&2
+if [[ $kind == small-pages ]]; then
+  large=$(python3 -B "$here/has_large_folios.py" "$folder")
+  [[ $large == no ]] || die "this kernel gives even that ext4 large folios"
+fi
+echo "${0##*/}: $kind on Linux $(uname -r)" >&2
 
 # This shell stays as the namespace's first process, which signals treat differently.
 TMPDIR=$folder "${command[@]}"
