@@ -1,8 +1,10 @@
 #include "common/sys.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/futex.h>
 #include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -15,13 +17,39 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "common/scratch_folder.hpp"
+
 namespace bdmpi::sys {
+namespace {
+
+// On btrfs, space that was set aside serves only the first write of a page, unless the file is marked while
+// it is empty. Other file systems refuse the mark and do not need it.
+void forbid_copy_on_write(int fd) {
+  int flags = 0;
+  if (ioctl(fd, FS_IOC_GETFLAGS, &flags) != 0) return;
+  // These come from the folder, and must go in a step of their own.
+  if (constexpr int kCompression = FS_COMPR_FL | FS_NOCOMP_FL; (flags & kCompression) != 0) {
+    flags &= ~kCompression;
+    ioctl(fd, FS_IOC_SETFLAGS, &flags);
+  }
+  flags |= FS_NOCOW_FL;
+  ioctl(fd, FS_IOC_SETFLAGS, &flags);
+}
+
+bool can_page_to(const char* folder) {
+  const Fd file = open_nameless(folder);
+  return file && lacks_for_paging(file.get()).empty();
+}
+
+}  // namespace
 
 int write_back(int fd, uint64_t offset, uint64_t bytes) {
   constexpr unsigned kAll = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
   if (!is_on_overlay(fd)) {
-    const int result = sync_file_range(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes), kAll);
-    if (result == 0 || errno != ENOSYS) return result == 0 || errno == EINTR ? 0 : errno;
+    do {
+      if (sync_file_range(fd, static_cast<off_t>(offset), static_cast<off_t>(bytes), kAll) == 0) return 0;
+    } while (errno == EINTR);
+    if (errno != ENOSYS) return errno;
   }
   const uint64_t start = round_down(offset, kPageBytes);
   const uint64_t length = offset + bytes - start;
@@ -83,13 +111,19 @@ void futex_wake_all(const std::atomic<uint32_t>& word) { syscall(SYS_futex, &wor
 
 Fd open_nameless(const char* folder) {
   Fd file(open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (file) forbid_copy_on_write(file.get());
   if (file || errno != EOPNOTSUPP) return file;
 
   // Network file systems lack O_TMPFILE, so there the file has a name for an instant.
   std::array<char, PATH_MAX> path{};
   std::snprintf(path.data(), path.size(), "%s/bdmpi.XXXXXX", folder);
   file.reset(mkostemp(path.data(), O_CLOEXEC));
-  if (file) unlink(path.data());
+  if (!file) return file;
+  forbid_copy_on_write(file.get());
+  if (unlink(path.data()) == 0) return file;
+  const int error = errno;  // The job's data would outlive it.
+  file.reset();
+  errno = error;
   return file;
 }
 
@@ -99,8 +133,10 @@ bool is_in_ram(const char* folder) {
 }
 
 std::string default_scratch_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && access(folder, W_OK) == 0 && !is_in_ram(folder) ? folder : "/var/tmp";
+  for (const char* folder : std::to_array<const char*>({std::getenv("TMPDIR"), "/var/tmp", "/tmp"})) {
+    if (folder != nullptr && !is_in_ram(folder) && can_page_to(folder)) return folder;
+  }
+  return "/var/tmp";
 }
 
 }  // namespace bdmpi::sys

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "bdmprun/text/values.hpp"
+#include "common/scratch_folder.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi {
@@ -32,9 +33,14 @@ bool is_on_network(const std::string& folder) {
 std::optional<std::string> check_scratch_folder(const std::string& folder) {
   const std::string subject = "scratch folder " + folder;
   const std::string advice = "; pass -wd with a folder on a local disk";
-  if (!sys::open_nameless(folder.c_str())) {
+  const sys::Fd file = sys::open_nameless(folder.c_str());
+  if (!file) {
     const std::string reason = std::generic_category().message(errno);
     throw UsageError("cannot use " + subject + ": " + reason + advice);
+  }
+  if (const std::string lacks = lacks_for_paging(file.get()); !lacks.empty()) {
+    throw UsageError("cannot use " + subject + ": its file system lacks " + lacks + ", which paging needs" +
+                     advice + ", such as ext4, XFS or btrfs");
   }
   if (sys::is_in_ram(folder.c_str())) return subject + " is in RAM, so paging to it frees nothing" + advice;
   if (is_on_network(folder)) return subject + " is on the network, so paging will be slow" + advice;

@@ -6,7 +6,7 @@
 
 namespace bdmpi {
 
-// Throws UsageError when files cannot be made there. Returns a warning when it is a poor place for them.
+// Throws UsageError when ranks cannot be paged there. Returns a warning when it is a poor place for that.
 std::optional<std::string> check_scratch_folder(const std::string& folder);
 
 }  // namespace bdmpi

@@ -15,6 +15,7 @@
 #include <system_error>
 #include <vector>
 
+#include "common/scratch_folder.hpp"
 #include "common/segment.hpp"
 
 namespace bdmpi {
@@ -23,17 +24,6 @@ namespace {
 // An extent's word is kFree, or kClosing plus its users.
 constexpr uint32_t kFree = 0;
 constexpr uint32_t kClosing = 1;
-
-// A std::system_error whose text is all our own.
-class SpillError : public std::system_error {
- public:
-  SpillError(int error, const std::string& text)
-      : std::system_error(error, std::generic_category()), text_(text) {}
-  const char* what() const noexcept override { return text_.what(); }
-
- private:
-  std::runtime_error text_;
-};
 
 off_t to_off(uint64_t value) { return static_cast<off_t>(value); }
 uint64_t bytes_of(uint64_t page_bits) { return static_cast<uint64_t>(std::popcount(page_bits)) * kPageBytes; }
@@ -86,8 +76,8 @@ uint64_t SpillFile::claim(uint64_t bytes) const {
     }
     for (; taken > 0; --taken) leave((first + taken - 1) * kSpillExtentBytes);
   }
-  throw SpillError(EFBIG, "no room for a message of " + format_bytes(bytes) + ": a node buffers at most " +
-                              format_bytes(kMaxSpillBytes) + "; receive sooner or use more nodes");
+  throw ScratchError(EFBIG, "no room for a message of " + format_bytes(bytes) + ": a node buffers at most " +
+                                format_bytes(kMaxSpillBytes) + "; receive sooner or use more nodes");
 }
 
 bool SpillFile::join(uint64_t offset) const {
@@ -143,7 +133,12 @@ void SpillFile::read(SpillRange range, std::byte* data) const {
   }
 }
 
-// Where holes cannot be punched, the space is simply written over when the extent is used again.
+void SpillFile::check_write_back() const {
+  if (const int error = take_write_back_error(fd_)) fail(error, "write back", 0);
+}
+
+// Nothing counts on a hole reading as zeros, so after a failure the space is just written over when the
+// extent is used again. A write-back that fails in here is still reported to the next call that asks.
 void SpillFile::punch(SpillRange range) const {
   range = whole_pages(range);
   constexpr int kMode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
@@ -196,6 +191,7 @@ void SpillFile::start_reading(SpillRange range) const {
 }
 
 void SpillFile::start_writing(SpillRange range) const {
+  // Without waiting, this does not use up the report of a failure.
   sync_file_range(fd_, to_off(range.offset), to_off(range.bytes), SYNC_FILE_RANGE_WRITE);
 }
 
@@ -229,16 +225,16 @@ void SpillFile::evict_joined(SpillRange range) const {
 void SpillFile::check_size_limit(uint64_t end) const {
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || end <= limit.rlim_cur) return;
-  throw SpillError(EFBIG, std::string("the spill file in scratch folder ") + folder_ +
-                              " would pass the file size limit of " + format_bytes(limit.rlim_cur) +
-                              "; raise it with ulimit -f");
+  throw ScratchError(EFBIG, std::string("the spill file in scratch folder ") + folder_ +
+                                " would pass the file size limit of " + format_bytes(limit.rlim_cur) +
+                                "; raise it with ulimit -f");
 }
 
 void SpillFile::fail(int error, const char* action, uint64_t needed) const {
   const std::string folder = std::string("scratch folder ") + folder_;
   if (error == ENOSPC || error == EDQUOT) {
-    throw SpillError(error, folder + " is full (a message needs " + format_bytes(needed) +
-                                " more); free space or pass -wd");
+    const std::string need = needed == 0 ? "" : " (a message needs " + format_bytes(needed) + " more)";
+    throw ScratchError(error, folder + " is full" + need + "; free space or pass -wd");
   }
   throw std::system_error(error, std::generic_category(),
                           std::string("cannot ") + action + " the spill file in " + folder);

@@ -41,6 +41,10 @@ class SpillFile {
   void write(SpillRange range, const std::byte* data, uint64_t needed) const;
   void read(SpillRange range, std::byte* data) const;
 
+  // Throws if the kernel has failed to write some of the file, so that what was read may be wrong. Slow on
+  // overlayfs.
+  void check_write_back() const;
+
   // The calls below act on every page that the range touches.
 
   // Frees its disk space and page cache.

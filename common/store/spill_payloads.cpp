@@ -54,6 +54,7 @@ void SpillPayloads::read(SpillRange range, std::byte* data) {
     if (file_.count_cached(piece)) behind_.passed(piece);
     at = piece.end();
   }
+  if (checks_reads_) file_.check_write_back();
 }
 
 }  // namespace bdmpi

@@ -6,13 +6,15 @@
 
 #include "common/store/spill_cache.hpp"
 #include "common/store/spill_file.hpp"
+#include "common/sys.hpp"
 
 namespace bdmpi {
 
 // A payload takes a run of extents, or whole pages of a shared one.
 class SpillPayloads {
  public:
-  SpillPayloads(const SpillFile& file, DropBehind& behind) : file_(file), behind_(behind), open_(file) {}
+  SpillPayloads(const SpillFile& file, DropBehind& behind)
+      : file_(file), behind_(behind), open_(file), checks_reads_(!sys::is_on_overlay(file.fd())) {}
 
   SpillRange allocate(uint64_t bytes);
   void free(SpillRange payload);
@@ -27,6 +29,7 @@ class SpillPayloads {
   const SpillFile& file_;
   DropBehind& behind_;
   OpenExtent open_;
+  bool checks_reads_;  // For a failed write-back. That is too slow on overlayfs.
 };
 
 }  // namespace bdmpi

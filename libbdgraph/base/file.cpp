@@ -51,7 +51,9 @@ File File::nameless(const std::string& folder) {
     std::string path = folder + "/.bdgraph.XXXXXX";
     fd = mkostemp(path.data(), O_CLOEXEC);
     if (fd < 0) fail_with_errno("cannot make " + name);
-    unlink(path.c_str());
+    File file(fd, name);
+    if (unlink(path.c_str()) != 0) fail_with_errno("cannot remove " + path);
+    return file;
   }
   return {fd, name};
 }

@@ -24,14 +24,17 @@ class NewFile {
   void commit();
 
  private:
-  bool is_taken() const;
-  [[noreturn]] void refuse() const;
-
   std::string path_;       // With links resolved. Empty for a stream.
   std::string temporary_;  // The file's name for now, if it has one.
   IfPresent if_present_;
   File file_;
 };
+
+// Returns once the disk has a file or a folder.
+void sync_by_name(const std::string& path);
+
+// For the end of a command: throws if anything that it printed with stdio was lost.
+void flush_standard_output();
 
 // Throws if `output` is the very file `input`.
 void check_distinct(const std::string& input, const std::string& output);

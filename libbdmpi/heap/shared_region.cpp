@@ -9,7 +9,9 @@
 #include <cerrno>
 #include <string>
 
+#include "common/scratch_folder.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
+#include "libbdmpi/heap/space.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -20,6 +22,14 @@ bool within_file_limit(uint64_t bytes) {
   getrlimit(RLIMIT_FSIZE, &limit);
   errno = EFBIG;
   return bytes <= limit.rlim_cur;
+}
+
+// A caller could do nothing about it: the window's contents are gone, or cannot be changed.
+void end_job_on(int error) {
+  if (error == 0) return;
+  MasterLine& master = Space::get().master;
+  master.fail("%s",
+              describe_scratch_error(error, "write back a shared window", master.scratch_folder()).c_str());
 }
 
 }  // namespace
@@ -44,8 +54,11 @@ SharedRegion::SharedRegion(Segment& segment, int local, uint64_t bytes) {
     // Space is set aside now, since a store to a full disk would be SIGBUS.
     if (!file_ || !within_file_limit(bytes) ||
         (errno = posix_fallocate(file_.get(), 0, static_cast<off_t>(bytes))) != 0) {
-      sys::throw_errno("cannot take " + size + " in scratch folder " + folder + " (see -wd)");
+      const int error = errno;
+      throw ScratchError(error,
+                         describe_scratch_error(error, "take " + size + " for a shared window", folder));
     }
+    on_disk_ = true;
   }
   map(bytes);
   charged_to_ = &segment;
@@ -53,7 +66,8 @@ SharedRegion::SharedRegion(Segment& segment, int local, uint64_t bytes) {
   segment.wake_master();
 }
 
-SharedRegion::SharedRegion(const Ticket& ticket, uint64_t bytes) : quota_(ticket.quota) {
+SharedRegion::SharedRegion(const Ticket& ticket, uint64_t bytes)
+    : quota_(ticket.quota), on_disk_(ticket.on_disk) {
   const std::string path = "/proc/" + std::to_string(ticket.process) + "/fd/" + std::to_string(ticket.fd);
   file_ = sys::Fd(open(path.c_str(), O_RDWR | O_CLOEXEC));
   if (!file_) sys::throw_errno("cannot open the first rank's shared memory, " + path);
@@ -61,30 +75,33 @@ SharedRegion::SharedRegion(const Ticket& ticket, uint64_t bytes) : quota_(ticket
 }
 
 SharedRegion::~SharedRegion() {
+  check_write_back();
   if (charged_to_ != nullptr) charged_to_->node().shared_region_bytes -= quota_;
   SharedRegion** link = &first_paged;
   while (*link != nullptr && *link != this) link = &(*link)->next_paged_;
   if (*link == this) *link = next_paged_;
 }
 
-SharedRegion::Ticket SharedRegion::ticket() const { return {getpid(), file_.get(), quota_}; }
+SharedRegion::Ticket SharedRegion::ticket() const { return {getpid(), file_.get(), quota_, on_disk_}; }
 
 void SharedRegion::map(uint64_t bytes) {
   // Huge pages need the alignment. The kernel gives it to shared memory only where it uses them by itself.
   const bool is_large = bytes >= 2 * kExtentBytes;
   mapping_ = sys::Mapping(file_.get(), 0, bytes, is_large ? kExtentBytes : kPageBytes);
   if (is_large) sys::raw_madvise(mapping_.data(), bytes, MADV_HUGEPAGE);
-  if (bytes > quota_) next_paged_ = std::exchange(first_paged, this);
+  if (is_paged()) next_paged_ = std::exchange(first_paged, this);
 }
 
 // It keeps the lowest extents. Ranks sweep, so keeping the same ones saves more than keeping the latest.
 void SharedRegion::trim() {
-  if (count_faults() == faults_) return;
+  if (const long faults = count_faults(); std::exchange(faults_, faults) == faults) return;
+  if (is_starved_of_space(file_.get())) end_job_on(ENOSPC);
+  if (mapping_.size() <= quota_) return;
   sys::raw_madvise(mapping_.data(), mapping_.size(), MADV_DONTNEED);
   uint64_t kept = 0;
   for (uint64_t offset = 0; offset < mapping_.size(); offset += kExtentBytes) {
     if (kept + kExtentBytes > quota_) {
-      sys::drop_cache(file_.get(), offset, mapping_.size() - offset);
+      end_job_on(sys::drop_cache(file_.get(), offset, mapping_.size() - offset));
       break;
     }
     std::array<unsigned char, kExtentBytes / kPageBytes> resident{};
@@ -92,6 +109,16 @@ void SharedRegion::trim() {
     for (const unsigned char page : resident) kept += (page & 1U) * kPageBytes;
   }
   faults_ = count_faults();
+}
+
+// A forked child shares the open file, and would use up the one report.
+void SharedRegion::check_write_back() const {
+  if (on_disk_ && getpid() == process_) end_job_on(take_write_back_error(file_.get()));
+}
+
+void SharedRegion::check_all() {
+  for (const SharedRegion* region = first_paged; region != nullptr; region = region->next_paged_)
+    region->check_write_back();
 }
 
 }  // namespace bdmpi::heap

@@ -3,6 +3,8 @@
 // turns.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdint>
 
 #include "common/segment.hpp"
@@ -10,7 +12,8 @@
 
 namespace bdmpi::heap {
 
-// Calls need the library's lock. The constructors throw std::system_error.
+// Calls need the library's lock. The constructors throw std::system_error. If the disk loses some of a
+// region, the job ends: at the next trim, or else when the region or the process does.
 class SharedRegion {
  public:
   // What the other ranks need in order to join, for as long as the creator's region lives.
@@ -18,6 +21,7 @@ class SharedRegion {
     int32_t process = 0;
     int32_t fd = -1;
     uint64_t quota = 0;
+    bool on_disk = false;
   };
 
   SharedRegion(Segment& segment, int local, uint64_t bytes);
@@ -27,9 +31,9 @@ class SharedRegion {
   ~SharedRegion();
 
   Ticket ticket() const;
-  // Once all have joined, only a region that is trimmed needs its descriptor.
+  // Once all have joined, only a region that is trimmed or on disk needs its descriptor.
   void end_joining() {
-    if (mapping_.size() <= quota_) file_.reset();
+    if (!is_paged()) file_.reset();
   }
   std::byte* data() const { return mapping_.data(); }
 
@@ -39,13 +43,18 @@ class SharedRegion {
   }
 
  private:
+  bool is_paged() const { return on_disk_ || mapping_.size() > quota_; }
   void map(uint64_t bytes);
   void trim();
+  void check_write_back() const;
+  [[gnu::destructor]] static void check_all();
 
   static inline SharedRegion* first_paged = nullptr;
 
   Segment* charged_to_ = nullptr;
   uint64_t quota_ = 0;
+  bool on_disk_ = false;
+  pid_t process_ = getpid();
   sys::Fd file_;
   sys::Mapping mapping_;
   SharedRegion* next_paged_ = nullptr;

@@ -38,6 +38,7 @@ Result succeed(const Command& command) {
 void expect_refusal(const Command& command, const std::string& pattern) {
   const Result result = command.run();
   EXPECT_GT(result.status, 0) << result;
+  EXPECT_LT(result.status, 128) << result;
   EXPECT_THAT(result.err, ContainsRegex(pattern)) << result;
   EXPECT_THAT(result.leftovers, IsEmpty());
 }
@@ -89,8 +90,23 @@ TEST(Scratch, ThatFailsEndsTheJob) {
   }
 }
 
-TEST(Scratch, ThatCannotPunchHolesIsNotPagedTo) {
-  expect_refusal(refusing("punch", paging_job()), "rank [0-9] .*scratch folder .*not supported");
+TEST(Scratch, ThatLacksWhatPagingNeedsIsRefusedAtOnce) {
+  const Args job{tool("bdmpiexec"), "-ns", "2", "-wd", "/var/tmp", "sh", "-c", "echo started >&2"};
+  const std::string start = "^bdmprun: node 0: cannot use scratch folder /var/tmp: its file system lacks ";
+  const std::string end = ", which paging needs; pass -wd [^\n]*\n$";
+  expect_refusal(refusing("punch", job), start + "hole punching" + end);
+  expect_refusal(refusing("preallocation", job), start + "preallocation" + end);
+  expect_refusal(refusing("mappings", job), start + "shared writable mappings" + end);
+  expect_refusal(refusing("punch", Args{foreign("refusing"), "preallocation"} + job),
+                 start + "preallocation and hole punching" + end);
+}
+
+TEST(Scratch, ThatIsFullServesAJobThatFits) {
+  SKIP_WITHOUT_MOUNTS();
+  const TempDir folder;
+  succeed(with_tmpfs(folder.path(), "size=4K",
+                     {"sh", "-c", R"(echo full >"$0/filler" && exec "$@")", folder.path(), tool("bdmpiexec"),
+                      "-wd", folder.path(), "-ns", "2", program("memory"), "sweep", "malloc", "4", "1"}));
 }
 
 TEST(Scratch, WithoutDirectIoWorks) {

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -26,6 +27,11 @@ static const struct {
     {"writes", SYS_io_submit, EIO, 0, 0, 0},
     {"writes", SYS_pwrite64, EIO, 0, 0, 0},
     {"writeback", SYS_sync_file_range, EIO, 3, SYNC_FILE_RANGE_WAIT_AFTER, 0},
+    {"writeback", SYS_msync, EIO, 2, MS_SYNC, 0},
+    {"large_reads", SYS_pread64, EIO, 2, 1U << 21U, 0},
+    {"flock", SYS_flock, ENOLCK, 0, 0, 0},
+    {"preallocation", SYS_fallocate, EOPNOTSUPP, 1, 0, ~0U},
+    {"mappings", SYS_mmap, ENODEV, 3, MAP_SHARED, ~0U},
     {"direct", SYS_fcntl, EINVAL, 2, O_DIRECT, ~0U},
     {"punch", SYS_fallocate, EOPNOTSUPP, 1, FALLOC_FL_PUNCH_HOLE, 0},
     {"container", SYS_process_vm_readv, EPERM, 0, 0, 0},

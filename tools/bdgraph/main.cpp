@@ -62,7 +62,7 @@ void add_workspace_options(CommandLine& line, Workspace& workspace) {
              workspace.budget = bdmpi::parse_size(argument.text, 1).value_or(0);
              if (workspace.budget < kLeastBudget) argument.reject("a size of at least 32M");
            });
-  line.add("--scratch DIR", "for temporary files ($TMPDIR if it is on a disk, else /var/tmp)",
+  line.add("--scratch DIR", "for temporary files ($TMPDIR if it suits, else /var/tmp or /tmp)",
            workspace.folder);
 }
 
@@ -106,7 +106,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = bdgraph::dispatch(argc, argv);
-    if (std::fflush(stdout) != 0) bdgraph::fail_with_errno("cannot write the standard output");
+    bdgraph::flush_standard_output();
     return status;
   } catch (const std::exception& error) {
     const int status = bdgraph::exit_status(error);
