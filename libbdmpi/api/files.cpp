@@ -95,21 +95,22 @@ void File::broadcast(Call& call, int root, int64_t& value) const {
   value = copy;
 }
 
-void File::together(Call& call, const char* value_name, int64_t value, mpi::FunctionRef<void()> step) const {
+void File::together(Call& call, const char* value_name, int64_t value, mpi::FunctionRef<void()> step) {
   std::optional<mpi::Error> failure;
   try {
     step();
   } catch (const mpi::Error& error) {
     failure = error;
   }
-  // The maximum of each: a failure's rank and class, the value, and its complement.
-  std::array<int64_t, 3> words{failure ? int64_t{comm->group->rank()} << 32 | failure->error_class() : 0,
-                               value, ~value};
+  // The maximum of each: a failure's rank and class, the value, its complement, and a lack of locks.
+  std::array<int64_t, 4> words{failure ? int64_t{comm->group->rank()} << 32 | failure->error_class() : 0,
+                               value, ~value, data.locks_work ? 0 : 1};
   const Buffer buffer{reinterpret_cast<std::byte*>(words.data()), words.size(),
                       mpi::find_datatype(MPI_INT64_T)};
   const Reduction maximum{MPI_MAX, buffer.type, mpi::find_kernel(MPI_MAX, *buffer.type)};
   mpi::run_collective(call.runtime(), call.site,
                       mpi::start_allreduce(call.runtime(), *comm, buffer, buffer, maximum));
+  data.locks_work = words[3] == 0;
   if (failure) throw mpi::Error(*failure);
   if (words[0] != 0)
     fail(static_cast<int>(words[0]), "it failed on rank ", words[0] >> 32, " for ", data.path());
@@ -233,11 +234,12 @@ void file_get_info(Call& /*call*/, File& file, MPI_Info* hints) {
 
 void file_set_atomicity(Call& call, File& file, int flag) {
   file.together(call, "flag", flag != 0 ? 1 : 0, [&] {
-    if (flag != 0 && !file.data.can_lock()) {
-      fail(MPI_ERR_UNSUPPORTED_OPERATION, "atomic mode needs locks, which the file system of ",
-           file.data.path(), " refuses");
-    }
+    if (flag != 0 && file.has(MPI_MODE_RDONLY)) file.data.try_locks();
   });
+  if (flag != 0 && !file.data.locks_work) {
+    fail(MPI_ERR_UNSUPPORTED_OPERATION, "atomic mode needs locks, which the file system of ",
+         file.data.path(), " refuses");
+  }
   file.is_atomic = flag != 0;
 }
 

@@ -20,7 +20,8 @@ struct File {
   void broadcast(Call& call, int root, int64_t& value) const;
 
   // Collective: runs `step` on every rank. If it throws on any, or if `value` differs, all throw Error.
-  void together(Call& call, const char* value_name, int64_t value, mpi::FunctionRef<void()> step) const;
+  // The ranks then agree on whether locks work.
+  void together(Call& call, const char* value_name, int64_t value, mpi::FunctionRef<void()> step);
 
   // Throws Error during a split collective.
   void expect_no_split() const;

@@ -91,6 +91,20 @@ class Window {
   std::unique_ptr<std::byte[]> data_;
 };
 
+// Returns 0 or an errno value. These locks belong to the descriptor, so closing another one of the same file
+// does not drop them.
+int set_lock(int fd, int command, short type, Datatype::Span span) {
+  flock range{};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = span.first;
+  range.l_len = span.last - span.first;
+  while (fcntl(fd, command, &range) != 0) {
+    if (errno != EINTR) return errno;
+  }
+  return 0;
+}
+
 }  // namespace
 
 void fail_file(int number, const char* action, const std::string& path) {
@@ -98,31 +112,37 @@ void fail_file(int number, const char* action, const std::string& path) {
 }
 
 FileData::Lock::Lock(FileData& file, Datatype::Span span, bool exclusive) : span_(span) {
-  if (file.is_locked_ || !file.set_lock(exclusive || !file.is_readable_ ? F_WRLCK : F_RDLCK, span)) return;
+  if (file.is_locked_ || !file.locks_work) return;
+  if (const int error = set_lock(file.fd(), F_OFD_SETLKW, exclusive ? F_WRLCK : file.weakest_lock(), span))
+    fail_file(error, "lock", file.path_);
   holder_ = &file;
   file.is_locked_ = true;
 }
 
 FileData::Lock::~Lock() {
   if (holder_ == nullptr) return;
-  holder_->set_lock(F_UNLCK, span_);
+  holder_->unlock(span_);
   holder_->is_locked_ = false;
 }
 
-// These locks belong to the descriptor, so closing another one of the same file does not drop them.
-bool FileData::set_lock(short type, Datatype::Span span) {
-  flock range{};
-  range.l_type = type;
-  range.l_whence = SEEK_SET;
-  range.l_start = span.first;
-  range.l_len = span.last - span.first;
-  while (locks_work_ && fcntl(fd_.get(), F_OFD_SETLKW, &range) != 0) locks_work_ = errno == EINTR;
-  return locks_work_;
+short FileData::weakest_lock() const { return is_readable_ ? F_RDLCK : F_WRLCK; }
+
+// Other ranks would wait for ever for a lock that stays, and only closing the file is sure to drop it.
+void FileData::unlock(Datatype::Span span) {
+  unlock_error_ = set_lock(fd_.get(), F_OFD_SETLK, F_UNLCK, span);
+  if (unlock_error_ != 0) fd_.reset();
 }
 
-bool FileData::can_lock() {
-  const Lock trial(*this, {INT64_MAX - 1, INT64_MAX}, /*exclusive=*/false);
-  return locks_work_;
+int FileData::fd() const {
+  if (unlock_error_ != 0) fail_file(unlock_error_, "unlock", path_);
+  return fd_.get();
+}
+
+void FileData::try_locks() {
+  constexpr Datatype::Span kUnused{INT64_MAX - 1, INT64_MAX};
+  const int error = set_lock(fd(), F_OFD_SETLK, weakest_lock(), kUnused);
+  if (error == 0) unlock(kUnused);
+  if (error != 0 && error != EAGAIN && error != EACCES) locks_work = false;
 }
 
 void FileData::open(int flags, int permissions) {
@@ -136,35 +156,38 @@ void FileData::open(int flags, int permissions) {
   if (!fd_) fail_file(errno, "open", path_);
   if (struct stat status{}; fstat(fd_.get(), &status) == 0 && S_ISDIR(status.st_mode))
     fail_file(EISDIR, "open", path_);
+  if ((flags & O_ACCMODE) != O_RDONLY) try_locks();
 }
 
 void FileData::close() {
-  if (::close(fd_.release()) != 0 && errno != EINTR) fail_file(errno, "close", path_);
+  const int descriptor = fd();
+  fd_.release();
+  if (::close(descriptor) != 0 && errno != EINTR) fail_file(errno, "close", path_);
 }
 
 int64_t FileData::size() const {
-  const off_t end = lseek(fd_.get(), 0, SEEK_END);
+  const off_t end = lseek(fd(), 0, SEEK_END);
   if (end < 0) fail_file(errno, "find the size of", path_);
   return end;
 }
 
 void FileData::resize(int64_t bytes) {
-  if (ftruncate(fd_.get(), bytes) != 0) fail_file(errno, "resize", path_);
+  if (ftruncate(fd(), bytes) != 0) fail_file(errno, "resize", path_);
 }
 
 void FileData::preallocate(int64_t bytes) {
-  const int number = bytes == 0 ? 0 : posix_fallocate(fd_.get(), 0, bytes);
+  const int number = bytes == 0 ? 0 : posix_fallocate(fd(), 0, bytes);
   if (number != 0) fail_file(number, "allocate space for", path_);
 }
 
 // A device such as /dev/null has nothing to sync.
 void FileData::sync() {
-  if (fsync(fd_.get()) != 0 && errno != EINVAL) fail_file(errno, "sync", path_);
+  if (fsync(fd()) != 0 && errno != EINVAL) fail_file(errno, "sync", path_);
 }
 
 void FileData::read_at(int64_t offset, std::byte* to, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
-    const ssize_t got = pread(fd_.get(), to + done, bytes - done, offset + static_cast<int64_t>(done));
+    const ssize_t got = pread(fd(), to + done, bytes - done, offset + static_cast<int64_t>(done));
     if (got < 0 && errno != EINTR) fail_file(errno, "read", path_);
     if (got == 0) return static_cast<void>(std::memset(to + done, 0, bytes - done));
     done += std::max<ssize_t>(got, 0);
@@ -173,7 +196,7 @@ void FileData::read_at(int64_t offset, std::byte* to, uint64_t bytes) {
 
 void FileData::write_at(int64_t offset, const std::byte* from, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes;) {
-    const ssize_t put = pwrite(fd_.get(), from + done, bytes - done, offset + static_cast<int64_t>(done));
+    const ssize_t put = pwrite(fd(), from + done, bytes - done, offset + static_cast<int64_t>(done));
     if (put == 0 || (put < 0 && errno != EINTR)) fail_file(put == 0 ? ENOSPC : errno, "write", path_);
     done += std::max<ssize_t>(put, 0);
   }
@@ -193,7 +216,7 @@ void FileData::write(const FileView& view, uint64_t position, const std::byte* f
   for_each_stretch(view, position, bytes, sieves_writes && is_readable_, [&](const Stretch& stretch) {
     const Lock lock(*this, stretch.span, stretch.has_holes());
     const std::byte* next = from + stretch.skip;
-    if (stretch.has_holes() && locks_work_) {
+    if (stretch.has_holes() && locks_work) {
       read_at(stretch.span.first, window.data(), stretch.length());
       view.tile->unpack(window.base(view, stretch), position + stretch.skip, next, stretch.bytes);
       return write_at(stretch.span.first, window.data(), stretch.length());

@@ -2,8 +2,8 @@
 //
 // Short runs that lie close together are sieved: the stretch that holds them is read whole, and for a write
 // changed and written back under an exclusive lock. So that this undoes nobody's write, every other write
-// takes a shared lock. No lock is held while a rank waits in MPI. Where locks do not work, writes are not
-// sieved.
+// takes a shared lock. No lock is held while a rank waits in MPI. Where locks do not work for some rank, no
+// rank locks or sieves its writes. Otherwise a lock that fails is an error.
 #pragma once
 
 #include <string>
@@ -43,7 +43,8 @@ class FileData {
   void resize(int64_t bytes);
   void preallocate(int64_t bytes);
   void sync();
-  bool can_lock();
+  // Clears `locks_work` if they do not. Opening to write has done so.
+  void try_locks();
 
   // The range must be present. What another process has cut off since then reads as zeros.
   void read(const FileView& view, uint64_t position, std::byte* to, uint64_t bytes);
@@ -51,17 +52,20 @@ class FileData {
 
   bool sieves_reads = true;
   bool sieves_writes = true;
+  bool locks_work = true;  // All ranks must agree before any of them writes.
 
  private:
-  bool set_lock(short type, Datatype::Span span);
+  int fd() const;
+  short weakest_lock() const;
+  void unlock(Datatype::Span span);
   void read_at(int64_t offset, std::byte* to, uint64_t bytes);
   void write_at(int64_t offset, const std::byte* from, uint64_t bytes);
 
   std::string path_;
   sys::Fd fd_;
   bool is_readable_ = false;
-  bool locks_work_ = true;
   bool is_locked_ = false;
+  int unlock_error_ = 0;
 };
 
 }  // namespace bdmpi::mpi
