@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 
 #include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
@@ -14,8 +15,9 @@ std::string read_file(const std::string& path) {
   const sys::Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text;
   std::array<char, kPageBytes> block;
-  for (ssize_t got = 0; file && (got = read(file.get(), block.data(), block.size())) > 0;) {
-    text.append(block.data(), static_cast<size_t>(got));
+  for (ssize_t got = 0; file && (got = read(file.get(), block.data(), block.size())) != 0;) {
+    if (got < 0 && errno != EINTR) return {};
+    if (got > 0) text.append(block.data(), static_cast<size_t>(got));
   }
   return text;
 }

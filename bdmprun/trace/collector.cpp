@@ -60,7 +60,7 @@ void Collector::finish(std::span<const uint64_t> sent, int status, const std::st
   empty_rings();
   sample(sent);
   write(NodeEnd{nanoseconds(since_start()), static_cast<uint64_t>(status), message});
-  file_.write_block();
+  file_.finish();
 }
 
 void Collector::empty_rings() {

@@ -22,6 +22,13 @@ std::string path_in(const std::string& folder, int node) {
   return folder + '/' + std::string(kFilePrefix) + std::to_string(node) + std::string(kFileSuffix);
 }
 
+// False if there is none.
+bool remove_earlier(const std::string& path) {
+  if (unlink(path.c_str()) == 0) return true;
+  if (errno != ENOENT) sys::throw_errno("cannot write the trace file " + path);
+  return false;
+}
+
 }  // namespace
 
 TraceFile::TraceFile(const std::string& folder, int node, int nodes)
@@ -29,8 +36,8 @@ TraceFile::TraceFile(const std::string& folder, int node, int nodes)
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw std::system_error(error, "cannot make the -trace folder " + folder);
-  for (int stale = nodes; node == 0 && unlink(path_in(folder, stale).c_str()) == 0;) ++stale;
-  unlink(path_.c_str());
+  for (int stale = nodes; node == 0 && remove_earlier(path_in(folder, stale));) ++stale;
+  remove_earlier(path_);
   file_.reset(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   std::string head(kMagic);
   for (unsigned shift = 0; shift < 32; shift += 8) head += static_cast<char>(kVersion >> shift);
@@ -61,6 +68,14 @@ void TraceFile::write_block() {
     }
   }
   block_.clear();
+}
+
+void TraceFile::finish() {
+  write_block();
+  if (file_ && (fdatasync(file_.get()) != 0 || close(file_.release()) != 0)) {
+    spdlog::warn("the trace may be damaged: cannot write {}: {}", path_,
+                 std::generic_category().message(errno));
+  }
 }
 
 bool TraceFile::write(std::string_view bytes) {

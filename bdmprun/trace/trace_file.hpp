@@ -22,6 +22,8 @@ class TraceFile {
 
   // Writes what was added. A failure ends the trace with a warning, and the job goes on.
   void write_block();
+  // The same, and closes the file once the disk has it.
+  void finish();
 
  private:
   bool write(std::string_view bytes);

@@ -79,7 +79,11 @@ Checkpoints::Checkpoints(const World& world, CheckpointOptions options, std::str
     if (error) throw Error("cannot make the folder " + options_.folder + ": " + error.message());
     lock_ = File::open(options_.folder, O_RDONLY | O_DIRECTORY);
     // The ranks of a job that was killed may take a moment to go.
-    for (int tries = 0; flock(lock_.fd(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
+    for (int tries = 0; flock(lock_.fd(), LOCK_EX | LOCK_NB) != 0; ++tries) {
+      if (errno != EWOULDBLOCK && errno != EINTR) {
+        throw Error("cannot lock " + options_.folder + " against other jobs: " + std::strerror(errno) +
+                    "; pass --checkpoint a folder on a file system that has locks");
+      }
       if (tries == 50) throw Error("another job keeps its checkpoints in " + options_.folder);
       usleep(100'000);
     }
@@ -136,7 +140,9 @@ void Checkpoints::save(Milestone milestone, const std::vector<Record>& records) 
 }
 
 void Checkpoints::remove() const {
-  if (lock_) unlink(path_in(options_.folder).c_str());
+  const std::string path = path_in(options_.folder);
+  if (lock_ && unlink(path.c_str()) != 0 && errno != ENOENT)
+    fail_with_errno("the output is complete, but cannot remove " + path);
 }
 
 }  // namespace bdgraph

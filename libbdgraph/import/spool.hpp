@@ -31,7 +31,7 @@ class Scratch {
   uint64_t append(Bytes bytes);
   void seal();
   // The bytes end at least eight before `into` does, which must be three pages larger than they are.
-  Bytes read(uint64_t offset, size_t bytes, const Buffer& into) const;
+  Bytes read(uint64_t offset, size_t bytes, uint64_t expected_checksum, const Buffer& into) const;
 
  private:
   File file_;
@@ -112,6 +112,7 @@ class Spool {
   struct Chunk {
     uint64_t offset;
     size_t bytes;
+    uint64_t checksum;
   };
 
   std::byte* room(size_t bytes) {

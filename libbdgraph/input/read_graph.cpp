@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/paths.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/input/parser.hpp"
 
@@ -46,7 +47,7 @@ std::string sibling(const std::string& path, const std::string& extension) {
   if (!is_among(unpacked(path).extension().native(), ".v .e")) return "";
   for (const char* packing : {"", ".gz", ".zst"}) {
     std::string name = unpacked(path).replace_extension(extension + packing);
-    if (std::error_code absent; fs::is_regular_file(name, absent)) return name;
+    if (is_plain_file(name)) return name;
   }
   return "";
 }

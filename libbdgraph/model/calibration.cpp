@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/store/rows.hpp"
 
@@ -51,7 +52,7 @@ double measure_disk(const Workspace& workspace) {
     std::ranges::copy(bytes_of(mix(at)), buffer.data() + at);
   file.set_direct(true);
   for (uint64_t piece = 0; piece < kPieces; ++piece) file.write({buffer.data(), kPiece});
-  fsync(file.fd());
+  if (fsync(file.fd()) != 0) fail_with_errno("cannot write " + file.name());
   Stopwatch watch;
   for (uint64_t piece = 0; piece < kPieces; ++piece) file.read_at(piece * kPiece, {buffer.data(), kPiece});
   return kPiece * kPieces / watch.lap();

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/paths.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/input/parser.hpp"
 #include "libbdgraph/store/id_page.hpp"
@@ -15,8 +16,7 @@
 namespace bdgraph {
 
 bool Store::is_store(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  if (!is_plain_file(path)) return false;
   std::array<char, 8> magic{};
   File::open(path, O_RDONLY).read_at(0, std::as_writable_bytes(std::span(magic)));
   return magic == kStoreMagic;

@@ -61,6 +61,17 @@ File open_timings(const std::string& path, const Workspace& workspace, bool to_a
   return file;
 }
 
+void append_whole(const File& file, const std::string& lines) {
+  const auto before = static_cast<off_t>(file.size());
+  try {
+    file.write(contents_of(lines));
+    if (fdatasync(file.fd()) != 0) fail_with_errno("cannot write " + file.name());
+  } catch (const Error& error) {
+    if (ftruncate(file.fd(), before) == 0) throw;
+    throw Error(std::string(error.what()) + "; its last graph's lines may be incomplete");
+  }
+}
+
 class Trainer {
  public:
   Trainer(const JobOptions& options, const Request& request, bool adds)
@@ -102,7 +113,7 @@ class Trainer {
     std::string lines;
     for (const uint64_t ranks : counts)
       lines += output_of(launcher({1, ranks, "", ""}, options_, &store, words));
-    timings_.write(contents_of(lines));
+    append_whole(timings_, lines);
     if (!options_.quiet)
       std::fprintf(stderr, "timed %s in %s\n", name.c_str(), duration(watch.lap()).c_str());
   }

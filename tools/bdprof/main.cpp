@@ -158,6 +158,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     bdprof::dispatch(argc, argv);
+    bdgraph::flush_standard_output();
     return 0;
   } catch (const std::exception& error) {
     const int status = bdgraph::exit_status(error);

@@ -37,14 +37,24 @@ constexpr uint32_t kWorld = 0;
 constexpr uint32_t kMessagesAttribute = 0;
 constexpr uint32_t kMetricClass = 0;
 
+// The library only prints some failures, such as those of the files that it writes last, and returns success.
+OTF2_ErrorCode first_error = OTF2_SUCCESS;
+
+OTF2_ErrorCode note_error(void*, const char*, uint64_t, const char*, OTF2_ErrorCode code, const char*,
+                          va_list) {
+  if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS) first_error = code;
+  return code;
+}
+
 void check(OTF2_ErrorCode code) {
+  if (first_error != OTF2_SUCCESS) code = first_error;
   if (code != OTF2_SUCCESS)
     throw bdgraph::Error(std::string("cannot write the OTF2 archive: ") + OTF2_Error_GetDescription(code));
 }
 
 template <class T>
 T* present(T* handle) {
-  if (handle == nullptr) throw bdgraph::Error("cannot write the OTF2 archive");
+  if (handle == nullptr) check(OTF2_ERROR_INVALID);
   return handle;
 }
 
@@ -207,6 +217,10 @@ class Archive {
 
 }  // namespace
 
-void export_otf2(const Trace& trace, const std::string& folder) { Archive(trace, folder).write(); }
+void export_otf2(const Trace& trace, const std::string& folder) {
+  OTF2_Error_RegisterCallback(note_error, nullptr);
+  Archive(trace, folder).write();
+  check(first_error);
+}
 
 }  // namespace bdprof

@@ -41,7 +41,9 @@ void make_by_name(const std::string& path, const std::function<void(const std::s
   });
   const std::string made = folder + "/new";
   make(made);
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) bdgraph::sync_by_name(entry.path());
   if (std::rename(made.c_str(), target.c_str()) != 0) bdgraph::fail_with_errno("cannot write " + path);
+  bdgraph::sync_by_name(target.parent_path());
 }
 
 }  // namespace bdprof

@@ -1,13 +1,12 @@
 // Puts a profile into the viewer's page, in the form that viewer/src/payload.ts gives.
+#include <fcntl.h>
 #include <zlib.h>
 
 #include <bit>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "common/units.hpp"
 #include "libbdgraph/base/error.hpp"
@@ -215,9 +214,12 @@ std::string base64(const std::string& bytes) {
 std::string read_template() {
   const std::filesystem::path path =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/bdmpi/viewer.html";
-  std::ostringstream page;
-  page << std::ifstream(path).rdbuf();
-  if (page.view().find(kSlot) != std::string_view::npos) return page.str();
+  if (std::filesystem::exists(path)) {
+    const auto file = bdgraph::File::open(path, O_RDONLY);
+    std::string page(file.size(), '\0');
+    page.resize(file.read(std::as_writable_bytes(std::span(page))));
+    if (page.find(kSlot) != std::string::npos) return page;
+  }
   throw bdgraph::Error("the report viewer " + path.string() +
                        " is missing; build BDMPI with ./dev, or from its source archive");
 }

@@ -237,7 +237,7 @@ void Trace::read(int node, const Readers& readers) const {
       read_records(hosts[node].file, [&](uint64_t stream, uint64_t type, Decoder fields) {
         const int rank = shape.first_rank(node) + static_cast<int>(stream) - 1;
         if (type == trace::NodeHead::kType && decode<trace::NodeHead>(fields).began != began)
-          throw Malformed("");
+          throw Malformed("it is from another job");
         if (type == Stretch::kType && readers.step) see_stretch(open.at(stream - 1), decode<Stretch>(fields));
         if (type == trace::TurnRun::kType && readers.turns)
           readers.turns(rank, decode<trace::TurnRun>(fields));
@@ -250,7 +250,8 @@ void Trace::read(int node, const Readers& readers) const {
         return --left > 0;
       });
   if (left > 0 || !damage.empty())
-    throw bdgraph::Error(hosts[node].file + " changed while it was being read");
+    throw bdgraph::Error(hosts[node].file + " changed while it was being read" +
+                         (damage.empty() ? "" : ": " + damage));
   for (Step& step : open) move_on(step, 0);
 }
 

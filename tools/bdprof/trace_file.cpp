@@ -1,10 +1,9 @@
 #include "tools/bdprof/trace_file.hpp"
 
+#include <fcntl.h>
 #include <zstd.h>
 
 #include <array>
-#include <filesystem>
-#include <fstream>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -13,6 +12,8 @@
 #include "common/trace/records.hpp"
 #include "common/units.hpp"
 #include "libbdgraph/base/error.hpp"
+#include "libbdgraph/base/file.hpp"
+#include "libbdgraph/base/paths.hpp"
 
 namespace bdprof {
 namespace {
@@ -22,6 +23,7 @@ using bdmpi::trace::Malformed;
 
 // Far above what is written, so that damage cannot take all memory.
 constexpr size_t kMostBytes = 64 * bdmpi::kMiB;
+constexpr size_t kHeadBytes = bdmpi::trace::kMagic.size() + 4;
 
 class Streams {
  public:
@@ -51,28 +53,29 @@ class Streams {
   std::unordered_map<uint64_t, std::string> unread_;
 };
 
-void check_head(std::istream& file, const std::string& path) {
-  std::array<char, bdmpi::trace::kMagic.size() + 4> head{};
-  file.read(head.data(), head.size());
-  if (!file || !std::string_view(head.data(), head.size()).starts_with(bdmpi::trace::kMagic))
+void check_head(const bdgraph::File& file) {
+  std::array<char, kHeadBytes> head{};
+  if (file.read(std::as_writable_bytes(std::span(head))) < head.size() ||
+      !std::string_view(head.data(), head.size()).starts_with(bdmpi::trace::kMagic))
     throw Malformed("it does not begin as a trace does");
   uint32_t version = 0;
   for (size_t at = head.size(); at > bdmpi::trace::kMagic.size(); --at)
     version = version << 8U | static_cast<uint8_t>(head[at - 1]);
   if (version == bdmpi::trace::kVersion) return;
-  throw bdgraph::Error(path + " has format version " + std::to_string(version) + ", and this bdprof reads " +
-                       std::to_string(bdmpi::trace::kVersion) + "; use the release that wrote it");
+  throw bdgraph::Error(file.name() + " has format version " + std::to_string(version) +
+                       ", and this bdprof reads " + std::to_string(bdmpi::trace::kVersion) +
+                       "; use the release that wrote it");
 }
 
 // A block is passed on only when its checksum has been seen.
-void read_blocks(std::istream& file, Streams& streams, uint64_t& whole_bytes) {
+void read_blocks(const bdgraph::File& file, Streams& streams, uint64_t& whole_bytes) {
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> decompressor(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::vector<char> packed(ZSTD_DStreamInSize());
   std::vector<char> plain(ZSTD_DStreamOutSize());
   std::string block;
-  uint64_t position = whole_bytes = static_cast<uint64_t>(file.tellg());
-  while (file.read(packed.data(), static_cast<std::streamsize>(packed.size())).gcount() > 0) {
-    ZSTD_inBuffer in{packed.data(), static_cast<size_t>(file.gcount()), 0};
+  uint64_t position = whole_bytes = kHeadBytes;
+  while (const size_t bytes = file.read(std::as_writable_bytes(std::span(packed)))) {
+    ZSTD_inBuffer in{packed.data(), bytes, 0};
     while (in.pos < in.size) {
       ZSTD_outBuffer out{plain.data(), plain.size(), 0};
       const size_t left = ZSTD_decompressStream(decompressor.get(), &out, &in);
@@ -86,20 +89,18 @@ void read_blocks(std::istream& file, Streams& streams, uint64_t& whole_bytes) {
     }
     position += in.size;
   }
-  if (file.bad()) throw Malformed("it cannot be read");
   if (whole_bytes != position) throw Malformed("it ends within a block");
 }
 
 }  // namespace
 
 std::string read_records(const std::string& path, const RecordHandler& handle) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return "it is not a regular file";
-  std::ifstream file(path, std::ios::binary);
+  if (!bdgraph::is_plain_file(path)) return "it is not a regular file";
+  const bdgraph::File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
   if (!file) return std::string("it cannot be opened: ") + std::strerror(errno);
   uint64_t whole_bytes = 0;
   try {
-    check_head(file, path);
+    check_head(file);
     Streams streams(handle);
     read_blocks(file, streams, whole_bytes);
     return {};

@@ -12,7 +12,8 @@ namespace bdprof {
 // Returns false to stop. It may throw bdmpi::trace::Malformed, which counts as damage.
 using RecordHandler = std::function<bool(uint64_t stream, uint64_t type, bdmpi::trace::Decoder fields)>;
 
-// Returns what is wrong with the file, or nothing. Throws bdgraph::Error if it is of a later version.
+// Returns what is wrong with the file, or nothing. Throws bdgraph::Error if it is of a later version, or if
+// reading fails.
 std::string read_records(const std::string& path, const RecordHandler& handle);
 
 }  // namespace bdprof
