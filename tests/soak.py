@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Runs random MPI programs in random layouts, with random kills and faults.
 
-Each job must give MPICH's output, or fail with a message soon after its fault. None may leave a process or a
-file. The jobs take their budget from the cgroup, so start this under a memory cap of about 160 MiB.
+Each job must give MPICH's output, or fail soon after its fault with a message that names it. None may crash,
+or leave a process or a file. The jobs take their budget from the cgroup, so start this under a memory cap of
+about 160 MiB.
 """
 import argparse
 import functools
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +27,13 @@ MARK = "BDMPI_SOAK_JOB"
 
 HARMLESS = ("none", "none", "direct", "container", "pause", "inquiry")
 HARMFUL = ("kill", "kill", "kill", "writes", "writeback", "punch", "file_limit")
+KILLS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
+
+# What a job must say if it fails after each fault of its disk.
+CAUSES = {"writes": r"scratch folder .*Input/output error",
+          "writeback": r"scratch folder .*Input/output error",
+          "punch": r"scratch folder .*lacks hole punching", "file_limit": r"ulimit -f"}
+CRASH = r"SIG(SEGV|BUS|ABRT|ILL|FPE|XFSZ|SYS|TRAP)|[Aa]ssertion|terminate called"
 
 
 class Fault(Exception):
@@ -66,7 +75,7 @@ def disturb(fault: str, job: "subprocess.Popen[str]", mark: str, draw: random.Ra
         time.sleep(draw.uniform(0, 0.3))
         send(victim, signal.SIGCONT)
     else:
-        number = draw.choice([signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+        number = draw.choice(KILLS)
         send(victim, number)
         return f"{number.name} to {name}"
     return f"{fault} of {name}"
@@ -77,6 +86,18 @@ def await_no_process(mark: str, deadline: float) -> None:
         if time.monotonic() > deadline:
             raise Fault(f"processes {left} are left")
         time.sleep(0.02)
+
+
+def judge_failure(fault: str, status: int, message: str) -> None:
+    """Raises Fault unless the fault explains the failure. A negative status is the launcher's signal."""
+    if fault in HARMLESS:
+        raise Fault(f"it failed with {status}")
+    if re.search(CRASH, message) or (status < 0 and (fault != "kill" or -status not in KILLS)):
+        raise Fault(f"it crashed with {status}")
+    if status > 0 and not message:
+        raise Fault(f"it failed with {status} and no message")
+    if fault in CAUSES and (status > 128 or not re.search(CAUSES[fault], message)):
+        raise Fault(f"it failed with {status} and did not name the cause")
 
 
 def run_job(build: Path, number: int, folder: Path) -> str:
@@ -106,10 +127,9 @@ def run_job(build: Path, number: int, folder: Path) -> str:
                 raise Fault("files are left")
             if status == 0 and sorted(out.read().splitlines()) != expected:
                 raise Fault("its output is wrong")
-            if status != 0 and fault in HARMLESS:
-                raise Fault(f"it failed with {status}")
-            if status > 0 and os.fstat(err.fileno()).st_size == 0:
-                raise Fault(f"it failed with {status} and no message")
+            if status != 0:
+                err.seek(0)
+                judge_failure(fault, status, err.read())
             return f"{fault}: {'failed' if status else 'right'}"
         except (Fault, subprocess.TimeoutExpired) as error:
             for pid in processes_of(mark):

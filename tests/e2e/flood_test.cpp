@@ -2,11 +2,12 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/jobs.hpp"
+#include "tests/support/meter.hpp"
 
 namespace bdmpi::test {
 namespace {
 
-constexpr uint64_t kBudget = 48 * kMiB;
+constexpr int kBudgetMiB = 48;
 
 struct Load {
   const char* name;
@@ -36,15 +37,13 @@ INSTANTIATE_TEST_SUITE_P(, Flood,
                                          Load{"TenBudgetsAcrossNodes", 2, 80, 2 * kMiB + 1}),
                          [](const auto& test) { return test.param.name; });
 
-// The cgroup only measures here. Were it tight, the kernel would hide a cache that grows without bound.
 TEST_P(Flood, KeepsOrderAndBudget) {
-  const MemoryCap meter(kGiB);
-  Command command = flood(GetParam(), {"-mem", std::to_string(kBudget / kMiB) + "M", "-nr", "2"});
-  if (meter.problem().empty()) command.under(meter);
-  expect_delivered(GetParam(), command.run());
-  SKIP_WITHOUT_CAP(meter);
-  constexpr uint64_t kLaunchers = 8 * kMiB;
-  EXPECT_LE(meter.peak_bytes().value_or(0), GetParam().nodes * kBudget + kLaunchers);
+  const Meter meter;
+  const Result result =
+      meter.measuring(flood(GetParam(), {"-mem", std::to_string(kBudgetMiB) + "M", "-nr", "2"})).run();
+  expect_delivered(GetParam(), result);
+  constexpr int kLaunchersMiB = 8;
+  meter.expect_peak_below(GetParam().nodes * kBudgetMiB + kLaunchersMiB, result);
 }
 
 TEST(FloodUnderHardCap, IsNotKilled) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "tests/support/graph_commands.hpp"
+#include "tests/support/meter.hpp"
 #include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
@@ -91,14 +92,13 @@ TEST_F(GraphCommands, LeaveNothingWhenKilled) {
 }
 
 TEST_F(GraphCommands, KeepToTheBudget) {
-  const MemoryCap meter(kGiB);
-  SKIP_WITHOUT_CAP(meter);
-  succeed(bdgraph({"gen", "kron", "--scale", "20", "--degree", "24", "--mem", "48M", "-o", "store"})
-              .under(meter));
-  succeed(bdgraph({"run", "pagerank", "store", "--iterations", "3", "--mem", "48M", "-o", "/dev/null"})
-              .under(meter));
+  const Meter meter;
+  succeed(meter.measuring(
+      bdgraph({"gen", "kron", "--scale", "20", "--degree", "24", "--mem", "48M", "-o", "store"})));
+  const Result result = succeed(meter.measuring(
+      bdgraph({"run", "pagerank", "store", "--iterations", "3", "--mem", "48M", "-o", "/dev/null"})));
   EXPECT_GT(std::filesystem::file_size(folder / "store"), 64 * kMiB);
-  EXPECT_LE(meter.peak_bytes().value_or(0), 56 * kMiB);
+  meter.expect_peak_below(56, result);
 }
 
 TEST_F(GraphCommands, SearchAGridWithoutReadingItAtEachLevel) {

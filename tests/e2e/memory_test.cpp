@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/jobs.hpp"
+#include "tests/support/meter.hpp"
 #include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
@@ -28,6 +29,15 @@ Result succeed(const Command& command) {
   EXPECT_EQ(result.status, 0) << result;
   EXPECT_THAT(result.out, HasSubstr("ok\n")) << result;
   EXPECT_THAT(result.leftovers, testing::IsEmpty());
+  return result;
+}
+
+// Runs the command, and checks its peak as the kernel counts it. The runtime's own figure would miss whatever
+// the runtime has lost track of.
+Result succeed_within(double mebibytes, const Command& command) {
+  const Meter meter;
+  Result result = succeed(meter.measuring(command));
+  meter.expect_peak_below(mebibytes, result);
   return result;
 }
 
@@ -63,11 +73,24 @@ TEST(Budget, HoldsBehindScriptsThatSleep) {
 }
 
 TEST(Budget, IncludesThePageCacheWhenNothingEnforcesIt) {
-  const MemoryCap meter(4 * kGiB);
-  SKIP_WITHOUT_CAP(meter);
-  const Result result = succeed(job(small_budget(), 16, {"partial", "16", "16", "8", "3", "0"}).under(meter));
-  if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
-  EXPECT_LT(*meter.peak_bytes(), kBudget * kLeeway * kMiB) << result;
+  succeed_within(kBudget * kLeeway, job(small_budget(), 16, {"partial", "16", "16", "8", "3", "0"}));
+}
+
+// The tests of reads and writes below rest on this.
+TEST(Stats, AgreeWithTheKernel) {
+  const Meter meter;
+  // A shell's counters include those of the descendants that have been waited for.
+  const Result result = succeed(meter.measuring(
+      Command(Args{"sh", "-c", R"("$@" && cat /proc/$$/io)", "sh", tool("bdmpiexec"), "-stats", "-ns", "12"} +
+              small_budget() + Args{program("memory"), "sweep", "malloc", "20", "2"})));
+  const auto counted = [&](const std::string& name) {
+    return std::stod(result.out.substr(result.out.find("\n" + name) + name.size() + 2)) / kMiB;
+  };
+  const double written = counted("write_bytes") - counted("cancelled_write_bytes");
+  EXPECT_GT(written, 240 - kBudget) << result;
+  EXPECT_NEAR(stat(result, "written to disk"), written, written * 0.05) << result;
+  EXPECT_NEAR(stat(result, "read from disk"), counted("read_bytes"), counted("read_bytes") * 0.05) << result;
+  meter.expect_peak_below(stat(result, "peak memory") * kLeeway, result);
 }
 
 TEST(Budget, HoldsOnOverlayfs) {
@@ -83,13 +106,10 @@ TEST(Budget, HoldsOnOverlayfs) {
         .in_folder(folder.path());
   };
   if (on_overlay({"true"}).run().status != 0) GTEST_SKIP() << "cannot mount an overlayfs here";
-  const MemoryCap meter(4 * kGiB);
-  SKIP_WITHOUT_CAP(meter);
-  const Result result =
-      succeed(on_overlay(Args{tool("bdmpiexec"), "-wd", folder / "top", "-stats", "-ns", "16"} +
-                         small_budget() + Args{program("memory"), "partial", "16", "16", "8", "3", "0"})
-                  .under(meter));
-  EXPECT_LT(meter.peak_bytes().value_or(0), kBudget * kLeeway * kMiB) << result;
+  const Result result = succeed_within(
+      kBudget * kLeeway,
+      on_overlay(Args{tool("bdmpiexec"), "-wd", folder / "top", "-stats", "-ns", "16"} + small_budget() +
+                 Args{program("memory"), "partial", "16", "16", "8", "3", "0"}));
   EXPECT_GT(stat(result, "read ahead"), 0) << result;
   EXPECT_GT(stat(result, "peak memory"), kBudget / 2) << result;
 }
@@ -148,10 +168,9 @@ TEST(Writes, FreedDataIsNeverWritten) {
 }
 
 TEST(Writes, UntouchedMemoryCostsNothing) {
-  const Result result = paged_job(6, {"untouched", "512", "20"});
+  const Result result = succeed_within(kBudget * kLeeway, job(small_budget(), 6, {"untouched", "512", "20"}));
   EXPECT_LT(stat(result, "written to disk"), 120 * 1.25) << result;
   EXPECT_LT(stat(result, "read from disk"), 2 * 120 * 1.25) << result;
-  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
 }
 
 TEST(Writes, ABufferThatIsAboutToBeOverwrittenIsNotWritten) {
@@ -206,9 +225,9 @@ TEST(Overlap, GoesOnWhenRanksLoseTheCpuInsideMpi) {
 class Covers : public testing::TestWithParam<const char*> {};
 
 TEST_P(Covers, Allocation) {
-  const Result result = paged_job(8, {"sweep", GetParam(), "24", "1"});
+  const Result result =
+      succeed_within(kBudget * kLeeway, job(small_budget(), 8, {"sweep", GetParam(), "24", "1"}));
   EXPECT_GT(stat(result, "paged out"), 192 - kBudget) << result;
-  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, Covers,
@@ -216,10 +235,9 @@ INSTANTIATE_TEST_SUITE_P(Kinds, Covers,
                          [](const auto& kind) { return kind.param; });
 
 TEST(StaticArrays, ArePaged) {
-  const Result result =
-      succeed(bdmpiexec(small_budget() + Args{"-stats", "-ns", "4", program("static_arrays")}));
+  const Result result = succeed_within(
+      kBudget * kLeeway, bdmpiexec(small_budget() + Args{"-stats", "-ns", "4", program("static_arrays")}));
   EXPECT_GT(stat(result, "written to disk"), 192 - kBudget) << result;
-  EXPECT_LT(stat(result, "peak memory"), kBudget * kLeeway) << result;
 }
 
 TEST(StaticArrays, LargerThanTheCapAreBornInTheFile) {
@@ -272,19 +290,17 @@ TEST(OversizedRank, OfSmallObjectsSurvivesAHardCap) {
 }
 
 TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
-  const Result result = paged_job(1, {"partial", "600", "600", "0", "2", "0"});
-  EXPECT_LT(stat(result, "peak memory"), 300) << result;
+  const Result result = succeed_within(300, job(small_budget(), 1, {"partial", "600", "600", "0", "2", "0"}));
   EXPECT_GT(stat(result, "read from disk"), 600) << result;
 }
 
 TEST(OversizedRank, ChangesPagesNoFasterThanASlowDiskTakesThem) {
-  const MemoryCap meter(4 * kGiB);
-  SKIP_WITHOUT_CAP(meter);
-  const Result result = succeed(job(small_budget(), 1, {"partial", "600", "600", "0", "1", "0"})
-                                    .env("LD_PRELOAD", foreign("libslow_disk.so"))
-                                    .under(meter));
-  if (!meter.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
-  EXPECT_LT(meter.peak_bytes().value_or(0), 300 * kMiB) << result;
+  const TempDir folder;
+  const std::string log = folder.write("slowed", "");
+  succeed_within(300, job(small_budget(), 1, {"partial", "600", "600", "0", "1", "0"})
+                          .env("LD_PRELOAD", foreign("libslow_disk.so"))
+                          .env("SLOW_DISK_LOG", log));
+  EXPECT_GT(std::filesystem::file_size(log) * kPageBytes, 300 * kMiB) << "the disk was not slowed";
 }
 
 TEST(OversizedRank, IsTrimmedWithoutBeingWoken) { paged_job(1, {"naps", "400"}); }

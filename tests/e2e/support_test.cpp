@@ -1,9 +1,11 @@
 // The harness itself: every other end-to-end test relies on it to notice hangs, leftovers and kills.
 #include <gmock/gmock.h>
+#include <gtest/gtest-spi.h>
 
 #include <csignal>
 
 #include "tests/support/jobs.hpp"
+#include "tests/support/meter.hpp"
 
 namespace bdmpi::test {
 namespace {
@@ -52,12 +54,21 @@ TEST(Harness, MemoryCapKillsWhatExceedsItAndIsRemoved) {
       return Command({"dd", "if=/dev/zero", "of=/dev/null", "count=1", "bs=" + size}).under(cap).run();
     };
     EXPECT_EQ(fill("16M").status, 0);
-    EXPECT_GE(cap.peak_bytes().value_or(16 * kMiB), 16 * kMiB);
     EXPECT_EQ(cap.oom_kills(), 0);
     EXPECT_EQ(fill("64M").signal, SIGKILL);
     EXPECT_EQ(cap.oom_kills(), 1);
   }
   EXPECT_FALSE(std::filesystem::exists(folder));
+}
+
+TEST(Harness, MeterFailsWhatExceedsItsBoundAndWhatItDidNotMeasure) {
+  const Meter meter;
+  if (!meter.problem().empty()) GTEST_SKIP() << meter.problem();
+  EXPECT_NONFATAL_FAILURE(meter.expect_peak_below(24, {}), "nothing ran");
+  const Result result =
+      meter.measuring(Command({"dd", "if=/dev/zero", "of=/dev/null", "count=1", "bs=16M"})).run();
+  meter.expect_peak_below(24, result);
+  EXPECT_NONFATAL_FAILURE(meter.expect_peak_below(16, result), "peak");
 }
 
 }  // namespace

@@ -85,7 +85,8 @@ TEST(Workloads, ARivalUsesItsWholeBudgetAndNoMore) {
   const Args options{"--mem", "48", "--scale", "16", "--degree", "256", "--iterations", "2"};
   const Result result = rival("pagerank", options).under(cap).run();
   EXPECT_EQ(result.status, 0) << result;
-  EXPECT_GT(cap.peak_bytes().value_or(UINT64_MAX), 40U << 20);
+  if (!cap.peak_bytes()) GTEST_SKIP() << "this kernel keeps no peak";
+  EXPECT_GT(cap.peak_bytes(), 40U << 20);
 }
 
 TEST(Workloads, ExplainBadOptions) {
