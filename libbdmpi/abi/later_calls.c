@@ -46,7 +46,6 @@ REFUSE(MPIX_Waitall_enqueue)
 REFUSE(MPI_Abi_get_fortran_booleans)
 REFUSE(MPI_Abi_get_fortran_info)
 REFUSE(MPI_Abi_get_info)
-REFUSE(MPI_Abi_get_version)
 REFUSE(MPI_Abi_set_fortran_booleans)
 REFUSE(MPI_Abi_set_fortran_info)
 REFUSE(MPI_Buffer_flush)
@@ -78,3 +77,11 @@ REFUSE(MPI_Status_set_error)
 REFUSE(MPI_Status_set_source)
 REFUSE(MPI_Status_set_tag)
 REFUSE(MPI_Type_get_value_index)
+
+/* Programs look this one up by name to learn which interface a library has, and treat an error as fatal.
+   -1 says that it is not the standard one of MPI 5. */
+int PMPI_Abi_get_version(int* major, int* minor) {
+  *major = *minor = -1;
+  return 0;
+}
+__attribute__((weak, alias("PMPI_Abi_get_version"))) int MPI_Abi_get_version(int* major, int* minor);

@@ -5,6 +5,7 @@
 
 extern int MPIR_fortran_true;
 int PMPI_Buffer_flush(void);
+int MPI_Abi_get_version(int* major, int* minor);
 int MPI_Buffer_flush(void);
 int MPIX_Op_create_x(void (*function)(void*, void*, MPI_Count, MPI_Datatype, void*), void (*destroy)(void*),
                      int commutes, void* state, MPI_Op* op);
@@ -35,6 +36,9 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+
+  int abi[2] = {0, 0};
+  if (MPI_Abi_get_version(&abi[0], &abi[1]) != MPI_SUCCESS || abi[0] != -1 || abi[1] != -1) return 1;
 
   int base = 10;
   int digits = rank + MPIR_fortran_true;
