@@ -43,6 +43,12 @@ void blocking(Call& call, Comm& comm, const Arguments&... arguments) {
 
 template <auto kStart, class... Arguments>
 void nonblocking(Call& call, Comm& comm, MPI_Request* request, const Arguments&... arguments) {
+  leave_running(call, kStart(call, comm.for_nonblocking(call.runtime().store()), arguments...), request);
+}
+
+// The first half of a blocking collective.
+template <auto kStart, class... Arguments>
+void first_half(Call& call, Comm& comm, MPI_Request* request, const Arguments&... arguments) {
   leave_running(call, kStart(call, comm, arguments...), request);
 }
 

@@ -289,7 +289,8 @@ void comm_idup(Call& call, Comm& comm, MPI_Comm* created, MPI_Request* request) 
 
 void comm_idup_with_info(Call& call, Comm& comm, const mpi::Info& hints, MPI_Comm* created,
                          MPI_Request* request) {
-  auto duplication = std::make_unique<Duplication>(call.runtime(), comm);
+  auto duplication =
+      std::make_unique<Duplication>(call.runtime(), comm.for_nonblocking(call.runtime().store()));
   try {
     inherit(call, duplication->copy, comm, hints, created);
   } catch (const mpi::Error&) {

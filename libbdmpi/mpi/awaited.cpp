@@ -10,7 +10,7 @@ namespace bdmpi::mpi {
 namespace {
 
 const Comm* comm_with(uint64_t context) {
-  context &= ~(kCreateGroupChannel | kIntercommChannel | kPartitionChannel);
+  context &= ~(kCreateGroupChannel | kIntercommChannel | kPartitionChannel | kNonblockingChannel);
   for (const Comm& comm : Comm::all_open()) {
     if (comm.context == context) return &comm;
   }
@@ -34,24 +34,33 @@ std::string call_text(const Signature& signature) {
 }
 
 // The sides of an intercommunicator count apart, so theirs are not compared. Each node has a BDMPI_COMM_NODE.
-CollectivePosition position_in(const Comm* comm, uint32_t begun, const Signature& latest) {
+CollectivePosition position_in(const Comm* comm, uint64_t channel, uint32_t begun, const Signature& latest) {
   CollectivePosition position;
   if (comm != nullptr && !comm->remote) {
     const bool is_per_node = comm->handle == BDMPI_COMM_NODE;
-    position.context = is_per_node ? ~static_cast<uint64_t>(comm->group->world_rank(0)) : comm->context;
+    position.context =
+        channel ^ (is_per_node ? ~static_cast<uint64_t>(comm->group->world_rank(0)) : comm->context);
   }
   position.begun = begun;
   if (latest.kind != CollectiveKind{}) position.latest = call_text(latest);
   return position;
 }
 
+CollectivePosition position_in(const Comm& comm, uint64_t channel) {
+  const Comm* counting = channel == 0 ? &comm : comm.twin.get();
+  if (counting == nullptr) return position_in(&comm, channel, 0, {});
+  return position_in(&comm, channel, counting->collectives, counting->latest_collective);
+}
+
+// Those among nonblocking collectives get the room that is left.
 void write_positions(const Comm& world, WaitReport& report) {
   auto* next = report.positions.begin();
-  *next++ = position_in(&world, world.collectives, world.latest_collective);
-  for (const Comm& comm : Comm::all_open()) {
-    if (next == report.positions.end()) return;
-    if (&comm != &world && !comm.remote && comm.group->size() > 1)
-      *next++ = position_in(&comm, comm.collectives, comm.latest_collective);
+  for (const uint64_t channel : {uint64_t{0}, kNonblockingChannel}) {
+    if (next != report.positions.end()) *next++ = position_in(world, channel);
+    for (const Comm& comm : Comm::all_open()) {
+      if (next == report.positions.end()) return;
+      if (&comm != &world && !comm.remote && comm.group->size() > 1) *next++ = position_in(comm, channel);
+    }
   }
 }
 
@@ -67,7 +76,8 @@ void write_report(Runtime& runtime, const char* call, const Awaited& awaited, Wa
   const Comm* comm = comm_with(awaited.context);
   report.comm = label_of(comm);
   if (awaited.kind == WaitReport::kCollective) {
-    report.collective = position_in(comm, static_cast<uint32_t>(awaited.tag) + 1, awaited.signature);
+    report.collective = position_in(comm, awaited.context & kNonblockingChannel,
+                                    static_cast<uint32_t>(awaited.tag) + 1, awaited.signature);
     return;
   }
   if (awaited.tag != MPI_ANY_TAG) report.tag = awaited.tag;

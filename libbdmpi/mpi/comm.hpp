@@ -22,16 +22,26 @@ using CommHook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<bo
 using CommList = boost::intrusive::list<Comm, boost::intrusive::base_hook<CommHook>,
                                         boost::intrusive::constant_time_size<false>>;
 
+// Set in a communicator's context for its nonblocking collectives.
+inline constexpr uint64_t kNonblockingChannel = uint64_t{1} << 60U;
+
 // Requests share its ownership, so it outlives its handle while any is pending.
 struct Comm : std::enable_shared_from_this<Comm>, CommHook {
   // The newest first. It is never destroyed, since a program may call MPI from an exit handler.
   static CommList& all_open();
 
   Comm(Store& store, std::shared_ptr<const Group> members, std::shared_ptr<const Group> others = nullptr)
-      : group(std::move(members)), remote(std::move(others)), meetings(store, group->local_size()) {}
+      : group(std::move(members)),
+        remote(std::move(others)),
+        meetings(store, group->local_size()),
+        nonblocking_meetings(store, group->local_size()) {}
 
   // Makes it usable. Both sides of an intercommunicator have one context, and each has its own meetings.
   void open(uint64_t id, MeetingChain::Start start);
+
+  // The twin on which its nonblocking collectives run. They have an order of their own, as in MPICH, so
+  // members may differ in whether they start one before or after a blocking one.
+  Comm& for_nonblocking(Store& store);
 
   // The group that the ranks of sources, destinations and roots refer to.
   const Group& peers() const { return remote ? *remote : *group; }
@@ -49,6 +59,8 @@ struct Comm : std::enable_shared_from_this<Comm>, CommHook {
   MeetingChain meetings;
   uint32_t collectives = 0;  // Started so far. It may wrap.
   Signature latest_collective{};
+  MeetingChain nonblocking_meetings;  // Until the twin takes it over.
+  std::unique_ptr<Comm> twin;         // Made on first use.
 };
 
 // Who takes part in a collective: a communicator, or the local group alone of an intercommunicator.

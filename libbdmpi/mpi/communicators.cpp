@@ -13,8 +13,19 @@ CommList& Comm::all_open() {
 
 void Comm::open(uint64_t id, MeetingChain::Start start) {
   context = id;
-  meetings.open(start);
+  meetings.open(start, MeetingChain::Kind::kBlocking);
+  nonblocking_meetings.open(start, MeetingChain::Kind::kNonblocking);
   all_open().push_front(*this);
+}
+
+Comm& Comm::for_nonblocking(Store& store) {
+  if (!twin) {
+    twin = std::make_unique<Comm>(store, group, remote);
+    twin->context = context | kNonblockingChannel;
+    twin->topology = topology;
+    twin->meetings.take_over(nonblocking_meetings);
+  }
+  return *twin;
 }
 
 // A created communicator's context is (its rank 0's world rank + 1, a counter); a predefined one's is

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "common/job_shape.hpp"
 #include "libbdmpi/mpi/collective/blob.hpp"
@@ -21,7 +22,8 @@ struct Meeting {
   };
 
   std::atomic<Ref> next;
-  std::atomic<int> moved_on;  // Members that have followed `next` or freed the communicator.
+  std::atomic<Ref> next_nonblocking;  // In an anchor, where both of a communicator's chains begin.
+  std::atomic<int> moved_on;          // Members that have followed a link or freed the communicator.
   Signature signature;
   int opened_by;  // The rank whose signature that is.
   std::atomic<int> arrived;
@@ -39,7 +41,7 @@ class MeetingChain {
  public:
   // One of the two, the same for all of the node's members.
   struct Start {
-    std::atomic<Ref>* link = nullptr;  // Lasts as long as the job.
+    std::atomic<Ref>* link = nullptr;  // To an anchor that is made on first use. Lasts as long as the job.
     Ref anchor{};                      // From make_anchor. The members take over its reference.
   };
   static Ref make_anchor(Store& store);
@@ -49,9 +51,17 @@ class MeetingChain {
   MeetingChain& operator=(const MeetingChain&) = delete;
   ~MeetingChain() { move_on(); }
 
-  void open(Start start) {
+  // Each member opens one chain of either kind on the same start.
+  enum class Kind : bool { kBlocking, kNonblocking };
+  void open(Start start, Kind kind) {
     first_link_ = start.link;
     current_ = start.anchor;
+    kind_ = kind;
+  }
+
+  // Takes the place of a chain that has joined no meeting.
+  void take_over(MeetingChain& other) {
+    open({other.first_link_, std::exchange(other.current_, Ref{})}, other.kind_);
   }
 
   // The next meeting, valid until the next call. It has the signature and seats that its first member gave.
@@ -64,6 +74,8 @@ class MeetingChain {
   int members_;
   std::atomic<Ref>* first_link_ = nullptr;
   Ref current_{};
+  Kind kind_ = Kind::kBlocking;
+  bool at_anchor_ = true;
 };
 
 }  // namespace bdmpi::mpi

@@ -76,6 +76,25 @@ static void unfinished_duplicate(MPI_Comm line) {
   MPI_Comm_free_keyval(&key);
 }
 
+/* Rank 0 starts its nonblocking collectives before a blocking one, and the others after it. */
+static void crossed_collectives(MPI_Comm comm) {
+  for (int round = 0; round < 3; ++round) {
+    MPI_Comm copy;
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    const int own = rank + round;
+    int most = -1;
+    int sum = -1;
+    if (rank != 0) MPI_Allreduce(&own, &most, 1, MPI_INT, MPI_MAX, comm);
+    MPI_Iallreduce(&own, &sum, 1, MPI_INT, MPI_SUM, comm, &requests[0]);
+    MPI_Comm_idup(comm, &copy, &requests[1]);
+    if (rank == 0) MPI_Allreduce(&own, &most, 1, MPI_INT, MPI_MAX, comm);
+    MPI_Waitall(2, requests, statuses);
+    say("crossed: most %d, sum %d, barrier %d", most, sum, MPI_Barrier(copy));
+    MPI_Comm_free(&copy);
+  }
+}
+
 static void nobody_as_a_neighbor(MPI_Comm line) {
   MPI_Comm graph;
   int sides[2];
@@ -116,6 +135,8 @@ void leniency(void) {
   no_data();
   idle_members();
   unfinished_duplicate(line);
+  crossed_collectives(WORLD);
+  crossed_collectives(line);
   nobody_as_a_neighbor(line);
   nobody_as_a_target();
   later_error_classes();

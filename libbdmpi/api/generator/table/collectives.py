@@ -118,7 +118,7 @@ ROWS = [
            comm="with_topology"),
     Row("Reduce_init",
         f"intracomm(comm) pointer(request) {REDUCE}", "start a reduce",
-        core="nonblocking<core::starts::reduce>",
+        core="first_half<core::starts::reduce>",
         notes="It never waits, and sendbuf may be reused at once. "
         "BDMPI_Reduce_fine ends it.",
         prototype="int X(const void *sendbuf, void *recvbuf, size_t "
