@@ -74,7 +74,7 @@ void write_report(Runtime& runtime, const char* call, const Awaited& awaited, Wa
   if (awaited.kind == WaitReport::kOther) return;
 
   const Comm* comm = comm_with(awaited.context);
-  report.comm = label_of(comm);
+  report.comm = label_of(comm) + ((awaited.context & kNonblockingChannel) != 0 ? " (nonblocking)" : "");
   if (awaited.kind == WaitReport::kCollective) {
     report.collective = position_in(comm, awaited.context & kNonblockingChannel,
                                     static_cast<uint32_t>(awaited.tag) + 1, awaited.signature);
