@@ -47,4 +47,10 @@ std::optional<std::string> check_scratch_folder(const std::string& folder) {
   return {};
 }
 
+std::string bus_error_advice(int scratch_file, const std::string& folder) {
+  if (is_starved_of_space(scratch_file))
+    return "; scratch folder " + folder + " is full; free space or pass -wd";
+  return "; if it was paged, the scratch folder's disk may have failed";
+}
+
 }  // namespace bdmpi

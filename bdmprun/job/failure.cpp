@@ -19,8 +19,6 @@ constexpr int kTimeoutStatus = 124;  // As from timeout(1).
 constexpr const char* kMemoryAdvice =
     "; the kernel ran out of memory: lower -mem or -nr, or raise the memory limit";
 
-constexpr const char* kDiskAdvice = "; if it was paged, the scratch folder's disk may have failed";
-
 std::string named(int rank) { return "rank " + std::to_string(rank) + ' '; }
 
 }  // namespace
@@ -41,7 +39,6 @@ std::optional<Failure> judge_exit(int rank, Stage stage, int wait_status, bool o
   if (stage == Stage::kFinalized) failure.message += " after MPI_Finalize";
   // By status rather than by signal, because that is how a wrapping shell passes it on.
   if (out_of_memory && failure.status == status_of_signal(SIGKILL)) failure.message += kMemoryAdvice;
-  if (failure.status == status_of_signal(SIGBUS)) failure.message += kDiskAdvice;
   return failure;
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "bdmprun/job/log.hpp"
+#include "common/store/spill_cache.hpp"
 
 namespace bdmpi {
 namespace {
@@ -202,6 +203,7 @@ std::optional<Duration> Master::wind_down() {
     }
     slaves_.end_all();
     phase_ = Phase::kDraining;
+    if (!agreement_.stopping()) check_spill_file(segment_);
   }
   if (phase_ == Phase::kDraining && relay_.drain() && output_.flushed()) {
     if (const int error = output_.error()) fail(judge_output_error(error));

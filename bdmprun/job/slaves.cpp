@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "bdmprun/host/budget.hpp"
+#include "bdmprun/host/scratch.hpp"
 #include "bdmprun/job/log.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "bdmprun/process/signals.hpp"
@@ -229,7 +230,9 @@ void Slaves::finish(int local, int wait_status) {
 
 void Slaves::judge(int local, int wait_status) {
   const Stage last = stage(local);
-  if (const auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
+  if (auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
+    if (failure->status == status_of_signal(SIGBUS))
+      failure->message += bus_error_advice(segment_.files().spill.get(), segment_.config().scratch.data());
     agreement_.fail(*failure);
   } else if (last == Stage::kUnclaimed) {
     agreement_.rank_left_unjoined(rank(local));

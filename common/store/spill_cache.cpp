@@ -26,6 +26,10 @@ void trim_spill_cache(Segment& segment) {
   }
 }
 
+void check_spill_file(Segment& segment) {
+  if (const SpillFile file(segment); file.state().spill_end != 0) file.check_write_back();
+}
+
 void DropBehind::passed(SpillRange range) {
   if (overshoot(file_) == 0) {
     waiting_.clear();

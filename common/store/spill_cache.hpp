@@ -15,6 +15,9 @@ class Segment;
 // call it, while the store is in use. Throws std::system_error when the disk fails.
 void trim_spill_cache(Segment& segment);
 
+// At the end of a job: throws std::system_error if the disk has lost some of the spill file unnoticed.
+void check_spill_file(Segment& segment);
+
 // Evicts what one process has brought into the cache past the limit, a little behind it so that the disk
 // works while the process does.
 class DropBehind {

@@ -29,7 +29,7 @@ class SpillPayloads {
   const SpillFile& file_;
   DropBehind& behind_;
   OpenExtent open_;
-  bool checks_reads_;  // For a failed write-back. That is too slow on overlayfs.
+  bool checks_reads_;  // Where that is too slow, only the end of the job finds a failed write-back.
 };
 
 }  // namespace bdmpi

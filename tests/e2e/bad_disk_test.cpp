@@ -54,7 +54,6 @@ TEST_P(DiskThatLosesWrites, EndsAJobWithASharedWindow) {
 TEST_P(DiskThatLosesWrites, EndsAJobWithSpilledMessages) {
   SKIP_WITHOUT_DISK(GetParam());
   expect_loss_noticed(GetParam(), job("48M", {"messages", "40", "2000000"}), "");
-  if (GetParam() == std::string("overlay")) return;
   expect_loss_noticed(GetParam(), job("1G", {"messages", "60", "2000000"}), "");
 }
 
@@ -87,6 +86,17 @@ TEST_P(DiskThatFills, KeepsTheSpaceOfASharedWindowOrIsCalledFull) {
   SKIP_WITHOUT_DISK(GetParam());
   const Result result = run_on({"--size", "200M", GetParam()}, job("48M", {"crowded_window", "40"}));
   GetParam() == std::string("btrfs") ? expect_called_full(result) : expect_success(result);
+}
+
+// Older kernels raise it for such a store.
+TEST(BusError, OnAFullBtrfsIsBlamedOnThat) {
+  SKIP_WITHOUT_DISK("btrfs");
+  const auto after = [](const std::string& script) {
+    return run_on({"--size", "200M", "btrfs"}, {tool("bdmpiexec"), "sh", "-c", script + "; kill -BUS $$"});
+  };
+  expect_called_full(
+      after(R"(for i in 1 2; do cat /dev/zero >>"$TMPDIR/filler"; sync "$TMPDIR/filler"; done)"));
+  EXPECT_THAT(after("true").err, HasSubstr("may have failed"));
 }
 
 TEST(ScratchFiles, AreNotCopiedOnWriteEvenInAFolderThatCompresses) {
