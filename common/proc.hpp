@@ -38,20 +38,25 @@ char state_of(pid_t process, pid_t thread);
 
 sys::Fd open_threads(pid_t process);
 
-// False when the threads cannot be listed.
+// Calls `visit(number)` for each entry of a folder of /proc whose names are numbers. False when it cannot be
+// listed.
 template <class Visit>
-bool for_each_thread(pid_t process, Visit visit) {
-  const sys::Fd folder = open_threads(process);
+bool for_each_number(const sys::Fd& folder, Visit visit) {
   alignas(dirent64) std::array<char, 2048> entries;
   ssize_t size = 0;
   while ((size = getdents64(folder.get(), entries.data(), entries.size())) > 0) {
     for (const char* at = entries.data(); at < entries.data() + size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(at);
-      if (entry->d_name[0] != '.') visit(static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10)));
+      if (entry->d_name[0] != '.') visit(static_cast<int>(std::strtol(entry->d_name, nullptr, 10)));
       at += entry->d_reclen;
     }
   }
   return size == 0;
+}
+
+template <class Visit>
+bool for_each_thread(pid_t process, Visit visit) {
+  return for_each_number(open_threads(process), visit);
 }
 
 }  // namespace bdmpi::proc

@@ -1,4 +1,5 @@
 // System calls that pass none of libbdmpi's hooks, not even the one on `syscall`.
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
@@ -61,6 +62,12 @@ int raw_mprotect(void* address, size_t bytes, int protection) {
 void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target) {
   return reinterpret_cast<void*>(raw_call(SYS_mremap, word(address), static_cast<long>(old_bytes),
                                           static_cast<long>(new_bytes), flags, word(target)));
+}
+
+void* free_address(size_t bytes, size_t alignment) {
+  void* room = raw_mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
+  if (room == MAP_FAILED || raw_munmap(room, bytes + alignment) != 0) return nullptr;
+  return reinterpret_cast<void*>(round_up(reinterpret_cast<uintptr_t>(room), alignment));
 }
 
 }  // namespace bdmpi::sys

@@ -67,14 +67,7 @@ void Fd::reset(int fd) {
 }
 
 Mapping::Mapping(int fd, uint64_t offset, size_t bytes, size_t alignment) {
-  void* hint = nullptr;
-  if (alignment > kPageBytes) {
-    // Finds a free range. Should another thread take it meanwhile, only the alignment is lost.
-    void* room = raw_mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
-    if (room != MAP_FAILED && raw_munmap(room, bytes + alignment) == 0) {
-      hint = reinterpret_cast<void*>(round_up(reinterpret_cast<uintptr_t>(room), alignment));
-    }
-  }
+  void* hint = alignment > kPageBytes ? free_address(bytes, alignment) : nullptr;
   void* address = raw_mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, offset);
   if (address == MAP_FAILED) throw_errno("cannot map " + format_bytes(bytes));
   data_ = static_cast<std::byte*>(address);

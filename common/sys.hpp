@@ -65,6 +65,9 @@ int raw_madvise(void* address, size_t bytes, int advice);
 int raw_mprotect(void* address, size_t bytes, int protection);
 void* raw_mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, void* target);
 
+// An aligned address at which nothing is mapped at present, as a hint for mmap; or null.
+void* free_address(size_t bytes, size_t alignment);
+
 // Overlayfs, a container's usual root, answers sync_file_range and cachestat without asking the real file.
 bool is_on_overlay(int fd);
 

@@ -36,7 +36,7 @@ target_link_libraries(bdmpi
   PRIVATE bdmpi_common ${BDMPI_AIO_LIBRARY} ${jemalloc} ${CMAKE_DL_LIBS})
 target_link_options(bdmpi PRIVATE
   -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
-  LINKER:--gc-sections)
+  LINKER:--gc-sections LINKER:-z,nodelete)
 set_target_properties(bdmpi PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

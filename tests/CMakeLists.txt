@@ -32,6 +32,7 @@ foreach(program IN LISTS programs)
 endforeach()
 
 add_subdirectory(foreign)
+add_subdirectory(paging)
 
 bdmpi_sources(sources support/*.cpp)
 add_library(test_support STATIC ${sources})
@@ -79,12 +80,18 @@ set(on_every_disk
   Meaning.SystemCallsWorkOnPagedOutMemory
   Meaning.AForkedChildSeesASnapshot
   Meaning.CallocAndDontneedGiveZeros
+  Unseen.MemoryThatWasGivenUpIsZeros
+  Unseen/KernelIo.LosesNothing/aio_in_flight
+  Unseen/KernelIo.LosesNothing/registered_fork
+  Memory/Source.IsPagedInManyRanks/stack
   FloodUnderHardCap.IsNotKilled)
 foreach(kind small-pages xfs btrfs overlay)
   add_environment(${kind} "on_file_system.sh;${kind}" ${on_every_disk})
 endforeach()
 add_environment(linux-6.1 on_debian_kernel.sh
   Budget.HoldsBeforeInit
+  Unseen/KernelIo.LosesNothing/registered
+  Neighbours.TwoJobsThatStartTogetherBothFinish
   Meaning.AForkedChildSeesASnapshot
   Meaning.CallocAndDontneedGiveZeros
   FloodUnderHardCap.IsNotKilled)

@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <stdexcept>
 
-#include "bdmprun/host/cgroup.hpp"
+#include "bdmprun/host/neighbours.hpp"
 #include "bdmprun/host/slurm.hpp"
 #include "bdmprun/text/files.hpp"
 #include "common/units.hpp"
@@ -27,39 +27,94 @@ uint64_t sum_of(std::string_view stat, std::initializer_list<std::string_view> k
   return sum;
 }
 
-void apply_limits(HostMemory& memory, const std::string& folder, bool unified) {
+// Returns the limit, if there is one.
+std::optional<uint64_t> apply_limits(HostMemory& memory, const std::string& folder, bool unified) {
   const std::string stat = read_file(folder + "/memory.stat");
   std::optional<uint64_t> limit;
   lower(limit, number_in(folder + (unified ? "/memory.max" : "/memory.limit_in_bytes")));
   lower(limit, value_of(stat, "hierarchical_memory_limit"));  // Tells of ancestors that we cannot see.
   lower(memory.hard_cap, limit);
   lower(limit, number_in(folder + "/memory.high"));  // Above it nothing is killed, but everything crawls.
-  if (!limit) return;
+  if (!limit) return limit;
 
   const uint64_t used =
       unified ? sum_of(stat, {"anon", "shmem", "kernel_stack", "pagetables", "sock", "slab_unreclaimable"})
               : sum_of(stat, {"total_rss", "total_shmem"});
   lower(memory.room, excess(*limit, used));
+  return limit;
+}
+
+// Version 1 limits memory and swap together.
+std::optional<uint64_t> swap_left(const std::string& folder, bool unified) {
+  const auto figure = [&](const char* name) { return number_in(folder + "/memory." + name); };
+  const std::optional<uint64_t> limit = figure(unified ? "swap.max" : "memsw.limit_in_bytes");
+  if (!limit) return limit;
+  if (unified) return excess(*limit, figure("swap.current").value_or(0));
+  return excess(*limit, figure("limit_in_bytes").value_or(0) +
+                            value_of(read_file(folder + "/memory.stat"), "total_swap").value_or(0));
 }
 
 }  // namespace
 
-HostMemory measure_memory(const std::string& root) {
+MemoryGauge::MemoryGauge(std::string root) : root_(std::move(root)), limit_file_(root_ + "/proc/meminfo") {
+  const Cgroups groups = find_cgroups("memory", root_);
+  limited_.unified = groups.unified;
+  uint64_t tightest = value_of(read_file(limit_file_), "MemTotal").value_or(kUnlimited);
+  for (const std::string& folder : groups.folders) {
+    HostMemory memory;
+    const std::optional<uint64_t> limit = apply_limits(memory, folder, groups.unified);
+    if (!limit) continue;
+    limited_.folders.push_back(folder);
+    if (*limit > tightest) continue;
+    tightest = *limit;
+    limit_file_ = folder + "/memory.stat";
+  }
+}
+
+HostMemory MemoryGauge::read() const {
   HostMemory memory;
-  memory.own = value_of(read_file(root + "/proc/self/status"), "RssAnon").value_or(0);
-  memory.room = value_of(read_file(root + "/proc/meminfo"), "MemAvailable");
-  const Cgroups groups = find_cgroups("memory", root);
-  for (const std::string& folder : groups.folders) apply_limits(memory, folder, groups.unified);
-  if (root.empty()) lower(memory.room, slurm::memory());
+  memory.room = value_of(read_file(root_ + "/proc/meminfo"), "MemAvailable");
+  for (const std::string& folder : limited_.folders) apply_limits(memory, folder, limited_.unified);
   return memory;
 }
+
+bool MemoryGauge::is_exhausted() const {
+  const HostMemory memory = read();
+  const std::string meminfo = read_file(root_ + "/proc/meminfo");
+  const uint64_t total =
+      std::min(memory.hard_cap.value_or(kUnlimited), value_of(meminfo, "MemTotal").value_or(0));
+  const uint64_t least = (total - less_margin(total)) / 2;
+  std::optional<uint64_t> swap = value_of(meminfo, "SwapFree").value_or(0);
+  for (const std::string& folder : limited_.folders) lower(swap, swap_left(folder, limited_.unified));
+  return memory.room && *memory.room + *swap < least;
+}
+
+HostMemory measure_memory(const std::string& root) {
+  const MemoryGauge gauge(root);
+  HostMemory memory = gauge.read();
+  memory.own = value_of(read_file(root + "/proc/self/status"), "RssAnon").value_or(0);
+  if (const auto allocated = root.empty() ? slurm::memory() : std::nullopt;
+      allocated && *allocated <= memory.room.value_or(kUnlimited)) {
+    memory.room = allocated;
+    return memory;
+  }
+  for (const MemoryClaim& claim : Neighbours(gauge.limit_file()).claims()) {
+    ++memory.neighbours;
+    memory.neighbours_own += claim.anonymous;
+  }
+  return memory;
+}
+
+uint64_t less_margin(uint64_t total) { return excess(total, std::min(total / 50 + 16 * kMiB, kGiB)); }
 
 uint64_t default_budget(const HostMemory& memory, int masters_on_host) {
   if (!memory.room) throw std::runtime_error("cannot tell from /proc how much memory is free; pass -mem");
   const auto masters = static_cast<uint64_t>(masters_on_host);
-  const uint64_t total = std::min(*memory.room + masters * memory.own, memory.hard_cap.value_or(kUnlimited));
-  const uint64_t margin = std::min(total / 50 + 16 * kMiB, kGiB);
-  return excess(total, margin) / masters;
+  const auto usable = [&](uint64_t more) {
+    return less_margin(
+        std::min(*memory.room + masters * memory.own + more, memory.hard_cap.value_or(kUnlimited)));
+  };
+  return std::max(usable(0) / masters, usable(memory.neighbours_own) / (masters + memory.neighbours));
 }
 
 int allowed_cores() {

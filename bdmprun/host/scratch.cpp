@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include "bdmprun/text/values.hpp"
@@ -47,10 +48,10 @@ std::optional<std::string> check_scratch_folder(const std::string& folder) {
   return {};
 }
 
-std::string bus_error_advice(int scratch_file, const std::string& folder) {
-  if (is_starved_of_space(scratch_file))
-    return "; scratch folder " + folder + " is full; free space or pass -wd";
-  return "; if it was paged, the scratch folder's disk may have failed";
+bool is_full(const std::string& folder) {
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(folder, unknown);
+  return space.capacity != 0 && space.available < 4 * kMiB;
 }
 
 }  // namespace bdmpi

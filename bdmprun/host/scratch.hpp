@@ -9,7 +9,7 @@ namespace bdmpi {
 // Throws UsageError when ranks cannot be paged there. Returns a warning when it is a poor place for that.
 std::optional<std::string> check_scratch_folder(const std::string& folder);
 
-// What to add to the news that SIGBUS killed a rank. That is how a store to a mapped file fails.
-std::string bus_error_advice(int scratch_file, const std::string& folder);
+// Whether next to nothing is free there. A file system may refuse writes while it still shows a little room.
+bool is_full(const std::string& folder);
 
 }  // namespace bdmpi

@@ -44,12 +44,14 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
                    if (router_) router_->send_note(node, note);
                  }),
       relay_(loop_, output, options.prepend_rank),
-      scheduler_(segment_, {.budget = plan.budget, .stats = options.stats},
-                 [this](int local, uint64_t allowance) {
-                   const pid_t pid = slaves_.start(local, allowance);
-                   signalling_.slave_started(local);
-                   return pid;
-                 }),
+      scheduler_(
+          segment_,
+          {.budget = plan.budget, .masters_sharing_host = plan.masters_sharing_host, .stats = options.stats},
+          [this](int local, uint64_t allowance) {
+            const pid_t pid = slaves_.start(local, allowance);
+            signalling_.slave_started(local);
+            return pid;
+          }),
       witness_(setup.programs.begin()->second.command),
       slaves_(loop_, segment_, relay_, agreement_, std::move(setup),
               {.claimed = [this](int local, pid_t pid) { scheduler_.claimed(local, pid); },

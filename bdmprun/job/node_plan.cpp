@@ -15,6 +15,7 @@ uint64_t share(uint64_t budget, uint64_t parts, uint64_t least, uint64_t most) {
 NodePlan plan_node(const Options& options, const Host& host, int node, int nodes) {
   NodePlan plan;
   plan.budget = options.budget ? *options.budget : default_budget(host.memory, host.masters);
+  if (!options.budget) plan.masters_sharing_host = host.masters;
   const auto masters = static_cast<uint64_t>(host.masters);
   if (host.memory.hard_cap && plan.budget > *host.memory.hard_cap / masters) {
     plan.warnings.push_back("-mem " + format_bytes(plan.budget) +

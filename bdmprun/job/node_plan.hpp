@@ -21,6 +21,7 @@ struct Host {
 struct NodePlan {
   NodeConfig config;
   uint64_t budget = 0;
+  std::optional<int> masters_sharing_host;  // Set when the budget is the default, which follows the host.
   uint64_t chunk_bytes = 0;
   std::optional<trace::NodeHead> trace;
   std::vector<std::string> warnings;

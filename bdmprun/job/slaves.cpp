@@ -228,12 +228,23 @@ void Slaves::finish(int local, int wait_status) {
   observer_.ended(local);
 }
 
+// A store to a mapped file fails with SIGBUS, which a program may catch and turn into any other end.
+void Slaves::fail_with_disk_advice(int local, Failure failure) {
+  const bool by_bus_error = failure.status == status_of_signal(SIGBUS);
+  const std::string folder = segment_.config().scratch.data();
+  if ((by_bus_error || segment_.rank(local).memory.scratch_serial != 0) && is_full(folder)) {
+    if (failure.message.find(folder) == std::string::npos)
+      failure.message += "; scratch folder " + folder + " is full; free space or pass -wd";
+  } else if (by_bus_error) {
+    failure.message += "; if it was paged, the scratch folder's disk may have failed";
+  }
+  agreement_.fail(failure);
+}
+
 void Slaves::judge(int local, int wait_status) {
   const Stage last = stage(local);
-  if (auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
-    if (failure->status == status_of_signal(SIGBUS))
-      failure->message += bus_error_advice(segment_.files().spill.get(), segment_.config().scratch.data());
-    agreement_.fail(*failure);
+  if (const auto failure = judge_exit(rank(local), last, wait_status, wait_status != 0 && out_of_memory())) {
+    fail_with_disk_advice(local, *failure);
   } else if (last == Stage::kUnclaimed) {
     agreement_.rank_left_unjoined(rank(local));
   }
@@ -262,7 +273,7 @@ std::optional<int> Slaves::expected_signal() const {
 
 bool Slaves::report_abort(int local) {
   if (stage(local) != Stage::kAborted) return false;
-  agreement_.fail(judge_abort(rank(local), segment_.rank(local)));
+  fail_with_disk_advice(local, judge_abort(rank(local), segment_.rank(local)));
   return true;
 }
 

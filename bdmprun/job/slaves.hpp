@@ -101,6 +101,7 @@ class Slaves {
   bool adopt(int local, int wait_status);
   void finish(int local, int wait_status);
   void on_vanished(int local);
+  void fail_with_disk_advice(int local, Failure failure);
   void judge(int local, int wait_status);
   void judge_after_signal(int local, int wait_status, int signal);
   std::optional<int> expected_signal() const;

@@ -66,7 +66,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      [](Options& o, Given& g) { o.critical_slots = count(g, 1, kMaxSlavesPerNode); }},
     {"-mem", "-rm", "SIZE", "memory budget of a node (what the cgroup and the host allow)",
      [](Options& o, Given& g) { o.budget = size(g, kMiB, kMaxBudget); }},
-    {"-wd", "", "DIR", "scratch folder ($TMPDIR if it is on a disk, else /var/tmp)",
+    {"-wd", "", "DIR", "scratch folder ($TMPDIR if it suits, else /var/tmp or /tmp)",
      [](Options& o, Given& g) { o.scratch = folder(g); }},
     {"-im", "", "SIZE", "larger messages are buffered in the spill file (16K)",
      [](Options& o, Given& g) { o.inline_limit = size(g, 0, 128 * kKiB); }},

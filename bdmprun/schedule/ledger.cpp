@@ -53,8 +53,10 @@ uint64_t Residency::spare_allowance(const Rank& rank) {
 }
 
 uint64_t Residency::charge_with(const Rank& rank, uint64_t allowance) const {
-  const uint64_t outside =
-      std::max(kOutsideHeap, excess(rank.anonymous, rank.claimed ? rank.mapped : allowance));
+  // The loader fills thread-local arrays before a slave can ask for room, so the first tells for the others.
+  const uint64_t loaded = rank.claimed || rank.at_start != 0 ? 0 : largest_start_;
+  const uint64_t outside = std::max({kOutsideHeap, loaded, rank.outside_heap,
+                                     excess(rank.anonymous, rank.claimed ? rank.mapped : allowance)});
   const uint64_t heap = std::max(allowance, rank.mapped);
   // Should the rank write what it borrows after all, the kernel can reclaim as much of the spill file.
   const uint64_t shared = std::min({rank.borrows, excess(heap, rank.anonymous),
@@ -137,6 +139,7 @@ void Residency::observe(Rank& rank, bool tick) {
     static_cast<RankMemory&>(rank) = {};
     return;
   }
+  largest_start_ = std::max(largest_start_, rank.at_start);
   if (rank.claimed && !before.claimed) {
     rank.allowed = std::min(rank.allowed, rank.mapped + spare_allowance(rank));
     machine_.allow(rank.index, rank.allowed, anonymous_limit(rank));
@@ -160,7 +163,7 @@ void Residency::observe(Rank& rank, bool tick) {
 
   // The kernel may have dropped pages of its own accord, so what is missing is judged when it is needed.
   const bool now_queued = rank.state == Rank::kReady && before.state == Rank::kBlocked && rank.has_file;
-  const bool watched = tick && ran && (paging_ || rank.has_file || settings_.measure_always);
+  const bool watched = tick && ran && (is_tight() || rank.has_file || settings_.measure_always);
   if (!rank.unborn && !rank.evicting &&
       (rank.admitted ? watched : rank.stale || now_queued || (tick && rank.restless)))
     measure(rank);

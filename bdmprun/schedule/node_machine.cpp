@@ -25,14 +25,23 @@ constexpr Duration kPatienceWithTrim = 100ms;
 
 }  // namespace
 
-NodeMachine::NodeMachine(Segment& segment, Scheduler::StartSlave start_slave)
+NodeMachine::NodeMachine(Segment& segment, const Scheduler::Settings& settings,
+                         Scheduler::StartSlave start_slave)
     : segment_(segment),
       start_slave_(std::move(start_slave)),
       slaves_(static_cast<size_t>(segment.config().slaves())),
       readers_(kReaders, [&segment] { segment.wake_master(); }),
-      writers_(kWriters, [&segment] { segment.wake_master(); }) {}
+      writers_(kWriters, [&segment] { segment.wake_master(); }) {
+  if (settings.masters_sharing_host)
+    budget_watch_.emplace(gauge_, *settings.masters_sharing_host, [this] { return measure_unreclaimable(); });
+}
 
 void NodeMachine::claimed(int rank, pid_t process) { slave(rank).process = process; }
+
+pid_t NodeMachine::slave_of(int rank) const {
+  const Slave& owner = slaves_[static_cast<size_t>(rank)];
+  return owner.process != 0 && proc::state_of(owner.child, owner.child) == '\0' ? owner.process : owner.child;
+}
 
 void NodeMachine::ended(int rank) {
   Slave& gone = slave(rank);
@@ -77,6 +86,8 @@ RankStatus NodeMachine::status(int rank) {
   if (status.state == RankStatus::kDone) return status;
   slave(rank).growth_seen = record.memory.growth_asked;
   if (slave(rank).growth_seen != record.memory.growth_answered) status.wanted = record.memory.growth_wanted;
+  status.outside_heap = record.memory.outside_heap;
+  status.at_start = record.memory.at_start;
   if (!status.claimed) return status;
   status.has_file = record.memory.scratch_serial != 0;
   status.mapped = record.memory.anonymous_mapped;
@@ -118,6 +129,26 @@ NodeMemory NodeMachine::measure_node() {
   return {own_memory_ + store.shared_bytes + segment_.node().shared_region_bytes, store.spill_cached_bytes};
 }
 
+// A rank that has not stirred since the last time need not be measured again.
+uint64_t NodeMachine::measure_unreclaimable() {
+  uint64_t bytes = measure_node().fixed;
+  for (int rank = 0; rank < std::ssize(slaves_); ++rank) {
+    Slave& each = slave(rank);
+    if (each.child == 0) continue;
+    const RankRecord& record = segment_.rank(rank);
+    const bool stirs = segment_.slots().running(rank) || each.awaits == Slave::kOrder;
+    const uint64_t activity = stirs ? 0 : 1 + record.turns + record.bell + record.memory.ticks;
+    if (std::exchange(each.activity, activity) != activity || stirs)
+      each.anonymous = proc::memory_of(each.process != 0 ? each.process : each.child).anonymous;
+    bytes += each.anonymous;
+  }
+  return bytes;
+}
+
+std::optional<uint64_t> NodeMachine::claim_budget(uint64_t bytes, bool paging) {
+  return budget_watch_ ? std::optional(budget_watch_->claim(bytes, paging)) : std::nullopt;
+}
+
 void NodeMachine::start(int rank, uint64_t allowance) {
   segment_.slots().mark_born(rank);
   slave(rank).child = start_slave_(rank, allowance);
@@ -141,7 +172,10 @@ void NodeMachine::allow(int rank, uint64_t allowance, uint64_t limit) {
   account(rank).anonymous_allowed = allowance;
 }
 
-void NodeMachine::answer_growth(int rank) {
+void NodeMachine::answer_growth(int rank, bool granted) {
+  account(rank).growth_answer = granted                 ? GrowthAnswer::kGranted
+                                : gauge_.is_exhausted() ? GrowthAnswer::kHostIsFull
+                                                        : GrowthAnswer::kRefused;
   account(rank).growth_answered = slave(rank).growth_seen;
   sys::futex_wake_all(account(rank).growth_answered);
 }

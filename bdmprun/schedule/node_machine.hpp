@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "bdmprun/schedule/budget_watch.hpp"
 #include "bdmprun/schedule/io_pool.hpp"
 #include "bdmprun/schedule/residency.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
@@ -14,16 +15,21 @@ namespace bdmpi {
 
 class NodeMachine final : public Machine {
  public:
-  NodeMachine(Segment& segment, Scheduler::StartSlave start_slave);
+  NodeMachine(Segment& segment, const Scheduler::Settings& settings, Scheduler::StartSlave start_slave);
 
   // Tells `residency` of the loads and evictions that have ended.
   void collect(Residency& residency);
 
   void claimed(int rank, pid_t process);
   void ended(int rank);
-  pid_t slave_of(int rank) const { return slaves_[static_cast<size_t>(rank)].child; }
+  pid_t slave_of(int rank) const;  // The process that claimed the rank, once a signal has ended its wrapper.
 
   pid_t process_of(int rank) const { return slaves_[static_cast<size_t>(rank)].process; }
+
+  // How soon the budget should be claimed again, unless it is fixed.
+  std::optional<Duration> until_next_claim() const {
+    return budget_watch_ ? std::optional(budget_watch_->until_next_look()) : std::nullopt;
+  }
 
   uint64_t bytes_read_ahead() const { return read_ahead_; }
   DiskTraffic disk_traffic();
@@ -33,15 +39,17 @@ class NodeMachine final : public Machine {
   std::vector<int> running() override;
   RankMemory measure(int rank) override;
   NodeMemory measure_node() override;
+  std::optional<uint64_t> claim_budget(uint64_t bytes, bool paging) override;
   void start(int rank, uint64_t allowance) override;
   void admit(int rank) override;
   bool revoke(int rank) override { return segment_.slots().revoke(rank); }
   void allow(int rank, uint64_t allowance, uint64_t limit) override;
-  void answer_growth(int rank) override;
+  void answer_growth(int rank, bool granted) override;
   void settle_growth(int rank, uint32_t grown_without_slot) override;
   uint64_t load(int rank, uint64_t bytes) override;
   void evict(int rank, const Eviction& eviction) override;
   void trim(int rank, uint64_t bytes) override;
+  void shrink(int rank) override { account(rank).shrink_wanted = true; }
   void hold_to_disk(int rank) override { account(rank).write_back_wanted = true; }
   bool limit_spill_cache(uint64_t bytes) override;
   void announce_paging() override { segment_.node().paging = true; }
@@ -56,6 +64,8 @@ class NodeMachine final : public Machine {
     uint64_t loads = 0;
     uint64_t loaded_up_to = 0;  // While there are loads: the end of the last.
     uint64_t trim_offset = 0;
+    uint64_t anonymous = 0;  // As last measured for the budget, and its activity then.
+    uint64_t activity = 0;
 
     // An eviction or a trim waits for the rank to unmap its pages, and then drops this much.
     enum { kNothing, kOrder, kTrim } awaits = kNothing;
@@ -67,6 +77,7 @@ class NodeMachine final : public Machine {
   MemoryAccount& account(int rank) { return segment_.rank(rank).memory; }
   const std::shared_ptr<const ScratchCache>& scratch(int rank);
   bool drop_if_unmapped(int rank);
+  uint64_t measure_unreclaimable();
 
   Segment& segment_;
   Scheduler::StartSlave start_slave_;
@@ -78,6 +89,8 @@ class NodeMachine final : public Machine {
   uint64_t read_ahead_ = 0;
   bool trimming_spill_ = false;
   Instant spill_rests_until_;
+  MemoryGauge gauge_;
+  std::optional<BudgetWatch> budget_watch_;
   IoPool readers_;
   IoPool writers_;
 };

@@ -47,6 +47,7 @@ std::optional<Duration> Residency::step(Instant now) {
     unevictable_ += excess(held_by(rank), rank.cached + rank.loading + convertible(rank));
   }
 
+  follow_host();
   stalled_.reset();
   order_queue();
   for (Rank& rank : ranks_) start_if_unborn(rank);
@@ -57,17 +58,30 @@ std::optional<Duration> Residency::step(Instant now) {
   keep_to_budget();
   settle_growth();
   limit_spill_cache();
+  was_over_budget_ = charged_ > settings_.budget;
 
   bool active = false;
   bool watched = false;  // A file can fill without asking, and a slave cannot ring before MPI_Init.
   for (const Rank& rank : ranks_) {
     active = active || rank.admitted || rank.state == Rank::kReady;
-    watched = watched || (rank.state == Rank::kRunning && (paging_ || rank.has_file || !rank.claimed));
+    watched = watched || (rank.state == Rank::kRunning && (is_tight() || rank.has_file || !rank.claimed));
   }
   const Instant latest = now + (watched ? kPagingTick : kQuietTick);
   next_tick_ = tick ? latest : std::min(next_tick_, latest);
   if (std::exchange(queue_is_behind_, false)) return Duration::zero();
   return active ? std::optional(next_tick_ - now) : std::nullopt;
+}
+
+// Below the least budget nothing could be done anyway. A request that cannot be met claims nothing.
+void Residency::follow_host() {
+  uint64_t bytes = charged_;
+  for (const Rank& rank : ranks_) {
+    if (rank.wanted != 0 && rank.wanted <= anonymous_limit(rank))
+      bytes += excess(charge_with(rank, rank.wanted), charge(rank));
+  }
+  if (const auto budget =
+          machine_.claim_budget(std::min(bytes, std::max(charged_, settings_.budget)), paging_))
+    settings_.budget = std::max(*budget, least_budget(settings_, node_.fixed));
 }
 
 bool Residency::starving(const Rank& rank) const {
@@ -109,12 +123,12 @@ void Residency::serve_growth(Rank& rank) {
     if (!rank.admitted) recharge(rank, [&] { rank.restless = true; });
     const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
     const bool on_its_way = make_room(needed, Reach::kReady, &rank);
-    if (needed <= room()) {
+    if (charged_ + needed <= settings_.budget) {
       // Slack saves the next request, but cannot be taken back while the rank runs.
       const uint64_t slack = std::min((room() - needed) / 8, std::clamp(rank.wanted / 16, kExtentBytes,
                                                                         paging_ ? kExtentBytes : kMostSlack));
       allow(rank, std::max(rank.allowed, std::min(rank.wanted + slack, limit)));
-      return machine_.answer_growth(rank.index);
+      return machine_.answer_growth(rank.index, true);
     }
     if (on_its_way) {
       stalled_ = {rank.index, true};
@@ -123,7 +137,7 @@ void Residency::serve_growth(Rank& rank) {
   }
   begin_paging();
   allow(rank, rank.allowed);
-  machine_.answer_growth(rank.index);
+  machine_.answer_growth(rank.index, false);
 }
 
 void Residency::serve_queue() {

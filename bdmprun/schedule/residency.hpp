@@ -22,9 +22,11 @@ struct RankStatus {
   bool has_file = false;
   uint64_t turns = 0;
   uint32_t grown_without_slot = 0;
-  uint64_t mapped = 0;   // Anonymous heap, touched or not.
-  uint64_t wanted = 0;   // The allowance that it is waiting for, if any.
-  uint64_t borrows = 0;  // Of its allowance, what it is likely to map from the spill file and not write.
+  uint64_t mapped = 0;        // Anonymous heap, touched or not.
+  uint64_t outside_heap = 0;  // Anonymous memory besides, as the rank has announced it.
+  uint64_t at_start = 0;      // What it held before it could ask, if that was much.
+  uint64_t wanted = 0;        // The allowance that it is waiting for, if any.
+  uint64_t borrows = 0;       // Of its allowance, what it is likely to map from the spill file and not write.
 };
 
 // What takes system calls to find out.
@@ -54,11 +56,14 @@ class Machine {
   virtual RankMemory measure(int rank) = 0;
   virtual NodeMemory measure_node() = 0;
 
+  // The budget from now on, for a node that is about to take `bytes` in all. Nothing if it is fixed.
+  virtual std::optional<uint64_t> claim_budget(uint64_t bytes, bool paging) = 0;
+
   virtual void start(int rank, uint64_t allowance) = 0;
   virtual void admit(int rank) = 0;
   virtual bool revoke(int rank) = 0;  // False when it is running.
   virtual void allow(int rank, uint64_t allowance, uint64_t limit) = 0;
-  virtual void answer_growth(int rank) = 0;
+  virtual void answer_growth(int rank, bool granted) = 0;
   virtual void settle_growth(int rank, uint32_t grown_without_slot) = 0;
 
   // These run in the background, and end in Residency::loaded and Residency::evicted. `load` returns the
@@ -67,6 +72,9 @@ class Machine {
   virtual uint64_t load(int rank, uint64_t bytes) = 0;
   virtual void evict(int rank, const Eviction& eviction) = 0;
   virtual void trim(int rank, uint64_t bytes) = 0;
+
+  // Has a running rank convert what it maps beyond its allowance.
+  virtual void shrink(int rank) = 0;
 
   // Has a running rank wait until what it has changed is on disk.
   virtual void hold_to_disk(int rank) = 0;
@@ -102,6 +110,7 @@ class Residency {
   void evicted(int rank);
 
   bool paging() const { return paging_; }
+  uint64_t budget() const { return settings_.budget; }
 
   // As of the last step: the memory in use, and a rank that was waiting for room or for data.
   uint64_t held() const;
@@ -163,6 +172,7 @@ class Residency {
   uint64_t convertible(const Rank& rank) const;
   uint64_t anonymous_limit(const Rank& rank) const;
   uint64_t room() const { return excess(settings_.budget, charged_); }
+  bool is_tight() const { return paging_ || was_over_budget_; }
   uint64_t shortfall(uint64_t bytes) const { return excess(charged_ + bytes, settings_.budget + freeing_); }
   uint64_t reserve(const Rank& next) const;
   void observe(Rank& rank, bool tick);
@@ -177,6 +187,7 @@ class Residency {
   }
 
   // residency.cpp: what is done about it.
+  void follow_host();
   bool starving(const Rank& rank) const;
   void order_queue();
   void start_if_unborn(Rank& rank);
@@ -201,6 +212,7 @@ class Residency {
   Eviction can_give(const Rank& rank, Tier tier, Reach reach, uint64_t share) const;
   void evict(Rank& rank, const Eviction& eviction);
   void keep_to_budget();
+  void shrink_running_ranks();
   void settle_growth();
   void limit_spill_cache();
 
@@ -220,7 +232,9 @@ class Residency {
   uint64_t load_tickets_ = 0;
   uint64_t unevictable_ = 0;
   uint64_t converted_ = 0;
+  uint64_t largest_start_ = 0;
   bool paging_ = false;
+  bool was_over_budget_ = false;  // At the end of the last step.
   std::optional<Stall> stalled_;
   bool queue_is_behind_ = false;  // A rank has been shut out since the queue was ordered.
   bool trimming_spill_ = false;

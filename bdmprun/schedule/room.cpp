@@ -157,6 +157,7 @@ void Residency::evict(Rank& rank, const Eviction& eviction) {
 // A running rank can touch more of its file than was foreseen, or more than the whole budget.
 void Residency::keep_to_budget() {
   if (charged_ <= settings_.budget || make_room(0, Reach::kReady, nullptr)) return;
+  shrink_running_ranks();
   for (Rank& rank : ranks_) {
     if (shortfall(0) == 0) return;
     if (rank.state != Rank::kRunning || rank.evicting || rank.stuck || rank.cached < 4 * kExtentBytes)
@@ -166,6 +167,21 @@ void Residency::keep_to_budget() {
     rank.freeing = std::min(rank.cached, shortfall(0) + settings_.budget / 8);
     freeing_ += rank.freeing;
     machine_.trim(rank.index, rank.freeing);
+  }
+}
+
+// When the budget has fallen, the anonymous memory of those that run may be more than all of it.
+void Residency::shrink_running_ranks() {
+  uint64_t anonymous = node_.fixed;
+  for (const Rank& rank : ranks_) anonymous += rank.anonymous;
+  uint64_t over = excess(anonymous, settings_.budget);
+  for (Rank& rank : ranks_) {
+    const uint64_t bytes = std::min(convertible(rank), round_up(over, kExtentBytes));
+    if (rank.state != Rank::kRunning || bytes < kExtentBytes) continue;
+    begin_paging();
+    allow(rank, excess(std::min(rank.mapped, rank.anonymous), bytes));
+    machine_.shrink(rank.index);
+    over = excess(over, bytes);
   }
 }
 

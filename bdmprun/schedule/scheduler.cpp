@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <stdexcept>
+#include <thread>
 
 #include "bdmprun/schedule/node_machine.hpp"
 #include "bdmprun/schedule/sleep_watch.hpp"
@@ -14,6 +15,10 @@ namespace bdmpi {
 namespace {
 
 constexpr Duration kSampleEvery = std::chrono::milliseconds(10);
+constexpr Duration kPatienceWithNeighbours = std::chrono::seconds(10);
+
+// For a rank that cannot give up its slot by itself. It doubles with each slot that is lent.
+constexpr Duration kLongestBusyTurn = std::chrono::seconds(4);
 
 // A full step takes about 0.2 us a slave.
 Duration full_step_every(int slaves) { return std::chrono::microseconds(slaves < 256 ? 0 : 8 * slaves); }
@@ -31,7 +36,7 @@ class Scheduler::Impl {
                   settings.stats || segment.traced(),
                   full_step_every(segment.config().slaves())},
         logs_supersteps_(settings.stats),
-        machine_(segment, std::move(start_slave)),
+        machine_(segment, settings, std::move(start_slave)),
         residency_(settings_, machine_),
         watches_(static_cast<size_t>(settings_.ranks)) {
     const uint64_t least = Residency::least_budget(settings_, machine_.measure_node().fixed);
@@ -40,6 +45,10 @@ class Scheduler::Impl {
           fmt::format("a budget of {} is too small for {} slaves; pass -mem {}M or more, or fewer slaves",
                       format_bytes(settings.budget), settings_.ranks, least / kMiB + 2));
     }
+    // Other jobs make way within a few of their turns.
+    const Instant deadline = Clock::now() + kPatienceWithNeighbours;
+    while (machine_.claim_budget(least, false).value_or(least) < least && Clock::now() < deadline)
+      std::this_thread::sleep_for(kSampleEvery);
   }
 
   std::optional<Duration> step() {
@@ -52,9 +61,12 @@ class Scheduler::Impl {
     if (logs_supersteps_) log_superstep(now);
     const std::optional<Duration> again = residency_.step(now);
     if (settings_.measure_always) stats_.peak_memory = std::max(stats_.peak_memory, residency_.held());
-    const bool sampling = settings_.measure_always && again;
-    if (!sampling && !others_wait) return again;
-    return std::min(again.value_or(Duration::max()), sampling ? kSampleEvery : SleepWatch::kInterval);
+    stats_.budget = std::max(stats_.budget, residency_.budget());
+    Duration soonest =
+        std::min(again.value_or(Duration::max()), machine_.until_next_claim().value_or(Duration::max()));
+    if (settings_.measure_always && again) soonest = std::min(soonest, kSampleEvery);
+    if (others_wait) soonest = std::min(soonest, SleepWatch::kInterval);
+    return soonest == Duration::max() ? std::nullopt : std::optional(soonest);
   }
 
   NodeMachine& machine() { return machine_; }
@@ -64,7 +76,6 @@ class Scheduler::Impl {
     NodeStats stats = stats_;
     stats.node = segment_.config().node;
     stats.slaves = settings_.ranks;
-    stats.budget = settings_.budget;
     stats.elapsed = Clock::now() - started_;
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       const RankRecord& record = segment_.rank(rank);
@@ -90,6 +101,9 @@ class Scheduler::Impl {
     if (slots.ready() <= 0) return false;
     if (now - last_watch_ < SleepWatch::kInterval) return true;
     last_watch_ = now;
+    int lent = 0;
+    for (int rank = 0; rank < settings_.ranks; ++rank)
+      lent += (slots.flags(rank) & Slots::kLent) != 0 ? 1 : 0;
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       if ((slots.flags(rank) & (Slots::kRunning | Slots::kLent | Slots::kUnborn)) != Slots::kRunning)
         continue;
@@ -97,9 +111,11 @@ class Scheduler::Impl {
       const MemoryAccount& memory = record.memory;
       if (memory.growth_asked != memory.growth_answered) continue;
       const uint64_t progress = record.turns + record.bell + memory.growth_asked + memory.converted_bytes;
-      if (record.spare_slot ||
-          watches_[static_cast<size_t>(rank)].asleep(machine_.slave_of(rank), progress)) {
-        spdlog::debug("lending the slot of local rank {}, which is asleep", rank);
+      SleepWatch& watch = watches_[static_cast<size_t>(rank)];
+      const bool asleep = watch.asleep(machine_.slave_of(rank), progress);
+      if (record.spare_slot || asleep ||
+          watch.busy_for(progress + memory.ticks) > kLongestBusyTurn * (1 << std::min(lent, 8))) {
+        spdlog::debug("lending the slot of local rank {}, which is {}", rank, asleep ? "asleep" : "busy");
         slots.lend(rank);
       }
     }

@@ -18,6 +18,7 @@ class Scheduler {
  public:
   struct Settings {
     uint64_t budget = 0;
+    std::optional<int> masters_sharing_host;  // Set if the budget is to follow what the host has left.
     bool stats = false;
   };
 

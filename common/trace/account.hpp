@@ -19,6 +19,9 @@ struct Account {
   // When the rank's wait ended, so that it began to wait for a slot. The rank clears it.
   std::atomic<Instant> ready_at;
 
+  // From the rank, in nanoseconds: its waits for a slot that it lost in the middle of a turn.
+  std::atomic<uint64_t> queued_outside_mpi;
+
   // From the master, since the job began. Times are in nanoseconds.
   std::atomic<uint64_t> disk_wait_without_slot;
   std::atomic<uint64_t> disk_wait_with_slot;

@@ -4,8 +4,12 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <thread>
 
+#include "common/proc.hpp"
+#include "libbdmpi/heap/kernel_use.hpp"
 #include "libbdmpi/heap/page_map.hpp"
+#include "libbdmpi/heap/side_stack.hpp"
 #include "libbdmpi/heap/thread_hold.hpp"
 
 namespace bdmpi::heap {
@@ -17,9 +21,10 @@ constexpr uint64_t kBatchExtents = 16;
 // Writing a few pages of zeros is cheaper than a second request.
 constexpr uint64_t kBridgedPages = 8;
 
+const char* obstacle = nullptr;
+
 // Starts writing those of `candidates` that are not zeros. Returns the bytes that will be written.
-uint64_t write_extent(Space& space, uint64_t index, PageSet candidates) {
-  const std::byte* data = space.address_of(index * kExtentPages);
+uint64_t write_extent(ScratchFile& file, const std::byte* data, uint64_t index, PageSet candidates) {
   const auto has_data = [&](uint64_t page) {
     return candidates[page] && !is_zero_page(data + page * kPageBytes);
   };
@@ -31,7 +36,7 @@ uint64_t write_extent(Space& space, uint64_t index, PageSet candidates) {
       if (has_data(page)) last = page;
     }
     const uint64_t bytes = (last + 1 - first) * kPageBytes;
-    space.scratch.start_write(data + first * kPageBytes, bytes, index * kExtentBytes + first * kPageBytes);
+    file.start_write(data + first * kPageBytes, bytes, index * kExtentBytes + first * kPageBytes);
     written += bytes;
     first = last;
   }
@@ -43,90 +48,136 @@ void make_readable(Space& space, Pages run, Traits traits) {
     sys::raw_mprotect(space.address_of(run.first), run.bytes(), PROT_READ);
 }
 
-void check(Space& space, int error, uint64_t bytes) {
-  if (error != 0) space.master.fail("cannot be paged out: %s", space.master.explain(error, bytes).data());
+// Only extents that hold something are given disk space.
+void reserve(Space& space, ScratchFile& file, Pages batch, std::span<const PageSet> contents) {
+  for (size_t first = 0, end = 0; first < contents.size(); first = ++end) {
+    while (end < contents.size() && contents[end].any()) ++end;
+    if (end == first) continue;
+    space.check(file.reserve(batch.offset() + first * kExtentBytes, (end - first) * kExtentBytes),
+                std::max<uint64_t>(batch.bytes(), space.master.account().anonymous_mapped));
+  }
+}
+
+// Writes up to kBatchExtents extents, of each the pages that `candidates_of(index)` names. Returns the bytes.
+template <class Candidates>
+uint64_t write_batch(Space& space, ScratchFile& file, Pages batch, Candidates candidates_of) {
+  std::array<PageSet, kBatchExtents> storage;
+  const auto candidates = std::span(storage).first(batch.count() / kExtentPages);
+  for (size_t at = 0; at < candidates.size(); ++at) candidates[at] = candidates_of(batch.first_extent() + at);
+  reserve(space, file, batch, candidates);
+  uint64_t written = 0;
+  for (size_t at = 0; at < candidates.size(); ++at) {
+    const uint64_t index = batch.first_extent() + at;
+    written += write_extent(file, space.address_of(index * kExtentPages), index, candidates[at]);
+  }
+  space.check(file.finish_writes(), batch.bytes());
+  return written;
 }
 
 // Returns the touched bytes that it gave up.
 uint64_t convert_batch(Space& space, const PageMap& page_map, Pages batch, Traits traits) {
-  check(space, space.reserve_in_file(batch), space.master.account().anonymous_mapped);
+  space.check(space.extend_file(batch), batch.bytes());
   make_readable(space, batch, traits);
   uint64_t touched = 0;
-  for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
+  space.master.account().converted_bytes += write_batch(space, space.scratch, batch, [&](uint64_t index) {
     PageSet present = page_map.present(space.address_of(index * kExtentPages));
     touched += present.count() * kPageBytes;
-    space.master.account().converted_bytes +=
-        write_extent(space, index, traits.initialized ? present.set() : present);
-  }
-  check(space, space.scratch.finish_writes(), batch.bytes());
+    return traits.initialized ? present.set() : present;
+  });
   traits.backing = Backing::kFile;
   // Writing to a file through small pages takes a slow fault for each, in every turn.
   traits.huge = traits.huge || (touched == batch.bytes() &&
                                 std::ranges::none_of(space.table.around(batch), &Extent::shared));
-  check(space, space.remap(batch, traits), batch.bytes());
+  space.check(space.remap(batch, traits), batch.bytes());
   return touched;
 }
 
-// A stack grows down from the address that was seen, and thread-local storage lies below it too.
-void pin_stacks(Space& space) {
-  constexpr uint64_t kReach = 256 * kKiB;
-  for (const void* address : ThreadHold::live_addresses()) {
-    if (!space.holds(address, 1)) continue;
-    space.for_each_part(static_cast<const std::byte*>(address) - kReach, 2 * kReach, Rounding::kOutward,
-                        [&](Pages pages) {
-                          for (Extent& extent : space.table.around(pages)) {
-                            if (extent.traits.backing == Backing::kAnonymous) extent.traits.pinned = true;
-                          }
-                        });
+void mark_in_use(Space& space, const void* address) {
+  space.for_each_part(ThreadHold::written_around(address), [&](Pages pages) {
+    for (Extent& extent : space.table.around(pages)) extent.traits.in_use = true;
+  });
+}
+
+void mark_what_threads_use(Space& space) {
+  for (Extent& extent : space.table.around(space.table.all())) {
+    if (extent.traits.in_use) extent.traits.in_use = false;
   }
+  for (const void* address : ThreadHold::live_addresses()) mark_in_use(space, address);
 }
 
-bool holds_own_stack(const std::byte* extent) {
-  constexpr uintptr_t kReach = 16 * kKiB;
-  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return frame - reinterpret_cast<uintptr_t>(extent) < kExtentBytes + kReach;
-}
-
-// The extent is zeros for a moment, so the caller must not be running on it.
-bool bring_back(Space& space, Pages extent, Traits traits) {
-  if (holds_own_stack(space.address_of(extent.first))) return false;
-  void* copy = sys::raw_mmap(nullptr, kExtentBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
-  if (copy == MAP_FAILED) return false;
-  const auto copy_data = [](std::byte* to, const std::byte* from) {
-    for (uint64_t at = 0; at < kExtentBytes; at += kPageBytes) {
-      if (!is_zero_page(from + at)) std::memcpy(to + at, from + at, kPageBytes);
-    }
-  };
+// A loan that has not been written to has only the spill file's pages.
+bool kernel_uses(Space& space, PinProbe& probe, Pages extent, Traits traits) {
   std::byte* address = space.address_of(extent.first);
-  make_readable(space, extent, traits);
-  copy_data(static_cast<std::byte*>(copy), address);
-  const uint8_t protection = std::exchange(traits.protection, PROT_READ | PROT_WRITE);
-  traits.backing = Backing::kAnonymous;
-  traits.huge = false;
-  const bool done = space.remap(extent, traits) == 0;
-  if (done) copy_data(address, static_cast<std::byte*>(copy));
-  sys::raw_mprotect(address, kExtentBytes, protection);
-  space.table[extent.first_extent()].traits.protection = protection;
-  sys::raw_munmap(copy, kExtentBytes);
-  return done;
+  if (traits.loan != 0) return PageMap().any_private(address);
+  if ((traits.protection & PROT_WRITE) != 0) return probe.is_pinned(address);
+  if (sys::raw_mprotect(address, kExtentBytes, PROT_READ | PROT_WRITE) != 0) return true;
+  const bool pinned = probe.is_pinned(address);
+  space.check(sys::raw_mprotect(address, kExtentBytes, traits.protection) == 0 ? 0 : errno, 0);
+  return pinned;
 }
 
-}  // namespace
-
-bool is_zero_page(const std::byte* page) {
-  return page[0] == std::byte{0} && std::memcmp(page, page + 1, kPageBytes - 1) == 0;
-}
-
-void convert(Space& space, Pages pages, ConversionGoal goal) {
-  static bool warned = false;
-  const ThreadHold hold;
-  if (!hold.complete()) {
-    if (!std::exchange(warned, true)) {
-      space.master.warn("stays in memory, which may overrun the budget: one of its threads blocks SIGURG");
-    }
-    return;
+// A file's page that the kernel holds for I/O cannot be dropped. Nor can those that threads write to even
+// now, or any in a scratch folder in RAM, so for them there is no telling.
+bool file_io_settles(Space& space, Pages extent) {
+  constexpr Duration kPatience = std::chrono::seconds(10);
+  if (space.table[extent.first_extent()].traits.in_use || sys::is_in_ram(space.master.scratch_folder()))
+    return true;
+  for (const Instant deadline = Clock::now() + kPatience; Clock::now() < deadline;) {
+    space.unmap_file_pages(extent, false);
+    space.check(space.scratch.drop(extent.offset(), extent.bytes()), extent.bytes());
+    std::array<unsigned char, kExtentPages> cached{};
+    if (mincore(space.address_of(extent.first), kExtentBytes, cached.data()) != 0) return false;
+    if (std::ranges::none_of(cached, [](unsigned char page) { return (page & 1U) != 0; })) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  pin_stacks(space);
+  return false;
+}
+
+// The copy takes the extent's place in one step, on another stack, since this thread's may be in the extent.
+bool bring_back_extent(Space& space, Pages extent, Traits traits) {
+  static constinit SideStack stack;
+  if (!stack.prepare()) return false;
+  void* copy = sys::raw_mmap(nullptr, kExtentBytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+  if (copy == MAP_FAILED) return false;
+  sys::raw_madvise(copy, kExtentBytes, MADV_NOHUGEPAGE);
+  std::byte* address = space.address_of(extent.first);
+  const uint64_t end = extent.offset() + kExtentBytes;
+  const bool is_hole =
+      traits.backing == Backing::kFile && space.scratch.next_data(extent.offset(), end) == end;
+  make_readable(space, extent, traits);
+  space.note_written_loans(extent);
+  stack.run([=] {
+    if (!is_hole) copy_pages(static_cast<std::byte*>(copy), address, kExtentBytes);
+    if (sys::raw_mprotect(copy, kExtentBytes, traits.protection) != 0 ||
+        sys::raw_mremap(copy, kExtentBytes, kExtentBytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) ==
+            MAP_FAILED) {
+      Space::get().master.fail("cannot take its memory back from the scratch file: %s",
+                               strerrordesc_np(errno));
+    }
+  });
+  traits.backing = Backing::kAnonymous;
+  space.record(extent, traits);
+  return true;
+}
+
+bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void* callers_frame) {
+  const ThreadHold hold;
+  obstacle = nullptr;
+  if (!ThreadHold::complete()) {
+    obstacle = "memory that cannot move while one of its threads blocks signal 33";
+    return false;
+  }
+  std::optional<PinProbe> probe;
+  if (kernel_may_use_pages(space.scratch.io_context())) {
+    if (!io_uring_settles()) {
+      obstacle = "memory that cannot move while its io_uring has requests outstanding";
+      return false;
+    }
+    probe.emplace();
+  }
+  mark_what_threads_use(space);
+  mark_in_use(space, callers_frame);  // Or it would be read in again at once.
 
   const PageMap page_map;
   uint64_t released = 0;
@@ -143,16 +194,47 @@ void convert(Space& space, Pages pages, ConversionGoal goal) {
     Traits traits{};
     space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages other, Traits its) {
       const bool better = its.huge ? !traits.huge || other.count() > run.count() : !traits.huge;
-      if (!its.pinned && (!its.spared || !spare) && better) run = other, traits = its;
+      if (!its.pinned && !its.in_use && (!its.spared || !spare) && better) run = other, traits = its;
     });
-    if (run.empty() || (!traits.huge && released > 0 && missing() < kExtentBytes)) return;
+    if (!traits.huge && released > 0 && missing() < kExtentBytes) break;
+    if (run.empty()) return false;
     while (!run.empty() && missing() > 0) {
-      const uint64_t extents = std::min(kBatchExtents, (missing() - 1) / kExtentBytes + 1);
-      const uint64_t count = std::min(run.count(), extents * kExtentPages);
-      run.end -= count;
-      released += convert_batch(space, page_map, {run.end, run.end + count}, traits);
+      const uint64_t extents = std::min(probe ? 1 : kBatchExtents, (missing() - 1) / kExtentBytes + 1);
+      const Pages batch{run.end - std::min(run.count(), extents * kExtentPages), run.end};
+      run.end = batch.first;
+      if (probe && kernel_uses(space, *probe, batch, traits)) {
+        obstacle = "memory that the kernel holds for I/O, such as registered buffers";
+        space.table[batch.first_extent()].traits.in_use = true;
+      } else {
+        released += convert_batch(space, page_map, batch, traits);
+      }
     }
   }
+  return true;
+}
+
+}  // namespace
+
+const char* obstacle_to_conversion() { return obstacle; }
+
+// Any thread's malloc may come here, however small its stack. A signal handler would not know the other one.
+bool convert(Space& space, Pages pages, ConversionGoal goal) {
+  static constinit SideStack stack;
+  if (space.conversions_paused > 0) return false;
+  space.check(stack.prepare() ? 0 : ENOMEM, 0);
+  const void* frame = __builtin_frame_address(0);
+  const SignalMask mask = set_signal_mask(kAllSignals);
+  bool met = false;
+  stack.run([&] { met = hold_and_convert(space, pages, goal, frame); });
+  set_signal_mask(mask);
+  return met;
+}
+
+// A rank that is refused room while it fills most of it is larger than the budget. Its file pages will need
+// that room, and the kernel can take back only those.
+void make_way_for_file_pages(Space& space) {
+  if (proc::memory_of(getpid()).anonymous > space.master.account().anonymous_limit / 2)
+    convert(space, space.table.all(), {.release = 0, .mapped_limit = kSmallHeapBytes});
 }
 
 void convert_loans(Space& space) {
@@ -161,42 +243,53 @@ void convert_loans(Space& space) {
     if (traits.loan != 0) convert(space, run, {});
   });
   space.table.for_each_run(space.table.all(), [&](Pages run, Traits traits) {
-    if (traits.loan != 0 && traits.pinned) pin(space, run);
+    if (traits.loan != 0) bring_back(space, run);
   });
 }
 
-bool pin(Space& space, Pages pages) {
+bool bring_back(Space& space, Pages pages) {
+  std::optional<ThreadHold> hold;
+  bool may_have_io = false;
   for (uint64_t index = pages.first_extent(); index < pages.end_extent(); ++index) {
-    Traits& traits = space.table[index].traits;
-    if (traits.backing == Backing::kFile || traits.loan != 0) {
-      const ThreadHold hold;
-      if (!hold.complete() || !bring_back(space, Pages::of_extent(index), traits)) return false;
+    const Traits traits = space.table[index].traits;
+    if (traits.backing != Backing::kFile && traits.loan == 0) continue;
+    if (!hold) {
+      hold.emplace();
+      may_have_io = kernel_may_use_pages(space.scratch.io_context());
+      if (!ThreadHold::complete() || (may_have_io && !io_uring_settles())) return false;
+      if (may_have_io) mark_what_threads_use(space);
     }
-    if (traits.backing != Backing::kNone) traits.pinned = true;
+    if (may_have_io && traits.backing == Backing::kFile && !file_io_settles(space, Pages::of_extent(index)))
+      return false;
+    if (!bring_back_extent(space, Pages::of_extent(index), traits)) return false;
   }
   return true;
 }
 
-void move_to_new_file(Space& space) {
-  ScratchFile old = space.scratch;
-  check(space, space.scratch.open(space.master.scratch_folder()), 0);
+bool pin(Space& space, Pages pages) {
+  if (!bring_back(space, pages)) return false;
+  for (Extent& extent : space.table.around(pages))
+    extent.traits.pinned = extent.traits.backing != Backing::kNone;
+  return true;
+}
+
+ScratchFile copy_file(Space& space) {
+  ScratchFile copy = space.scratch;  // For its I/O context.
+  space.check(copy.open(space.master.scratch_folder()), 0);
+  space.check(copy.extend(space.scratch.size()), 0);
   space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
-    check(space, space.scratch.reserve(run.offset(), run.bytes()), run.bytes());
     make_readable(space, run, traits);
-    while (!run.empty()) {
-      const Pages batch{run.first, std::min(run.end, run.first + kBatchExtents * kExtentPages)};
-      for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
+    for (Pages batch{run.first, run.first}; (batch.first = batch.end) < run.end;) {
+      batch.end = std::min(run.end, batch.first + kBatchExtents * kExtentPages);
+      write_batch(space, copy, batch, [&](uint64_t index) {
         const uint64_t end = (index + 1) * kExtentBytes;
-        if (old.next_data(index * kExtentBytes, end) < end) write_extent(space, index, PageSet().set());
-      }
-      check(space, space.scratch.finish_writes(), batch.bytes());
-      check(space, space.remap(batch, traits), batch.bytes());
-      old.drop(batch.offset(), batch.bytes());
-      run.first = batch.end;
+        return space.scratch.next_data(index * kExtentBytes, end) < end ? PageSet().set() : PageSet();
+      });
+      space.check(space.remap(batch, traits), batch.bytes());
+      space.check(space.scratch.drop(batch.offset(), batch.bytes()), batch.bytes());
     }
   });
-  space.announce_scratch();
-  old.close();
+  return copy;
 }
 
 }  // namespace bdmpi::heap

@@ -11,21 +11,30 @@ struct ConversionGoal {
   uint64_t mapped_limit = UINT64_MAX;  // Anonymous bytes that may stay mapped.
 };
 
-// Converts anonymous extents around `pages`, large allocations before small ones. Converts none, with a
-// warning, when the process's threads cannot be held. Ends the job when the disk is full or failing.
-void convert(Space& space, Pages pages, ConversionGoal goal);
+// Converts anonymous extents around `pages`, large allocations before small ones. It leaves those that the
+// kernel is using, and all of them when the process's threads cannot be held. Ends the job when the disk is
+// full or failing.
+// Returns whether it met the goal.
+bool convert(Space& space, Pages pages, ConversionGoal goal);
+
+// What kept the last conversion from its goal; null if nothing did.
+const char* obstacle_to_conversion();
+
+// malloc's tables and the first small objects, which every turn touches.
+inline constexpr uint64_t kSmallHeapBytes = 3 * kExtentBytes;
+
+// For a rank that has been refused room, before more of it is born in the file.
+void make_way_for_file_pages(Space& space);
 
 // Converts all that is borrowed.
 void convert_loans(Space& space);
 
-// Makes the extents around `pages` anonymous for good. False when that is not possible.
+// Makes the extents around `pages` plain anonymous memory; the second, for good. False when that is not
+// possible.
+bool bring_back(Space& space, Pages pages);
 bool pin(Space& space, Pages pages);
 
-// Moves the extents that the file backs to a new file, and leaves the old one as it is. The process's threads
-// must be held.
-void move_to_new_file(Space& space);
-
-// Whether the page holds nothing but zeros.
-bool is_zero_page(const std::byte* page);
+// A new file with what `Space::scratch` holds. The process's threads must be held.
+ScratchFile copy_file(Space& space);
 
 }  // namespace bdmpi::heap

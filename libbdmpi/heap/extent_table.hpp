@@ -13,7 +13,7 @@ namespace bdmpi::heap {
 inline constexpr uint64_t kExtentPages = kExtentBytes / kPageBytes;
 
 enum class Backing : uint8_t {
-  kNone,       // Reserved address space.
+  kNone,       // Reserved address space. Outside the heap's own range: memory that is not adopted.
   kAnonymous,  // Ordinary memory, which the kernel cannot reclaim.
   kFile,       // A shared mapping of the scratch file, at the extent's own index.
   kSnapshot,   // In a forked child: a private mapping of the parent's scratch file.
@@ -23,9 +23,10 @@ enum class Backing : uint8_t {
 struct Traits {
   Backing backing;
   uint8_t protection;
-  uint8_t region;    // Zero in the heap's own range; otherwise which static region, from 1.
+  uint16_t region;   // Zero in the heap's own range; otherwise which region of adopted memory, from 1.
   bool huge;         // Advised to use huge pages.
-  bool pinned;       // Must stay anonymous: it holds a stack, or mappings or protections of the program's.
+  bool pinned;       // Must stay anonymous: it holds mappings or protections of the program's.
+  bool in_use;       // The conversion under way must leave it: a thread or the kernel is using it.
   bool initialized;  // Static or borrowed data: a page that was never touched may still hold something.
   bool spared;       // Converting it would free no memory: it is about to be overwritten, or is borrowed.
   uint8_t loan;      // If not zero, it is a private mapping of that loan.

@@ -1,18 +1,20 @@
 // For the moment of the fork, the extents that the file backs are mapped privately, so the child's writes
 // stay its own. The parent's writes would still show through, so with its threads held it waits a little for
-// the child to exec or exit, and otherwise moves to a copy of the file.
+// the child to exec or exit, and otherwise moves to a copy of the file. A parent for which the kernel may be
+// doing I/O must keep its pages, so it makes the copy first, for the child.
 #include "libbdmpi/heap/fork.hpp"
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 
-#include <cstdio>
 #include <thread>
 
+#include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/kernel_use.hpp"
 #include "libbdmpi/heap/thread_hold.hpp"
+#include "libbdmpi/heap/ticks.hpp"
 
 // glibc's lock on its list of streams, which fork takes. A held thread must not own it.
 extern "C" {
@@ -31,20 +33,48 @@ using namespace std::chrono_literals;
 
 constexpr Duration kPatienceWithChild = 50ms;
 
-// Engaged from before a fork until after it, when there is a scratch file.
-alignas(ThreadHold) std::array<std::byte, sizeof(ThreadHold)> hold_storage;
-ThreadHold* hold = nullptr;
-bool child_is_watched = false;
-
-void refuse_if_unsafe(Space& space) {
-  if (!hold->complete()) space.master.fail("cannot fork while paged: one of its threads blocks SIGURG");
-  for (const void* address : ThreadHold::live_addresses()) {
-    space.for_each_part(address, 1, Rounding::kOutward, [&](Pages page) {
-      if (space.table[page.first_extent()].traits.backing == Backing::kFile) {
-        space.master.fail("cannot fork while a thread's stack is in paged memory; map stacks with MAP_STACK");
-      }
-    });
+// Tells when a child has let go of the memory that it was forked with, whatever descriptors it closes and
+// whatever the scratch folder's file system: a memfd cannot be sealed while any process maps it for writing.
+class ChildWatch {
+ public:
+  ChildWatch() : file_(memfd_create("bdmpi-fork", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+    page_ = sys::raw_mmap(nullptr, kPageBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
   }
+
+  // In the parent, once.
+  bool child_lets_go() const {
+    if (page_ == MAP_FAILED || sys::raw_munmap(page_, kPageBytes) != 0) return false;
+    const Instant deadline = Clock::now() + kPatienceWithChild;
+    while (fcntl(file_.get(), F_ADD_SEALS, F_SEAL_WRITE) != 0) {
+      if (Clock::now() > deadline) return false;
+      std::this_thread::sleep_for(200us);
+    }
+    return true;
+  }
+
+ private:
+  sys::Fd file_;
+  void* page_;
+};
+
+// Lives from before a fork until after it, when there is a scratch file.
+struct Fork {
+  ThreadHold hold;
+  std::optional<ChildWatch> watch;  // Unless the child has a file of its own.
+};
+alignas(Fork) std::array<std::byte, sizeof(Fork)> fork_storage;
+Fork* ongoing = nullptr;
+
+// What is written to a private mapping of the file would be lost afterwards.
+void keep_writers_off_the_file(Space& space) {
+  bool safe = ThreadHold::complete();
+  for (const void* address : ThreadHold::live_addresses()) {
+    space.for_each_part(ThreadHold::written_around(address),
+                        [&](Pages pages) { safe = safe && bring_back(space, pages); });
+  }
+  if (!safe) space.master.fail("cannot fork while paged: its threads cannot be held");
+  if (!io_uring_settles())
+    space.master.fail("cannot fork while paged: its io_uring has requests that have not completed");
 }
 
 void before_fork() {
@@ -53,50 +83,48 @@ void before_fork() {
   unpaged_mutex.lock();
   space.mutex.lock();
   convert_loans(space);  // Nobody would keep them for the child.
-  if (space.loans.any_mapped())
-    space.master.fail("cannot fork while paged: one of its threads blocks SIGURG");
+  if (space.loans.any_mapped()) space.master.fail("cannot fork while paged: its threads cannot be held");
   if (!space.has_file()) return;
-  hold = new (hold_storage.data()) ThreadHold;
-  refuse_if_unsafe(space);
+  ongoing = new (fork_storage.data()) Fork;
+  keep_writers_off_the_file(space);
 
-  // A lock on a second description of the file lasts exactly as long as some process maps it, whatever
-  // descriptors the child closes.
-  std::array<char, 32> path{};
-  std::snprintf(path.data(), path.size(), "/proc/self/fd/%d", space.scratch.fd());
-  const sys::Fd view(open(path.data(), O_RDONLY | O_CLOEXEC));
-  child_is_watched = view && flock(view.get(), LOCK_SH | LOCK_NB) == 0;
+  ScratchFile childs = space.scratch;
+  if (kernel_may_use_pages(space.scratch.io_context())) {
+    childs = copy_file(space);
+  } else {
+    ongoing->watch.emplace();
+  }
   space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
     if (sys::raw_mmap(space.address_of(run.first), run.bytes(), traits.protection,
-                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, view ? view.get() : space.scratch.fd(),
-                      run.offset()) == MAP_FAILED) {
+                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, childs.fd(), run.offset()) == MAP_FAILED) {
       space.master.fail("cannot map its memory for a forked child");
     }
   });
+  if (!ongoing->watch) childs.close();
 }
 
-bool child_lets_go(int scratch) {
-  const Instant deadline = Clock::now() + kPatienceWithChild;
-  while (flock(scratch, LOCK_EX | LOCK_NB) != 0) {
-    if (Clock::now() > deadline) return false;
-    std::this_thread::sleep_for(200us);
-  }
-  flock(scratch, LOCK_UN);
-  return true;
+void share_the_file(Space& space) {
+  space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
+    if (space.remap(run, traits) != 0) space.master.fail("cannot map its memory again after a fork");
+  });
 }
 
 void release(Space& space) {
-  if (hold != nullptr) std::exchange(hold, nullptr)->~ThreadHold();
+  if (ongoing != nullptr) std::exchange(ongoing, nullptr)->~Fork();
   space.mutex.unlock();
   unpaged_mutex.unlock();
 }
 
 void in_parent() {
   Space& space = Space::get();
-  if (hold != nullptr) {
-    space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
-      if (space.remap(run, traits) != 0) space.master.fail("cannot map its memory again after a fork");
-    });
-    if (!child_is_watched || !child_lets_go(space.scratch.fd())) move_to_new_file(space);
+  if (ongoing != nullptr) {
+    share_the_file(space);
+    if (ongoing->watch && !ongoing->watch->child_lets_go()) {
+      ScratchFile old = std::exchange(space.scratch, copy_file(space));
+      share_the_file(space);
+      space.announce_scratch();
+      old.close();
+    }
   }
   release(space);
   unlock_streams();
@@ -105,6 +133,8 @@ void in_parent() {
 void in_child() {
   Space& space = Space::get();
   space.leave_file_to_parent();
+  forget_other_threads_stacks(space);
+  forget_tick_listeners();
   release(space);
   reset_streams_lock();
 }
@@ -112,5 +142,14 @@ void in_child() {
 }  // namespace
 
 void register_fork_handlers() { pthread_atfork(before_fork, in_parent, in_child); }
+
+pid_t fork_past_libc(const std::function<pid_t()>& call) {
+  before_fork();
+  const pid_t child = call();
+  const int error = errno;
+  child == 0 ? in_child() : in_parent();
+  errno = error;
+  return child;
+}
 
 }  // namespace bdmpi::heap

@@ -5,6 +5,8 @@
 
 #include "common/proc.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/growth_watch.hpp"
+#include "libbdmpi/heap/kernel_use.hpp"
 #include "libbdmpi/heap/pager.hpp"
 
 namespace bdmpi::heap {
@@ -29,7 +31,9 @@ void on_everything(Act act) {
 }
 
 // A pinned extent may hold a mapping of one of the program's files, whose contents are not ours to drop.
+// A registered buffer must keep its pages.
 void discard_pages(Space& space, Pages pages) {
+  if (may_have_registered_buffers()) return;
   space.table.for_each_run(pages, [&](Pages run, Traits traits) {
     if (!traits.pinned) space.zero(run);
   });
@@ -59,7 +63,7 @@ void unload_pages(Space& space, Pages pages) {
   convert(space, pages, {});
   space.for_each_backed(pages.extents_around(), Backing::kFile, [&](Pages run, Traits) {
     space.unmap_file_pages(run, true);
-    space.scratch.drop(run.offset(), run.bytes());
+    space.check(space.scratch.drop(run.offset(), run.bytes()), run.bytes());
   });
 }
 
@@ -120,7 +124,10 @@ void unload(const void* address, size_t bytes) {
 
 void unload_all() {
   purge_freed();
-  on_everything(unload_pages);
+  on_everything([](Space& space, Pages) {
+    adopt_all_growth(space);
+    unload_pages(space, space.table.all());
+  });
 }
 
 void discard(void* address, size_t bytes) { on_range(address, bytes, Rounding::kInward, discard_pages); }

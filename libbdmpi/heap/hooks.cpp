@@ -1,26 +1,25 @@
 // The entry points that libbdmpi takes over from libc. jemalloc supplies the malloc family, and gets its
 // memory through the same hooks as the program.
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <array>
 #include <cstdarg>
 #include <cstdlib>
 
+#include "libbdmpi/heap/adoption.hpp"
+#include "libbdmpi/heap/fork.hpp"
 #include "libbdmpi/heap/library_bounds.hpp"
-#include "libbdmpi/heap/mappings.hpp"
-#include "libbdmpi/heap/space.hpp"
+#include "libbdmpi/heap/memory_calls.hpp"
+#include "libbdmpi/heap/next_symbol.hpp"
+#include "libbdmpi/heap/registration.hpp"
 
 namespace {
 
 namespace heap = bdmpi::heap;
-namespace sys = bdmpi::sys;
-
-// Anything else, bad arguments included, is the kernel's business.
-bool is_managed(const void* address, size_t bytes) {
-  return reinterpret_cast<uintptr_t>(address) % bdmpi::kPageBytes == 0 &&
-         heap::Space::get().holds(address, bytes);
-}
+namespace calls = bdmpi::heap::calls;
 
 // jemalloc's first large mapping, made while it starts, is a table that stays nearly empty. It needs
 // another only for each further GiB of heap.
@@ -30,11 +29,43 @@ bool is_malloc_table(const void* caller, size_t bytes) {
          !seen.exchange(true);
 }
 
-// The heap makes system calls that may fail harmlessly, while `free` and its kin must leave errno alone.
-template <class Result>
-Result keep_errno_unless(Result failure, int saved, Result result) {
-  if (result != failure) errno = saved;
-  return result;
+long make_call(long number, const std::array<long, 6>& a) {
+  const auto pointer = [&](size_t index) { return reinterpret_cast<void*>(a.at(index)); };
+  const auto size = [&](size_t index) { return static_cast<size_t>(a.at(index)); };
+  const auto integer = [&](size_t index) { return static_cast<int>(a.at(index)); };
+  const auto as_it_is = [&] { return bdmpi::sys::raw_call(number, a[0], a[1], a[2], a[3], a[4], a[5]); };
+  switch (number) {
+    case SYS_mmap:
+      return reinterpret_cast<long>(
+          calls::map(pointer(0), size(1), integer(2), integer(3), integer(4), a[5]));
+    case SYS_munmap:
+      return calls::unmap(pointer(0), size(1));
+    case SYS_mremap:
+      return reinterpret_cast<long>(calls::resize(pointer(0), size(1), size(2), integer(3),
+                                                  (a[3] & MREMAP_FIXED) != 0 ? pointer(4) : nullptr));
+    case SYS_madvise:
+      return calls::advise(pointer(0), size(1), integer(2));
+    case SYS_mprotect:
+      return calls::protect(pointer(0), size(1), integer(2));
+    case SYS_mlock:
+    case SYS_mlock2:
+      return calls::lock(pointer(0), size(1), number == SYS_mlock ? 0 : static_cast<unsigned>(a[2]));
+    case SYS_mlockall:
+      return calls::lock_all(integer(0));
+    case SYS_io_uring_register: {
+      const heap::Registration registration(static_cast<unsigned>(a[1]), pointer(2),
+                                            static_cast<unsigned>(a[3]));
+      return as_it_is();
+    }
+#ifdef SYS_fork
+    case SYS_fork:
+      return heap::fork_past_libc(as_it_is);
+#endif
+    case SYS_clone:
+      return (a[0] & CLONE_VM) == 0 && a[1] == 0 ? heap::fork_past_libc(as_it_is) : as_it_is();
+    default:
+      return as_it_is();
+  }
 }
 
 }  // namespace
@@ -50,53 +81,61 @@ const char* malloc_conf = "retain:false,dss:disabled,muzzy_decay_ms:0";
 bool je_opt_cache_oblivious = false;
 
 void* mmap(void* address, size_t bytes, int protection, int flags, int fd, off_t offset) noexcept {
-  const int saved = errno;
-  if ((flags & MAP_FIXED) != 0 && is_managed(address, bytes)) {
-    return keep_errno_unless(MAP_FAILED, saved,
-                             heap::map_fixed(address, bytes, protection, flags, fd, offset));
-  }
-  if ((flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (MAP_PRIVATE | MAP_ANONYMOUS) &&
-      protection == (PROT_READ | PROT_WRITE) && bytes != 0) {
-    return keep_errno_unless(MAP_FAILED, saved,
-                             heap::map(bytes, is_malloc_table(__builtin_return_address(0), bytes)));
-  }
-  return sys::raw_mmap(address, bytes, protection, flags, fd, static_cast<uint64_t>(offset));
+  return calls::map(address, bytes, protection, flags, fd, offset,
+                    is_malloc_table(__builtin_return_address(0), bytes));
 }
 
 void* mmap64(void* address, size_t bytes, int protection, int flags, int fd, off64_t offset) noexcept {
   return mmap(address, bytes, protection, flags, fd, offset);
 }
 
-int munmap(void* address, size_t bytes) noexcept {
-  const int saved = errno;
-  if (!is_managed(address, bytes)) return sys::raw_munmap(address, bytes);
-  return keep_errno_unless(-1, saved, heap::unmap(address, bytes));
-}
+int munmap(void* address, size_t bytes) noexcept { return calls::unmap(address, bytes); }
 
 void* mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, ...) noexcept {
-  const int saved = errno;
   va_list arguments;
   va_start(arguments, flags);
   void* target = (flags & MREMAP_FIXED) != 0 ? va_arg(arguments, void*) : nullptr;
   va_end(arguments);
-  if (target != nullptr && is_managed(target, new_bytes) && !heap::cede(target, new_bytes)) {
-    errno = ENOMEM;
-    return MAP_FAILED;
-  }
-  if (!is_managed(address, old_bytes)) return sys::raw_mremap(address, old_bytes, new_bytes, flags, target);
-  return keep_errno_unless(MAP_FAILED, saved, heap::resize(address, old_bytes, new_bytes, flags, target));
+  return calls::resize(address, old_bytes, new_bytes, flags, target);
 }
 
 int madvise(void* address, size_t bytes, int advice) noexcept {
-  const int saved = errno;
-  if (!is_managed(address, bytes)) return sys::raw_madvise(address, bytes, advice);
-  return keep_errno_unless(-1, saved, heap::advise(address, bytes, advice));
+  return calls::advise(address, bytes, advice);
 }
 
 int mprotect(void* address, size_t bytes, int protection) noexcept {
-  const int saved = errno;
-  if (!is_managed(address, bytes)) return sys::raw_mprotect(address, bytes, protection);
-  return keep_errno_unless(-1, saved, heap::protect(address, bytes, protection));
+  return calls::protect(address, bytes, protection);
+}
+
+int mlock(const void* address, size_t bytes) noexcept { return calls::lock(address, bytes, 0); }
+int mlock2(const void* address, size_t bytes, unsigned flags) noexcept {
+  return calls::lock(address, bytes, flags);
+}
+int mlockall(int flags) noexcept { return calls::lock_all(flags); }
+
+// tcmalloc has an sbrk of its own, which calls this one. libc keeps the break, since its malloc moves it too.
+void* __sbrk(intptr_t increment) noexcept {
+  return calls::move_break(heap::next_symbol<__sbrk>("__sbrk"), increment);
+}
+void* sbrk(intptr_t increment) noexcept { return __sbrk(increment); }
+int brk(void* end) noexcept {
+  return __sbrk(static_cast<char*>(end) - static_cast<char*>(__sbrk(0))) == MAP_FAILED ? -1 : 0;
+}
+
+// Allocators that have an mmap of their own come through here.
+long syscall(long number, ...) noexcept {
+  std::array<long, 6> words{};
+  va_list arguments;
+  va_start(arguments, number);
+  for (long& word : words) word = va_arg(arguments, long);
+  va_end(arguments);
+  return make_call(number, words);
+}
+
+pid_t _Fork() noexcept { return heap::fork_past_libc(heap::next_symbol<_Fork>("_Fork")); }
+
+int dlclose(void* handle) noexcept {
+  return heap::close_library(heap::next_symbol<dlclose>("dlclose"), handle);
 }
 
 // jemalloc lacks it, and glibc's would return memory that jemalloc cannot free.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/kernel_use.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -28,7 +29,7 @@ std::span<std::byte> borrow(std::span<std::byte> buffer, const Loan& loan) {
   space.for_each_part(buffer.data(), buffer.size(), Rounding::kInward,
                       [&](Pages part) { pages = part.whole_extents_within(); });
   if (!space.loans.pays() || pages.empty() || pages.bytes() < kSmallestLoan ||
-      !std::ranges::all_of(space.table.around(pages), is_plain))
+      !std::ranges::all_of(space.table.around(pages), is_plain) || may_have_registered_buffers())
     return {};
   Traits traits = space.table[pages.first_extent()].traits;
   traits.huge = true;

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "common/proc.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/page_map.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -41,19 +41,11 @@ bool ask_for_room(Space& space, Lock& lock, Pages pages) {
   return bytes != 0 && space.master.ask_for_room(bytes, lock);
 }
 
-// A rank that is refused room while it fills most of it is larger than the budget. Its file pages will need
-// that room, and the kernel can take back only those.
-void make_way_for_file_pages(Space& space) {
-  if (proc::memory_of(getpid()).anonymous > space.master.account().anonymous_limit / 2) {
-    convert(space, space.table.all(), {.release = 0, .mapped_limit = 3 * kExtentBytes});
-  }
-}
-
 int back(Space& space, Pages extents, Traits traits) {
   static bool warned = false;
   if (extents.empty()) return 0;
   if (traits.backing == Backing::kFile) {
-    if (const int error = space.reserve_in_file(extents)) {
+    if (const int error = space.extend_file(extents)) {
       if (!std::exchange(warned, true)) {
         space.master.warn("is refused memory: %s", space.master.explain(error, extents.bytes()).data());
       }
@@ -124,7 +116,6 @@ void reset(Space& space, Pages pages) {
 
 void give_back(Space& space, Pages pages) {
   if (pages.empty()) return;
-  if (space.table[pages.first_extent()].traits.region != 0) return reset(space, pages);
   space.table.mark_free(pages);
   release_empty_extents(space, pages);
   reset(space, pages);
@@ -150,9 +141,7 @@ void move_contents(Space& space, Pages from, uint64_t to) {
                                   MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) != MAP_FAILED;
     if (!done && (source.pinned || source.protection == PROT_NONE))
       sys::raw_mprotect(data, part.bytes(), PROT_READ);
-    for (uint64_t at = 0; !done && at < part.bytes(); at += kPageBytes) {
-      if (!is_zero_page(data + at)) std::memcpy(target + at, data + at, kPageBytes);
-    }
+    if (!done) copy_pages(target, data, part.bytes());
     give_back(space, part);
     from.first += count;
     to += count;
@@ -171,9 +160,7 @@ bool grow_in_place(Space& space, Lock& lock, Pages old, uint64_t count) {
   return take(space, added, count * kPageBytes >= kSmallestHugeMapping ? added.extents_around() : Pages{});
 }
 
-bool is_special(const Extent& extent) {
-  return extent.foreign || extent.traits.region != 0 || extent.traits.protection != kReadWrite;
-}
+bool is_special(const Extent& extent) { return extent.foreign || extent.traits.protection != kReadWrite; }
 
 // The table does not know the protections within a pinned extent. A mapping that can be resized has only one.
 bool is_protected(Space& space, Pages mapping) {
@@ -227,7 +214,7 @@ bool cede(void* address, size_t bytes) {
 
 void* map_fixed(void* address, size_t bytes, int protection, int flags, int fd, long offset) {
   Space& space = Space::get();
-  if ((flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (kPlain | MAP_FIXED) && protection == kReadWrite) {
+  if ((flags & ~kFlagsWithoutEffect) == (kPlain | MAP_FIXED) && protection == kReadWrite) {
     const Lock lock(space.mutex);
     bool done = false;
     space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
@@ -284,12 +271,11 @@ int advise(void* address, size_t bytes, int advice) {
   Space& space = Space::get();
   const Lock lock(space.mutex);
   int error = 0;
-  if (advice == MADV_DONTNEED || advice == MADV_FREE) {
+  if (discards(advice)) {
     space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) { space.zero(pages); });
-    advice = MADV_DONTNEED;  // For the ends of a static array, which are not managed.
-    if (space.holds(address, 1) && space.holds(static_cast<std::byte*>(address) + bytes - 1, 1)) return 0;
-  } else if (advice == MADV_REMOVE || advice == MADV_WIPEONFORK || advice == MADV_DONTFORK) {
-    // These mean something else on a file, or would be lost in conversion.
+    return 0;
+  }
+  if (depends_on_backing(advice)) {
     space.for_each_part(address, bytes, Rounding::kOutward, [&](Pages pages) {
       if (!make_foreign(space, pages)) error = ENOMEM;
     });

@@ -34,6 +34,7 @@ void MasterLine::start() {
 void MasterLine::attach(Segment& segment, int local) {
   MemoryAccount& shared = segment.rank(local).memory;
   shared.anonymous_mapped = own_.anonymous_mapped.load();
+  shared.outside_heap = own_.outside_heap.load();
   shared.converted_bytes = own_.converted_bytes.load();
   shared.scratch_fd = own_.scratch_fd.load();
   shared.scratch_serial = own_.scratch_serial.load();
@@ -63,10 +64,30 @@ MemoryAccount* MasterLine::account_before_init() {
   return unclaimed_->stage == Stage::kUnclaimed ? &unclaimed_->memory : nullptr;
 }
 
+MemoryAccount* MasterLine::shared_account() {
+  return record_ != nullptr ? &account() : has_master() ? account_before_init() : nullptr;
+}
+
 bool MasterLine::ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock) {
-  if (covers(asked_for_ + more)) return false;
+  return !covers(asked_for_ + more) && ask(more, lock);
+}
+
+GrowthAnswer MasterLine::announce(uint64_t outside_heap, uint64_t more, std::unique_lock<std::mutex>& lock) {
+  account().outside_heap = outside_heap;
+  MemoryAccount* shared = shared_account();
+  if (shared == nullptr) return covers(more) ? GrowthAnswer::kGranted : GrowthAnswer::kRefused;
+  shared->outside_heap = outside_heap;
+  ask(more, lock);
+  return shared->growth_answer;
+}
+
+void MasterLine::announce_start(uint64_t anonymous) {
+  if (MemoryAccount* shared = shared_account()) shared->at_start = anonymous;
+}
+
+bool MasterLine::ask(uint64_t more, std::unique_lock<std::mutex>& lock) {
   const bool attached = record_ != nullptr;
-  MemoryAccount* shared = attached ? &account() : account_before_init();
+  MemoryAccount* shared = shared_account();
   if (shared == nullptr) return false;
   asked_for_ += more;
   shared->growth_wanted = account().anonymous_mapped + asked_for_;
@@ -83,6 +104,17 @@ bool MasterLine::ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock)
   own_.anonymous_allowed = shared->anonymous_allowed.load();
   own_.anonymous_limit = shared->anonymous_limit.load();
   return true;
+}
+
+std::pair<int, const MemoryAccount*> MasterLine::with_most_unpageable() {
+  std::pair<int, const MemoryAccount*> most{0, &account()};
+  for (int local = 0; record_ != nullptr && local < segment_->config().slaves(); ++local) {
+    const MemoryAccount& other = segment_->rank(local).memory;
+    const bool lives = (segment_->slots().flags(local) & Slots::kDone) == 0;
+    if (lives && other.unpageable_bytes > most.second->unpageable_bytes)
+      most = {segment_->config().first_rank() + local, &other};
+  }
+  return most;
 }
 
 void MasterLine::print(const char* text) {

@@ -22,6 +22,7 @@ class MasterLine {
 
   MemoryAccount& account() { return record_ != nullptr ? record_.load()->memory : own_; }
   const char* scratch_folder() const { return folder_.data(); }
+  bool has_master() const { return own_.anonymous_limit != UINT64_MAX || record_ != nullptr; }
   bool node_is_paging() const { return record_ != nullptr && segment_->node().paging; }
 
   bool covers(uint64_t more) { return account().anonymous_mapped + more <= account().anonymous_allowed; }
@@ -29,6 +30,16 @@ class MasterLine {
   // Unless there is room for `more`, asks the master for it and waits for the answer, without the heap's
   // lock. True if the lock was released.
   bool ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock);
+
+  // Tells the master of anonymous memory outside the heap, and asks for room for it and for `more` within.
+  // It releases the lock meanwhile.
+  GrowthAnswer announce(uint64_t outside_heap, uint64_t more, std::unique_lock<std::mutex>& lock);
+
+  // Tells it what the process held before any of the library's code ran.
+  void announce_start(uint64_t anonymous);
+
+  // The rank of the node whose `unpageable_bytes` are the most, and its account.
+  std::pair<int, const MemoryAccount*> with_most_unpageable();
 
   // Both take printf formats that complete "rank 3 ...".
   __attribute__((format(printf, 2, 3))) void warn(const char* format, ...);
@@ -38,6 +49,8 @@ class MasterLine {
   std::array<char, 768> explain(int error, uint64_t bytes) const;
 
  private:
+  bool ask(uint64_t more, std::unique_lock<std::mutex>& lock);
+  MemoryAccount* shared_account();
   void print(const char* text);
   MemoryAccount* account_before_init();
 

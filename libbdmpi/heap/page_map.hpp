@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bitset>
+#include <cstring>
 
 #include "common/sys.hpp"
 #include "libbdmpi/heap/extent_table.hpp"
@@ -13,6 +14,17 @@
 namespace bdmpi::heap {
 
 using PageSet = std::bitset<kExtentPages>;
+
+inline bool is_zero_page(const std::byte* page) {
+  return page[0] == std::byte{0} && std::memcmp(page, page + 1, kPageBytes - 1) == 0;
+}
+
+// Into pages that read as zeros, of which it touches only those that must change.
+inline void copy_pages(std::byte* to, const std::byte* from, uint64_t bytes) {
+  for (uint64_t at = 0; at < bytes; at += kPageBytes) {
+    if (!is_zero_page(from + at)) std::memcpy(to + at, from + at, kPageBytes);
+  }
+}
 
 // When the kernel will not say, every page counts as present and private.
 class PageMap {
@@ -25,7 +37,18 @@ class PageMap {
     return pages;
   }
 
-  // The same, with a bit for each granule.
+  // Of those, the ones that no other process maps, which leaves out the page of zeros. Nothing when the
+  // kernel will not say.
+  std::optional<PageSet> unshared(const std::byte* extent) const {
+    Entries found;
+    if (!read(extent, found)) return std::nullopt;
+    PageSet pages;
+    size_t page = 0;
+    for (const uint64_t entry : found) pages[page++] = (entry & (kUnshared | kInSwap)) != 0;
+    return pages;
+  }
+
+  // The pages in memory or in swap, with a bit for each granule.
   uint16_t granules_present(const std::byte* extent) const {
     static_assert(kExtentGranules == 16);
     unsigned granules = 0;
@@ -43,13 +66,21 @@ class PageMap {
 
  private:
   static constexpr uint64_t kPresent = uint64_t{3} << 62;
+  static constexpr uint64_t kInSwap = uint64_t{1} << 62;
+  static constexpr uint64_t kUnshared = uint64_t{1} << 56;
   static constexpr uint64_t kOfFile = uint64_t{1} << 61;
 
-  std::array<uint64_t, kExtentPages> entries(const std::byte* extent) const {
-    std::array<uint64_t, kExtentPages> found;
+  using Entries = std::array<uint64_t, kExtentPages>;
+
+  bool read(const std::byte* extent, Entries& found) const {
     const auto offset =
         static_cast<off_t>(reinterpret_cast<uintptr_t>(extent) / kPageBytes * sizeof(uint64_t));
-    if (pread(file_.get(), found.data(), sizeof(found), offset) != sizeof(found)) found.fill(kPresent);
+    return pread(file_.get(), found.data(), sizeof(found), offset) == sizeof(found);
+  }
+
+  Entries entries(const std::byte* extent) const {
+    Entries found;
+    if (!read(extent, found)) found.fill(kPresent);
     return found;
   }
 

@@ -2,15 +2,20 @@
 
 #include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <bit>
 
 #include "common/proc.hpp"
+#include "common/scratch_folder.hpp"
+#include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/growth_watch.hpp"
+#include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/shared_region.hpp"
+#include "libbdmpi/heap/ticks.hpp"
 #include "libbdmpi/heap/turn_history.hpp"
+#include "libbdmpi/heap/unpageable.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -19,6 +24,12 @@ using namespace std::chrono_literals;
 
 // A phase shorter than this, or than ten looks at the page tables, can have read little from the disk.
 constexpr Duration kBriefPhase = 1ms;
+
+constexpr Duration kWatchPhasesEvery = 4ms;
+constexpr Duration kCheckWriteBackEvery = 500ms;
+
+// What a rank's threads may write between two ticks.
+constexpr uint64_t kLeastFreeDisk = 8 * kExtentBytes;
 
 constinit TurnHistory history;
 uint64_t site_without_file;  // Where the current phase began, if that was before there was a file.
@@ -39,9 +50,7 @@ Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Dura
 
 // What was touched since the last look. Unmapping it is what makes the next look possible.
 TurnPlan look(Space& space) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  const long faults = usage.ru_minflt + usage.ru_majflt;
+  const long faults = count_faults();
   TurnPlan touched{};
   if (std::exchange(faults_at_last_look, faults) == faults) return touched;
   const Duration began = sys::cpu_time(CLOCK_THREAD_CPUTIME_ID);
@@ -97,6 +106,80 @@ void publish(Space& space, const TurnPlan& expected) {
   advise_on_last_extents(space, plan, MADV_RANDOM);
 }
 
+// What a running rank owes the master.
+void serve_requests(Space& space) {
+  MemoryAccount& account = space.master.account();
+  if (account.shrink_wanted) {
+    convert(space, space.table.all(), {.release = 0, .mapped_limit = account.anonymous_allowed});
+    account.shrink_wanted = false;
+  }
+  if (account.trim_wanted) {
+    space.unmap_file_pages(space.table.all(), true);
+    account.trim_wanted = false;
+  }
+  if (account.write_back_wanted) {
+    space.check(sys::write_back(space.scratch.fd(), 0, space.table.all().bytes()), 0);
+    account.write_back_wanted = false;
+  }
+}
+
+// A page of the file that finds no disk space raises SIGBUS, or fails a system call that the program trusts.
+// One that the kernel fails to write back is dropped all the same, and then reads as it was before.
+void watch_disk(Space& space) {
+  static Instant checked;
+  if (!space.scratch.has_room_for(kLeastFreeDisk)) space.check(ENOSPC, kLeastFreeDisk);
+  if (const Instant now = Clock::now(); now - checked > kCheckWriteBackEvery) {
+    checked = now;
+    space.check(take_write_back_error(space.scratch.fd()), 0);
+  }
+}
+
+void watch_new_pages(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase) {
+  static long faults = 0;
+  if (const long now = count_faults(); std::exchange(faults, now) == now && !at_end_of_phase) return;
+  if (space.has_file()) watch_disk(space);
+  watch_growth(space, lock, at_end_of_phase);
+}
+
+void on_tick(const ucontext_t&) {
+  Space& space = Space::get();
+  std::unique_lock lock(space.mutex, std::try_to_lock);
+  if (!lock) return;
+  serve_requests(space);
+  watch_new_pages(space, lock, false);
+}
+
+// Ticks leave out the end of each turn.
+void watch_end_of_phase(Space& space) {
+  static Instant last;
+  const Instant now = Clock::now();
+  if (now - last < kWatchPhasesEvery || !space.master.has_master()) return;
+  last = now;
+  renew_ticks();
+  std::unique_lock lock(space.mutex);
+  watch_new_pages(space, lock, true);
+}
+
+// Runs before the program's own constructors, since the program depends on this library.
+__attribute__((constructor)) void start_paging() {
+  Space& space = Space::get();
+  if (const uint64_t filled = proc::memory_of(getpid()).anonymous; filled >= kExtentBytes) {
+    const std::lock_guard lock(space.mutex);
+    space.master.announce_start(filled);
+  }
+  adopt_at_start();
+  if (!space.master.has_master()) return;
+  listen_to_ticks(on_tick);
+  start_ticks();
+}
+
+// A program that has read stale data must not seem to have succeeded. It may be exiting from a signal handler
+// that interrupted the heap, so this takes no lock.
+__attribute__((destructor)) void end_paging() {
+  Space& space = Space::get();
+  if (space.has_file()) space.check(take_write_back_error(space.scratch.fd()), 0);
+}
+
 }  // namespace
 
 void attach(Segment& segment, int local) {
@@ -109,6 +192,7 @@ void attach(Segment& segment, int local) {
 Outlook end_phase(uint64_t site) {
   SharedRegion::trim_all();
   Space& space = Space::get();
+  watch_end_of_phase(space);
   if (!space.has_file()) {
     site_without_file = site;
     return {};
@@ -152,18 +236,27 @@ void purge_freed() {
   mallctl("arena.4096.purge", nullptr, nullptr, nullptr, 0);
 }
 
-void page_out(uint64_t release, uint64_t mapped_limit) {
+bool serve_order(Segment& segment, int local, Context context) {
+  MemoryAccount& account = segment.rank(local).memory;
+  const uint32_t order = account.order_given.load();
+  if (order == account.order_done.load()) return false;
+  const uint64_t mapped_limit = account.order_mapped_limit;
   const uint64_t before = proc::memory_of(getpid()).anonymous;
-  purge_freed();
-  release = excess(release, excess(before, proc::memory_of(getpid()).anonymous));
+  if (context == Context::kCall) purge_freed();
+  const uint64_t release = excess(account.order_release, excess(before, proc::memory_of(getpid()).anonymous));
 
   Space& space = Space::get();
   const std::lock_guard lock(space.mutex);
+  if (static_cast<int32_t>(account.order_done - order) >= 0) return true;  // Another thread was quicker.
   space.unmap_file_pages(space.table.all(), false);
   space.note_written_loans(space.table.all());
-  if (release > 0 || space.master.account().anonymous_mapped > mapped_limit) {
-    convert(space, space.table.all(), {release, mapped_limit});
+  if (release > 0 || account.anonymous_mapped > mapped_limit) {
+    adopt_all_growth(space);
+    if (!convert(space, space.table.all(), {release, mapped_limit})) note_unpageable(space);
   }
+  account.order_done = order;
+  segment.wake_master();
+  return true;
 }
 
 }  // namespace bdmpi::heap

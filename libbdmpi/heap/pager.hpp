@@ -24,8 +24,9 @@ bool should_end_phase(uint64_t site);
 // The program runs again.
 void resume();
 
-// Without a slot: carries out the master's page-out order.
-void page_out(uint64_t release, uint64_t mapped_limit);
+// Without a slot: carries out the master's page-out order, if there is one.
+enum class Context : bool { kCall, kSignalHandler };
+bool serve_order(Segment& segment, int local, Context context);
 
 // Makes malloc give back what the program has freed, so that it is not written.
 void purge_freed();

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "common/sys.hpp"
+#include "common/turn_plan.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -28,12 +29,11 @@ int allocate(int fd, int mode, uint64_t offset, uint64_t bytes) {
 int ScratchFile::open(const char* folder) {
   sys::Fd file = sys::open_nameless(folder);
   if (!file) return errno;
-  // What is given back must read as zeros when it is used again.
-  if (const int error = allocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, kPageBytes))
-    return error;
   if (const int high = fcntl(file.get(), F_DUPFD_CLOEXEC, kLowestDescriptor); high >= 0) file.reset(high);
   direct_ = fcntl(file.get(), F_SETFL, O_DIRECT) == 0;
+  if (direct_ && context_ == nullptr && io_setup(kDepth, &context_) != 0) context_ = nullptr;
   fd_ = file.release();
+  size_ = 0;
   return 0;
 }
 
@@ -42,30 +42,34 @@ void ScratchFile::close() {
   fd_ = -1;
 }
 
-int ScratchFile::reserve(uint64_t offset, uint64_t bytes) const {
-  // Asking first avoids SIGXFSZ, and filling the disk for a moment with a request that is bound to fail.
+int ScratchFile::extend(uint64_t bytes) {
+  if (bytes <= size_) return 0;
+  // Asking first avoids SIGXFSZ.
   rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes > limit.rlim_cur) return EFBIG;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) return EFBIG;
+  if (ftruncate(fd_, static_cast<off_t>(bytes)) != 0) return errno;
+  size_ = bytes;
+  return 0;
+}
+
+bool ScratchFile::has_room_for(uint64_t bytes) const {
   struct statvfs space {};
-  if (fstatvfs(fd_, &space) == 0 && space.f_blocks != 0 && bytes / space.f_frsize > space.f_bavail)
-    return ENOSPC;
-
-  const int error = allocate(fd_, 0, offset, bytes);
-  if (error != 0) punch(offset, bytes);
-  return error;
+  return fstatvfs(fd_, &space) != 0 || space.f_blocks == 0 || bytes / space.f_frsize <= space.f_bavail;
 }
 
-void ScratchFile::punch(uint64_t offset, uint64_t bytes) const {
-  allocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);
+int ScratchFile::reserve(uint64_t offset, uint64_t bytes) const { return allocate(fd_, 0, offset, bytes); }
+
+// Punching a hole can itself take space, so it may fail on a disk that is nearly full.
+int ScratchFile::discard(uint64_t offset, uint64_t bytes) {
+  if (allocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes) == 0) return 0;
+  alignas(kPageBytes) static std::array<std::byte, kGranuleBytes> zeros;
+  const uint64_t end = offset + bytes;
+  for (uint64_t at = offset; (at = round_down(next_data(at, end), kPageBytes)) < end; at += zeros.size())
+    write_now(zeros.data(), std::min(zeros.size(), end - at), at);
+  return std::exchange(error_, 0);
 }
 
-bool ScratchFile::zero(uint64_t offset, uint64_t bytes) const {
-  return allocate(fd_, FALLOC_FL_ZERO_RANGE, offset, bytes) == 0 ||
-         (allocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes) == 0 &&
-          allocate(fd_, 0, offset, bytes) == 0);
-}
-
-void ScratchFile::drop(uint64_t offset, uint64_t bytes) const { sys::drop_cache(fd_, offset, bytes); }
+int ScratchFile::drop(uint64_t offset, uint64_t bytes) const { return sys::drop_cache(fd_, offset, bytes); }
 
 uint64_t ScratchFile::next_data(uint64_t offset, uint64_t end) const {
   const off_t found = lseek(fd_, static_cast<off_t>(offset), SEEK_DATA);
@@ -78,9 +82,11 @@ void ScratchFile::write_now(const std::byte* data, uint64_t bytes, uint64_t offs
     const ssize_t written = pwrite(fd_, data + done, bytes - done, static_cast<off_t>(offset + done));
     if (written > 0) {
       done += static_cast<uint64_t>(written);
+    } else if (written == 0) {
+      error_ = EIO;
     } else if (errno == EINVAL && direct_) {
       direct_ = false;
-      fcntl(fd_, F_SETFL, 0);
+      if (fcntl(fd_, F_SETFL, 0) != 0) error_ = errno;
     } else if (errno != EINTR) {
       error_ = errno;
     }
@@ -89,9 +95,8 @@ void ScratchFile::write_now(const std::byte* data, uint64_t bytes, uint64_t offs
 }
 
 void ScratchFile::start_write(const std::byte* data, uint64_t bytes, uint64_t offset) {
-  if (direct_ && !std::exchange(tried_context_, true) && io_setup(kDepth, &context_) != 0) context_ = nullptr;
+  while (in_flight_ == kDepth) reap();
   if (direct_ && context_ != nullptr) {
-    while (in_flight_ == kDepth) reap();
     iocb* write = &*std::ranges::find(writes_, nullptr, &iocb::data);
     io_prep_pwrite(write, fd_, const_cast<std::byte*>(data), bytes, static_cast<long long>(offset));
     if (io_submit(context_, 1, &write) == 1) {
@@ -105,7 +110,13 @@ void ScratchFile::start_write(const std::byte* data, uint64_t bytes, uint64_t of
 
 void ScratchFile::reap() {
   io_event event{};
-  if (io_getevents(context_, 1, 1, &event, nullptr) != 1) return;
+  if (const int got = io_getevents(context_, 1, 1, &event, nullptr); got != 1) {
+    if (got >= 0 || got == -EINTR) return;
+    error_ = -got;
+    in_flight_ = 0;
+    context_ = nullptr;
+    return;
+  }
   iocb& write = *event.obj;
   write.data = nullptr;
   --in_flight_;

@@ -17,16 +17,23 @@ class ScratchFile {
   void close();
   bool is_open() const { return fd_ >= 0; }
   int fd() const { return fd_; }
+  uint64_t size() const { return size_; }
+  const void* io_context() const { return context_; }
+
+  // Makes the file at least this long. What is new is a hole, which takes disk space only once it is written.
+  int extend(uint64_t bytes);
 
   // Sets disk space aside, so that writing to a mapping of it cannot raise SIGBUS.
   int reserve(uint64_t offset, uint64_t bytes) const;
-  void punch(uint64_t offset, uint64_t bytes) const;
 
-  // Makes the range zeros without writing them, and keeps it reserved. False if the file system cannot.
-  bool zero(uint64_t offset, uint64_t bytes) const;
+  // Whether the disk could take so much more.
+  bool has_room_for(uint64_t bytes) const;
+
+  // Makes the range zeros, and if it can gives back its disk space.
+  int discard(uint64_t offset, uint64_t bytes);
 
   // Writes back what changed, and drops from the page cache what no process maps.
-  void drop(uint64_t offset, uint64_t bytes) const;
+  int drop(uint64_t offset, uint64_t bytes) const;
 
   // The first byte from `offset` on that may not be zero, or `end`.
   uint64_t next_data(uint64_t offset, uint64_t end) const;
@@ -43,8 +50,8 @@ class ScratchFile {
   void reap();
 
   int fd_ = -1;
+  uint64_t size_ = 0;
   bool direct_ = false;
-  bool tried_context_ = false;
   int error_ = 0;
   int in_flight_ = 0;
   io_context_t context_ = nullptr;

@@ -8,12 +8,14 @@
 
 #include "libbdmpi/heap/fork.hpp"
 #include "libbdmpi/heap/page_map.hpp"
-#include "libbdmpi/heap/thread_hold.hpp"
 
 namespace bdmpi::heap {
 namespace {
 
 constexpr uint64_t kLargestReservation = 4096 * kGiB;
+
+// A region has room for its neighbours, so that a stack or an arena that grows needs few of them.
+constexpr uint64_t kRegionUnit = 32 * kExtentBytes;
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 // Threads still allocate while the process exits, so nothing here may have a destructor.
@@ -25,23 +27,6 @@ uint64_t reservation_to_try() {
   getrlimit(RLIMIT_AS, &limit);
   // The rest is left for code, stacks, the segment and the program's own files.
   return round_down(std::min<uint64_t>(kLargestReservation, limit.rlim_cur / 8 * 5), kExtentBytes);
-}
-
-// Runs in a signal handler. If the lock is taken, the next tick will do.
-void trim_if_wanted() {
-  Space& space = the_space;
-  MemoryAccount& account = space.master.account();
-  if (!(account.trim_wanted || account.write_back_wanted) || !space.mutex.try_lock()) return;
-  if (account.trim_wanted) {
-    space.unmap_file_pages(space.table.all(), true);
-    account.trim_wanted = false;
-  }
-  if (account.write_back_wanted) {
-    // The master has a descriptor of its own, on which it meets any error too.
-    sys::write_back(space.scratch.fd(), 0, space.table.all().bytes());
-    account.write_back_wanted = false;
-  }
-  space.mutex.unlock();
 }
 
 }  // namespace
@@ -83,24 +68,45 @@ std::byte* Space::address_of(uint64_t page) const {
   return reinterpret_cast<std::byte*>(region.address + (page - region.pages.first) * kPageBytes);
 }
 
-void Space::adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes) {
-  const std::optional<Pages> pages = table.find(bytes / kPageBytes);
-  if (!pages || region_count_ == regions_.size()) return;
-  table.mark_used(*pages);
-  uint64_t offset = 0;
-  for (Extent& extent : table.around(*pages)) {
-    extent.traits = {Backing::kAnonymous,
-                     PROT_READ | PROT_WRITE,
-                     static_cast<uint8_t>(region_count_),
-                     true,
-                     false,
-                     offset < initialized_bytes,
-                     false,
-                     0};
-    offset += kExtentBytes;
+// The region that holds the start of the range. A new one reaches as far as it can over the rest.
+const Space::Region* Space::region_for(Range extents) {
+  Range room{round_down(extents.first, kRegionUnit), round_up(extents.end, kRegionUnit)};
+  for (const Region& region : std::span(regions_).first(region_count_)) {
+    const Range other = region.range();
+    if (other.first > extents.first) {
+      room.end = std::min(room.end, other.first);
+    } else if (other.end > extents.first) {
+      return &region;
+    } else {
+      room.first = std::max(room.first, other.end);
+    }
   }
-  regions_[region_count_++] = {address, *pages};
-  master.account().anonymous_mapped += bytes;
+  if (region_count_ == 0 || region_count_ == regions_.size()) return nullptr;
+  const std::optional<Pages> pages = table.find(room.bytes() / kPageBytes);
+  if (!pages) return nullptr;
+  table.mark_used(*pages);
+  for (Extent& extent : table.around(*pages)) extent.traits.region = static_cast<uint16_t>(region_count_);
+  return &(regions_[region_count_++] = {room.first, *pages});
+}
+
+void Space::adopt(Range extents, int protection, bool initialized) {
+  for (const Region* region = nullptr; !extents.empty() && (region = region_for(extents)) != nullptr;
+       extents.first = region->range().end) {
+    if (region == regions_.data()) continue;
+    for_each_backed(region->pages_of(extents), Backing::kNone, [&](Pages run, Traits traits) {
+      traits.backing = Backing::kAnonymous;
+      traits.protection = static_cast<uint8_t>(protection);
+      traits.huge = true;
+      record(run, traits);
+      for (Extent& extent : table.around(run)) extent.traits.initialized = initialized;
+    });
+  }
+}
+
+void Space::forget(Pages extents) {
+  Traits none{};
+  none.region = table[extents.first_extent()].traits.region;
+  record(extents, none);
 }
 
 int Space::remap(Pages extents, Traits traits) {
@@ -115,12 +121,18 @@ int Space::remap(Pages extents, Traits traits) {
   if (traits.backing != Backing::kNone) {
     sys::raw_madvise(address, extents.bytes(), traits.huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
-  if (!in_file) {
-    for_each_backed(extents, Backing::kFile,
-                    [&](Pages run, Traits) { scratch.punch(run.offset(), run.bytes()); });
+  record(extents, traits);
+  return 0;
+}
+
+void Space::record(Pages extents, Traits traits) {
+  if (traits.backing != Backing::kFile) {
+    for_each_backed(extents, Backing::kFile, [&](Pages run, Traits) {
+      check(scratch.discard(run.offset(), run.bytes()), run.bytes());
+    });
   }
 
-  traits.initialized = traits.spared = false;
+  traits.initialized = traits.spared = traits.in_use = false;
   traits.loan = 0;
   uint64_t were_anonymous = 0;
   for (Extent& extent : table.around(extents)) {
@@ -131,17 +143,19 @@ int Space::remap(Pages extents, Traits traits) {
   }
   master.account().anonymous_mapped +=
       (traits.backing == Backing::kAnonymous ? extents.bytes() : 0) - were_anonymous;
-  return 0;
 }
 
-int Space::reserve_in_file(Pages extents) {
+int Space::extend_file(Pages extents) {
   if (!scratch.is_open()) {
     if (const int error = scratch.open(master.scratch_folder())) return error;
-    start_ticks(trim_if_wanted);
     has_file_ = true;
     announce_scratch();
   }
-  return scratch.reserve(extents.offset(), extents.bytes());
+  return scratch.extend(extents.offset() + extents.bytes());
+}
+
+void Space::check(int error, uint64_t bytes) {
+  if (error != 0) master.fail("cannot be paged out: %s", master.explain(error, bytes).data());
 }
 
 void Space::announce_scratch() {
@@ -154,7 +168,8 @@ void Space::zero(Pages pages) {
     std::byte* address = address_of(run.first);
     bool done = traits.backing == Backing::kNone;
     if (traits.backing == Backing::kFile) {
-      done = scratch.zero(run.offset(), run.bytes());
+      check(scratch.discard(run.offset(), run.bytes()), run.bytes());
+      done = true;
     } else if (const Pages whole = run.whole_extents_within(); traits.loan != 0 && !whole.empty()) {
       done = remap(whole, traits) == 0;
       zero({run.first, whole.first});

@@ -8,15 +8,16 @@
 #include "libbdmpi/heap/extent_table.hpp"
 #include "libbdmpi/heap/loan_book.hpp"
 #include "libbdmpi/heap/master_line.hpp"
+#include "libbdmpi/heap/range_set.hpp"
 #include "libbdmpi/heap/scratch_file.hpp"
 
 namespace bdmpi::heap {
 
 enum class Rounding { kInward, kOutward };
 
-// One reserved range, plus the program's large static arrays, which borrow places in the table. It starts
-// on first use, which may be inside malloc and before any constructor, and it never allocates. All members
-// but `get`, `holds` and `has_file` need `mutex`.
+// One reserved range, plus memory that has been adopted where it lay (see adoption.hpp), whose regions borrow
+// places in the table. It starts on first use, which may be inside malloc and before any constructor, and it
+// never allocates. All members but `get`, `owns` and `has_file` need `mutex`.
 class Space {
  public:
   static Space& get();
@@ -29,11 +30,14 @@ class Space {
   std::atomic<bool> any_awaits_data = false;
   bool lock_new_extents = false;
   bool any_locked = false;
+  int conversions_paused = 0;  // By so many threads.
 
-  // Whether the range overlaps anything that is managed here.
-  bool holds(const void* address, size_t bytes) const {
+  // Whether the range overlaps the reserved one.
+  bool owns(Range range) const { return !range.within(regions_[0].range()).empty(); }
+  // Whether it overlaps anything that is managed here.
+  bool holds(Range range) const {
     bool found = false;
-    for_each_part(address, bytes, Rounding::kOutward, [&](Pages) { found = true; });
+    for_each_part(range, [&](Pages) { found = true; });
     return found;
   }
   bool has_file() const { return has_file_.load(std::memory_order_relaxed); }
@@ -49,13 +53,17 @@ class Space {
     const uintptr_t first = inward ? round_up(start, kPageBytes) : round_down(start, kPageBytes);
     const uintptr_t end = inward ? round_down(stop, kPageBytes) : round_up(stop, kPageBytes);
     for (size_t index = 0; index < region_count_; ++index) {
-      const Region& region = regions_[index];
-      const uintptr_t from = std::max(first, region.address);
-      const uintptr_t to = std::min(end, region.address + region.pages.bytes());
-      if (from >= to) continue;
-      const uint64_t page = region.pages.first + (from - region.address) / kPageBytes;
-      visit(Pages{page, page + (to - from) / kPageBytes});
+      const Pages pages = regions_[index].pages_of({first, end});
+      if (pages.empty()) continue;
+      if (index == 0) return visit(pages);
+      table.for_each_run(pages, [&](Pages run, Traits traits) {
+        if (traits.backing != Backing::kNone) visit(run);
+      });
     }
+  }
+  template <class Visit>
+  void for_each_part(Range range, Visit visit) const {
+    for_each_part(range.address(), range.bytes(), Rounding::kOutward, visit);
   }
 
   // Calls `visit(pages, traits)` for each run of `pages` that has this backing.
@@ -66,15 +74,25 @@ class Space {
     });
   }
 
-  // Manages whole extents of static data from now on. Call before the program has threads.
-  void adopt(uintptr_t address, uint64_t bytes, uint64_t initialized_bytes);
+  // Manages these whole extents of private memory from now on, unless it does already or the table is full.
+  // `initialized`: they may be a file's.
+  void adopt(Range extents, int protection, bool initialized);
+
+  // Stops managing adopted extents. What the file held of them is lost.
+  void forget(Pages extents);
 
   // Maps whole extents as `traits` says, in place of what was there, and keeps the account. For kFile the
-  // file must be reserved and hold their contents. Returns 0 or an errno value.
+  // file must hold their contents. Returns 0 or an errno value.
   int remap(Pages extents, Traits traits);
 
-  // Opens the scratch file if need be, and reserves the place of these extents in it.
-  int reserve_in_file(Pages extents);
+  // Notes that the extents are now mapped as `traits` says.
+  void record(Pages extents, Traits traits);
+
+  // Opens the scratch file if need be, and makes it reach these extents. That takes no disk space.
+  int extend_file(Pages extents);
+
+  // Ends the job unless `error` is zero. It is the scratch file's, which was to take `bytes` more.
+  void check(int error, uint64_t bytes);
 
   // Tells the master which file `scratch` now is.
   void announce_scratch();
@@ -96,11 +114,19 @@ class Space {
   struct Region {
     uintptr_t address;
     Pages pages;
+
+    Range range() const { return {address, address + pages.bytes()}; }
+    Pages pages_of(Range other) const {
+      const Range part = other.within(range());
+      const uint64_t first = pages.first + (part.first - address) / kPageBytes;
+      return {first, first + part.bytes() / kPageBytes};
+    }
   };
 
   void start();
+  const Region* region_for(Range extents);
 
-  std::array<Region, 16> regions_{};  // The first is the reserved range.
+  std::array<Region, 1024> regions_{};  // The first is the reserved range.
   size_t region_count_ = 0;
   std::atomic<bool> started_ = false;
   std::atomic<bool> has_file_ = false;

@@ -7,10 +7,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
+#include <cstring>
 
 #include "common/proc.hpp"
-#include "common/sys.hpp"
+#include "libbdmpi/heap/interrupted_call.hpp"
+#include "libbdmpi/heap/side_stack.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -18,93 +19,95 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr size_t kMaxThreads = 4096;
-constexpr size_t kAddressesPerThread = 3;
+constexpr size_t kHoldersAddresses = 2;  // Besides its control block.
 
-// Threads block all signals for an instant while they start or end.
-constexpr Duration kPatienceWithBlockedSignal = 250ms;
+// Threads block all signals for an instant while they start or end. One that is runnable may be waiting for
+// a core.
+constexpr Duration kPatienceWithSleeper = 250ms;
+constexpr Duration kPatienceWithRunner = 5s;
 
 struct Thread {
-  pid_t id;
-  std::atomic<uint32_t> parked;
+  std::atomic<pid_t> id;
+  std::atomic<uint32_t> parked;     // The hold for which it last parked.
+  std::atomic<uint32_t> has_stack;  // Set until it has left `stack`.
+  SleepingCall call;
+  SideStack stack;
 };
 
 // Entry 0 is the holder.
-std::array<Thread, kMaxThreads> threads;
-std::array<const void*, kMaxThreads * kAddressesPerThread> addresses;
+constinit std::array<Thread, kMaxThreads> threads{};
+std::array<const void*, kHoldersAddresses + kMaxThreads> addresses;
 std::atomic<size_t> thread_count;
 std::atomic<uint32_t> epoch;  // Odd during a hold.
+int depth = 0;
+bool is_complete = false;
 
-struct sigaction program_action;
-void (*on_tick)();
-
-void record_addresses(size_t index, const void* on_stack) {
-  addresses[index * kAddressesPerThread] = __builtin_frame_address(0);
-  addresses[index * kAddressesPerThread + 1] = on_stack;
-  addresses[index * kAddressesPerThread + 2] = reinterpret_cast<const void*>(pthread_self());
-}
-
-void park(const void* context) {
+// Only a thread that the holder gave up on can come late, and find no entry or one for a later hold.
+void park(ucontext_t& interrupted) {
   const uint32_t hold = epoch;
-  if (hold % 2 == 0) return;
   const pid_t self = gettid();
-  for (size_t index = 1; index < thread_count; ++index) {
-    if (threads[index].id != self) continue;
-    record_addresses(index, context);
-    threads[index].parked = hold;
-    sys::futex_wake_all(threads[index].parked);
-    while (epoch == hold) sys::futex_wait(epoch, hold);
-    return;
+  SleepingCall call;
+  for (size_t index = 1; hold % 2 == 1 && index < thread_count; ++index) {
+    Thread& thread = threads[index];
+    if (thread.id != self) continue;
+    call = thread.call;
+    addresses[kHoldersAddresses + index] = reinterpret_cast<const void*>(pthread_self());
+    thread.has_stack = 1;
+    thread.stack.run([&thread, hold] {
+      thread.parked = hold;
+      sys::futex_wake_all(thread.parked);
+      while (epoch == hold) sys::futex_wait(epoch, hold);
+    });
+    thread.has_stack = 0;
+    sys::futex_wake_all(thread.has_stack);
+    break;
   }
+  resume_call(interrupted, call);
 }
 
-void handle_signal(int number, siginfo_t* info, void* context) {
-  const int saved_errno = errno;
-  // Signals of one number merge while pending, so any of them may stand for a hold.
-  park(context);
-  const bool ours =
-      (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) && info->si_value.sival_ptr == &epoch;
-  if (ours && info->si_code == SI_TIMER) on_tick();
-  errno = saved_errno;
-  if (ours || program_action.sa_handler == SIG_DFL || program_action.sa_handler == SIG_IGN) return;
-  if ((program_action.sa_flags & SA_SIGINFO) != 0) {
-    program_action.sa_sigaction(number, info, context);
-  } else {
-    program_action.sa_handler(number);
-  }
+// io_uring's workers belong to the kernel and take no signal. kernel_use.hpp sees to what they write.
+bool is_kernels(pid_t thread) {
+  constexpr unsigned long kIoWorker = 0x10;
+  constexpr int kFieldsBeforeFlags = 7;
+  const proc::Text stat("/proc/self/task/%d/stat", thread);
+  const char* field = std::strrchr(stat.data(), ')');
+  for (int skipped = 0; field != nullptr && skipped < kFieldsBeforeFlags; ++skipped)
+    field = std::strchr(field + 1, ' ');
+  return field != nullptr && (std::strtoul(field, nullptr, 10) & kIoWorker) != 0;
 }
 
-void install_handler() {
-  struct sigaction current {};
-  sigaction(kPagerSignal, nullptr, &current);
-  if (current.sa_sigaction == handle_signal) return;
-  program_action = current;
-  struct sigaction ours {};
-  ours.sa_sigaction = handle_signal;
-  ours.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  sigfillset(&ours.sa_mask);
-  sigaction(kPagerSignal, &ours, nullptr);
-}
+bool ask_to_park(pid_t id) {
+  if (thread_count == kMaxThreads) return false;
+  Thread& thread = threads[thread_count];
+  while (thread.has_stack != 0) sys::futex_wait(thread.has_stack, 1);
+  if (!thread.stack.prepare()) return false;
+  thread.id = id;
+  thread.call = sleeping_call_of(id);
+  addresses[kHoldersAddresses + thread_count] = nullptr;
+  ++thread_count;
 
-void send_hold(pid_t thread) {
   siginfo_t info{};
   info.si_code = SI_QUEUE;
   info.si_pid = getpid();
-  info.si_value.sival_ptr = &epoch;
-  syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, kPagerSignal, &info);
+  info.si_value = own_signal_value();
+  return sys::raw_call(SYS_rt_tgsigqueueinfo, getpid(), id, kHoldSignal, reinterpret_cast<long>(&info)) ==
+             0 ||
+         errno == ESRCH;
 }
 
 // False when the thread will not park.
 bool await_parked(Thread& thread) {
-  const Instant deadline = Clock::now() + kPatienceWithBlockedSignal;
+  const Instant asked = Clock::now();
   for (uint32_t seen = 0; (seen = thread.parked) != epoch;) {
     sys::futex_wait(thread.parked, seen, 2ms);
     if (thread.parked == epoch) break;
-    const proc::Text status("/proc/self/task/%d/status", thread.id);
+    const proc::Text status("/proc/self/task/%d/status", thread.id.load());
     const char* state = status.after("State:");
     if (state == nullptr || *state == 'Z' || *state == 'X') break;
-    // A thread that waits for the disk takes the signal afterwards; one in sigwait has swallowed it.
-    if (*state != 'D' && Clock::now() > deadline &&
-        ((status.number("SigBlk:", 16) | ~status.number("SigPnd:", 16)) >> (kPagerSignal - 1) & 1) != 0) {
+    // A thread that waits for the disk takes the signal afterwards.
+    if (*state != 'D' &&
+        Clock::now() - asked > (*state == 'S' ? kPatienceWithSleeper : kPatienceWithRunner) &&
+        ((status.number("SigBlk:", 16) | ~status.number("SigPnd:", 16)) & mask_of(kHoldSignal)) != 0) {
       return thread.parked == epoch;
     }
   }
@@ -113,64 +116,50 @@ bool await_parked(Thread& thread) {
 
 // A thread may start another before it parks, so this repeats until it finds no new one.
 bool park_others() {
-  install_handler();
+  share_signal(kHoldSignal, park);
   for (size_t awaited = 1;;) {
-    bool fits = true;
+    bool asked = true;
     const bool listed = proc::for_each_thread(getpid(), [&](pid_t id) {
-      const auto known = std::span(threads).first(thread_count);
-      if (std::ranges::find(known, id, &Thread::id) != known.end()) return;
-      fits = thread_count < kMaxThreads;
-      if (!fits) return;
-      threads[thread_count].id = id;
-      threads[thread_count].parked = 0;
-      std::fill_n(&addresses[thread_count * kAddressesPerThread], kAddressesPerThread, nullptr);
-      ++thread_count;
-      send_hold(id);
+      const auto is_it = [id](const Thread& thread) { return thread.id == id; };
+      if (std::ranges::none_of(std::span(threads).first(thread_count), is_it) && !is_kernels(id))
+        asked = asked && ask_to_park(id);
     });
-    if (!listed || !fits) return false;
-    if (awaited == thread_count) return true;
-    for (; awaited < thread_count; ++awaited) {
-      if (!await_parked(threads[awaited])) return false;
-    }
+    if (listed && asked && awaited == thread_count) return true;
+    bool parked = true;
+    for (; awaited < thread_count; ++awaited) parked = await_parked(threads[awaited]) && parked;
+    if (!listed || !asked || !parked) return false;
   }
 }
 
 }  // namespace
 
-void start_ticks(void (*tick)()) {
-  on_tick = tick;
-  install_handler();
-  sigevent event{};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = kPagerSignal;
-  event.sigev_value.sival_ptr = &epoch;
-  event._sigev_un._tid = getpid();
-  // The kernel's name for the CPU clock of the thread with that id; libc gives it only for a pthread_t.
-  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(getpid()) << 3 | 6);
-  constexpr itimerspec kEvery{{0, 4'000'000}, {0, 4'000'000}};
-  timer_t timer{};
-  if (timer_create(clock, &event, &timer) == 0) timer_settime(timer, 0, &kEvery, nullptr);
-}
-
-ThreadHold::ThreadHold() {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &saved_mask_);
+ThreadHold::ThreadHold() : saved_mask_(set_signal_mask(kAllSignals)) {
+  if (depth++ > 0) return;
+  // A forked child has copies of the entries of threads that were parked in its parent.
+  if (static pid_t process = 0; std::exchange(process, getpid()) != getpid()) {
+    for (Thread& thread : std::span(threads).first(thread_count)) thread.has_stack = 0;
+  }
   threads[0].id = gettid();
-  record_addresses(0, this);
+  addresses[0] = __builtin_frame_address(0);
+  addresses[1] = &errno;
+  addresses[kHoldersAddresses] = reinterpret_cast<const void*>(pthread_self());
   thread_count = 1;
   ++epoch;
-  complete_ = __libc_single_threaded != 0 || park_others();
+  is_complete = __libc_single_threaded != 0 || park_others();
 }
 
 ThreadHold::~ThreadHold() {
-  ++epoch;
-  if (thread_count > 1) sys::futex_wake_all(epoch);
-  pthread_sigmask(SIG_SETMASK, &saved_mask_, nullptr);
+  if (--depth == 0) {
+    ++epoch;
+    if (thread_count > 1) sys::futex_wake_all(epoch);
+  }
+  set_signal_mask(saved_mask_);
 }
 
+bool ThreadHold::complete() { return is_complete; }
+
 std::span<const void* const> ThreadHold::live_addresses() {
-  return std::span(addresses).first(thread_count * kAddressesPerThread);
+  return std::span(addresses).first(kHoldersAddresses + thread_count);
 }
 
 }  // namespace bdmpi::heap

@@ -1,21 +1,15 @@
 // Stops a process's other threads while its memory is mapped anew under them. Never allocates.
 #pragma once
 
-#include <csignal>
 #include <span>
+
+#include "libbdmpi/heap/range_set.hpp"
+#include "libbdmpi/heap/reserved_signal.hpp"
 
 namespace bdmpi::heap {
 
-// Debuggers pass it silently, and by default it is ignored.
-inline constexpr int kPagerSignal = SIGURG;
-
-// Calls `tick`, in a signal handler, for every few milliseconds of CPU that the main thread uses. The kernel
-// raises a CPU timer's signal on the way back to user code, so unlike a signal from another process it cuts
-// no system call short. Signals that are neither ticks nor holds go on to the program's own handler.
-void start_ticks(void (*tick)());
-
-// While it lives, no other thread runs and this one takes no signal. The others may be holding any lock
-// that the caller does not. One at a time: the heap's lock sees to that.
+// While it lives, no other thread runs or uses its stack, and this one takes no signal. The others may be
+// holding any lock that the caller does not. Needs the heap's lock. Holds may nest.
 class ThreadHold {
  public:
   ThreadHold();
@@ -23,15 +17,20 @@ class ThreadHold {
   ThreadHold& operator=(const ThreadHold&) = delete;
   ~ThreadHold();
 
-  // False when some thread keeps kPagerSignal blocked, and so is still running.
-  bool complete() const { return complete_; }
+  // False when some thread has blocked kHoldSignal behind glibc's back, and so is still running.
+  static bool complete();
 
-  // Addresses on every thread's stack and in its thread-local storage, which are written even now.
+  // Addresses around which memory is written even now: this thread's stack and errno, and each thread's
+  // control block, in which the kernel notes its CPU.
   static std::span<const void* const> live_addresses();
+  static Range written_around(const void* address) {
+    constexpr uintptr_t kReach = 64 * kKiB;
+    const auto middle = reinterpret_cast<uintptr_t>(address);
+    return {excess(middle, kReach), middle + kReach};
+  }
 
  private:
-  sigset_t saved_mask_{};
-  bool complete_;
+  SignalMask saved_mask_;
 };
 
 }  // namespace bdmpi::heap

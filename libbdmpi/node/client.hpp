@@ -57,8 +57,10 @@ class Client {
   void allow_threads() { threaded_ = true; }
   void lock() {
     if (threaded_) mutex_.lock();
+    in_library_.store(true, std::memory_order_relaxed);
   }
   void unlock() {
+    in_library_.store(false, std::memory_order_relaxed);
     if (threaded_) mutex_.unlock();
   }
 
@@ -124,6 +126,7 @@ class Client {
   Store store_;
   std::unique_ptr<trace::Recorder> recorder_;
   std::mutex mutex_;
+  std::atomic<bool> in_library_ = false;  // Some thread has the lock.
   bool threaded_ = false;
   bool spinning_ = false;
   std::vector<pid_t> waiting_threads_;  // Those that are blocked in MPI, if there may be several.

@@ -7,6 +7,7 @@
 #include "libbdmpi/abi/pinning.hpp"
 #include "libbdmpi/node/client.hpp"
 #include "libbdmpi/node/ended_loans.hpp"
+#include "libbdmpi/node/time_slice.hpp"
 
 namespace bdmpi {
 namespace {
@@ -210,18 +211,14 @@ void Client::sleep(uint32_t bell, std::optional<Duration> timeout) {
 }
 
 bool Client::serve_order() {
-  MemoryAccount& memory = record_.memory;
-  const uint32_t order = memory.order_given.load();
-  if (order == memory.order_done.load()) return false;
+  if (record_.memory.order_given == record_.memory.order_done) return false;
   if (store_.spill_is_crowded()) heap::end_loans();
-  heap::page_out(memory.order_release, memory.order_mapped_limit);
-  memory.order_done = order;
-  segment_.wake_master();
-  return true;
+  return heap::serve_order(segment_, local_, heap::Context::kCall);
 }
 
 void Client::begin_turn() {
   if (std::exchange(in_turn_, true)) return;
+  if (launched_ && record_.turns == 0) start_time_slices({&segment_, local_, &in_library_});
   record_.turns.store(record_.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (abi::is_pinned.load(std::memory_order_relaxed) && config().slaves() > config().slots) abi::unpin();
   polls_in_a_row_.count = polls_in_turn_.count = 0;

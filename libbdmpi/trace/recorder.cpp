@@ -25,8 +25,8 @@ uint64_t time_of(const timeval& time) {
   return nanoseconds(std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec));
 }
 
-// Moves what the master has newly seen of waits for the disk out of `time`, as far as that goes.
-uint64_t take_disk_wait(uint64_t& time, uint64_t seen, uint64_t& taken) {
+// Moves the waits that have newly been seen out of `time`, as far as that goes.
+uint64_t take_wait(uint64_t& time, uint64_t seen, uint64_t& taken) {
   const uint64_t more = std::min(time, seen - taken);
   time -= more;
   taken += more;
@@ -65,8 +65,10 @@ void Recorder::count(const Flow& flow) {
 void Recorder::account_until(uint64_t now) {
   const uint64_t from = std::exchange(accounted_, now);
   if (in_turn_) {
-    work_.running += now - from;
-    turns_.busy += now - from;
+    uint64_t running = now - from;
+    work_.slot_wait += take_wait(running, account_.queued_outside_mpi, queued_outside_mpi_);
+    work_.running += running;
+    turns_.busy += running;
     turns_.length = now - turns_.start;
     return;
   }
@@ -129,8 +131,8 @@ void Recorder::write_stretch(Stretch::Ending ending, std::string_view label) {
   written_ = since_start(Clock::now());
   account_until(written_);
   sample(written_, 0);
-  work_.disk_wait = take_disk_wait(work_.running, account_.disk_wait_with_slot, disk_wait_with_slot_) +
-                    take_disk_wait(work_.slot_wait, account_.disk_wait_without_slot, disk_wait_without_slot_);
+  work_.disk_wait = take_wait(work_.running, account_.disk_wait_with_slot, disk_wait_with_slot_) +
+                    take_wait(work_.slot_wait, account_.disk_wait_without_slot, disk_wait_without_slot_);
   const Work now = totals();
   for (uint64_t Work::*field : {&Work::cpu, &Work::paged_in, &Work::evicted, &Work::spilled})
     work_.*field = excess(now.*field, reported_.*field);

@@ -68,6 +68,7 @@ class Recorder {
   Stretch stretch_;
   TurnRun turns_;
   Work reported_;  // Of `totals`.
+  uint64_t queued_outside_mpi_ = 0;
   uint64_t disk_wait_with_slot_ = 0;
   uint64_t disk_wait_without_slot_ = 0;
 

@@ -1,33 +1,18 @@
 // Shared windows and spilled messages on real disks that lose writes, fill up, or lack what paging needs.
 #include <gmock/gmock.h>
 
-#include "tests/support/jobs.hpp"
+#include "tests/support/disks.hpp"
+#include "tests/support/outcomes.hpp"
 
 namespace bdmpi::test {
 namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::Not;
-
-Result run_on(const Args& disk, const Args& command) {
-  Result result = Command(Args{source_path("tests/environments/on_file_system.sh")} + disk + command).run();
-  EXPECT_THAT(result.leftovers, IsEmpty());
-  return result;
-}
-
-#define SKIP_WITHOUT_DISK(kind)                                                            \
-  if (const Result trial = run_on({"--size", "300M", kind}, {"true"}); trial.status == 77) \
-  GTEST_SKIP() << lines(trial.err).back()
 
 Args job(const std::string& budget, const Args& scenario) {
   return Args{tool("bdmpiexec"), "-ns", "2", "-mem", budget, program("on_bad_disk")} + scenario;
-}
-
-void expect_success(const Result& result) {
-  EXPECT_EQ(result.status, 0) << result;
-  EXPECT_THAT(result.out, HasSubstr("ok\n")) << result;
 }
 
 // The device answers as a thin volume does when its pool runs out.
@@ -58,8 +43,7 @@ TEST_P(DiskThatLosesWrites, EndsAJobWithSpilledMessages) {
 }
 
 TEST(SoundDisk, RaisesNoAlarm) {
-  for (const char* budget : {"48M", "160M"})
-    expect_success(Command(job(budget, {"window", "48", "leave"})).run());
+  for (const char* budget : {"48M", "160M"}) expect_ok(Command(job(budget, {"window", "48", "leave"})).run());
 }
 
 class DiskThatFills : public testing::TestWithParam<const char*> {};
@@ -85,7 +69,7 @@ TEST_P(DiskThatFills, IsCalledFull) {
 TEST_P(DiskThatFills, KeepsTheSpaceOfASharedWindowOrIsCalledFull) {
   SKIP_WITHOUT_DISK(GetParam());
   const Result result = run_on({"--size", "200M", GetParam()}, job("48M", {"crowded_window", "40"}));
-  GetParam() == std::string("btrfs") ? expect_called_full(result) : expect_success(result);
+  GetParam() == std::string("btrfs") ? expect_called_full(result) : expect_ok(result);
 }
 
 // Older kernels raise it for such a store.
@@ -121,7 +105,7 @@ TEST(DiskWithoutPreallocation, IsRefusedWhenNamedAndGivesWayAsTheDefault) {
   EXPECT_EQ(named.status, 2) << named;
   EXPECT_EQ(named.out, "");
   EXPECT_THAT(named.err, HasSubstr("lacks preallocation"));
-  expect_success(run_on(
+  expect_ok(run_on(
       disk, {tool("bdmpiexec"), "-ns", "8", "-mem", "80M", program("memory"), "sweep", "malloc", "30", "1"}));
 }
 

@@ -263,10 +263,6 @@ TEST(Meaning, ASharedResultBehavesAsACopy) {
     succeed(job({"-mem", "80M"}, 3, {"borrowed", action}));
 }
 
-TEST(Meaning, ARankWhoseThreadsCannotBeHeldStaysInMemory) {
-  EXPECT_THAT(crowded_job({"unholdable_thread"}).err, HasSubstr("rank 0 stays in memory"));
-}
-
 TEST(Meaning, RandomMappingCallsAgreeWithAModel) {
   for (const char* seed : {"1", "2"}) crowded_job({"random_mappings", seed});
 }

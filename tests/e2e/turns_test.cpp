@@ -1,7 +1,7 @@
 // The scheduler, as programs see it.
 #include <gmock/gmock.h>
 
-#include "tests/support/jobs.hpp"
+#include "tests/support/outcomes.hpp"
 #include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
@@ -35,6 +35,24 @@ TEST(Turns, TwoBusyRanksStarveNobody) {
 TEST(Turns, ASlotIsLentWhileItsHolderSleepsOutsideMpi) { EXPECT_EQ(run({"-ns", "3"}, "pipe").out, "y\n"); }
 TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) {
   EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n");
+}
+
+class Spinning : public testing::TestWithParam<const char*> {};
+
+TEST_P(Spinning, RankLosesItsSlot) {
+  const TempDir folder;
+  const char* ranks = GetParam() == std::string("child") ? "2" : "3";
+  expect_ok(bdmpiexec({"-ns", ranks, program("spinning"), GetParam(), folder / "flag"}).run());
+}
+INSTANTIATE_TEST_SUITE_P(Turns, Spinning,
+                         testing::Values("memory", "yield", "file", "working", "thread", "child"),
+                         [](const auto& how) { return how.param; });
+
+TEST(Turns, SpinningRanksArePagedOut) {
+  const MemoryCap cap(128 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  const TempDir folder;
+  expect_ok(bdmpiexec({"-ns", "6", program("spinning"), "memory", folder / "flag", "48"}).under(cap).run());
 }
 
 TEST(Turns, ARanksThreadsShareItsPlaceInTheCriticalSection) {

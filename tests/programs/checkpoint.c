@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static const char* way;
@@ -68,6 +69,9 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const int fd = prepare(atoi(argv[2]), rank);
   long* data = calloc(words, sizeof(long));
+  // Without the library's timer signal, a rank that spins keeps its slot.
+  const unsigned long tick = 1UL << (32 - 1);
+  if (is("early") && rank == 0) syscall(SYS_rt_sigprocmask, SIG_BLOCK, &tick, NULL, sizeof tick);
   say("ready\n");
   while (is("early") && rank == 0 && seen == 0) {
   }

@@ -1,4 +1,4 @@
-// A hard memory limit with no swap: a child of this process's own cgroup, v1 or v2.
+// A hard memory limit with no swap: a child of $BDMPI_TEST_CGROUP or of this process's cgroup, v1 or v2.
 //
 //   const MemoryCap cap(256 * kMiB);
 //   SKIP_WITHOUT_CAP(cap);

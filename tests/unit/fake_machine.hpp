@@ -75,6 +75,7 @@ class FakeMachine final : Machine {
   }
 
   Residency residency;
+  std::optional<uint64_t> budget;  // Replaces the first.
   Duration time_for_a_mib = 1ms;
   bool orders_need_room = false;  // Told to page out, a rank first asks for more, as its malloc may.
   uint64_t looks = 0;             // At a rank's status.
@@ -145,11 +146,13 @@ class FakeMachine final : Machine {
   }
   NodeMemory measure_node() override { return {kFixed, 0}; }
 
+  std::optional<uint64_t> claim_budget(uint64_t, bool) override { return budget; }
+
   void start(int index, uint64_t) override {
     slots_.mark_born(index);
     after(1ms, [&rank = ranks_[index]] { rank.claimed = true, rank.turns = 1, rank.wanted = rank.size; });
   }
-  void answer_growth(int index) override {
+  void answer_growth(int index, bool) override {
     Rank& rank = ranks_[index];
     rank.wanted = 0;
     if (const auto order = std::exchange(rank.held_order, std::nullopt)) return page_out(index, *order);
@@ -194,6 +197,14 @@ class FakeMachine final : Machine {
     after(1ms, [this, index, bytes] {
       ranks_[index].cached = excess(ranks_[index].cached, bytes);
       residency.evicted(index);
+    });
+  }
+  void shrink(int index) override {
+    after(1ms, [&rank = ranks_[index]] {
+      if (rank.exited) return;
+      const uint64_t converted = excess(rank.mapped, rank.allowed);
+      rank.mapped = rank.anonymous -= converted;
+      rank.in_file += converted;
     });
   }
   void hold_to_disk(int) override {}

@@ -33,6 +33,9 @@ class SimulatedNode final : Slots::Waker {
     return true;
   }
 
+  Instant now() const { return time_.now(); }
+  void after(Duration delay, Timeline::Event event) { time_.after(delay, std::move(event)); }
+
   FakeMachine machine;
 
  private:
@@ -108,6 +111,21 @@ TEST(Residency, RanksOfAnySizeFinishWithoutTooMuchAnonymousMemory) {
     SimulatedNode node(job.settings, job.sizes, seed);
     ASSERT_TRUE(node.run()) << "seed " << seed;
     ASSERT_LE(node.machine.peak_anonymous, job.settings.budget) << "seed " << seed;
+  }
+}
+
+TEST(Residency, KeepsToABudgetThatFalls) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    RandomJob job(seed, 400 * kMiB);
+    job.settings.budget = 2 * job.data + 256 * kMiB;
+    SimulatedNode node(job.settings, job.sizes, seed);
+    node.machine.time_for_a_mib = 10us;
+    const Duration falls = seed % 10 * 10ms;
+    node.after(falls, [&] { node.machine.budget = 128 * kMiB; });
+    node.after(falls + 300ms, [&] { node.machine.peak_anonymous = 0; });
+    ASSERT_TRUE(node.run()) << "seed " << seed;
+    if (!node.machine.budget || node.now() < Instant{} + falls + 300ms) continue;
+    ASSERT_LE(node.machine.peak_anonymous, 128 * kMiB) << "seed " << seed;
   }
 }
 

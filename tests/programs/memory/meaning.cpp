@@ -22,13 +22,6 @@ namespace {
 constexpr size_t kSize = 12 * kMiB;
 constexpr size_t kPageWords = kPage / sizeof(uint64_t);
 
-Words paged(Words data, uint64_t seed) {
-  fill(data, seed);
-  crowd_out();
-  CHECK(is_paged(&data[data.size() / 2]));
-  return data;
-}
-
 void system_calls(const Arguments& arguments) {
   const int file = open(arguments.at(0).c_str(), O_TMPFILE | O_RDWR, 0600);
   const Words source = allocate(kSize);
@@ -72,22 +65,6 @@ void threads(const Arguments& arguments) {
   }
 }
 
-void unholdable_thread(const Arguments&) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  if (rank == 0) {
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::thread(pause).detach();
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  }
-  const Words data = allocate(kSize);
-  fill(data, 1);
-  crowd_out(rank == 0 ? 1 : 40);
-  CHECK(is_paged(&data[data.size() / 2]) == (rank != 0));
-  CHECK(holds(data, 1));
-}
-
 void stack_on_heap(const Arguments&) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -100,11 +77,6 @@ void stack_on_heap(const Arguments&) {
     return nullptr;
   };
   CHECK(pthread_create(&thread, &attributes, body, nullptr) == 0 && pthread_join(thread, nullptr) == 0);
-}
-
-void expect_success(pid_t child) {
-  int status = -1;
-  CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
 void forks(const Arguments&) {
@@ -166,6 +138,21 @@ void zeros(const Arguments&) {
   }
 }
 
+// reused_zeros HOW: memory that was paged out and given up reads as zeros, also once it is paged out again.
+void reused_zeros(const Arguments& arguments) {
+  constexpr int kDontneedLocked = 24;
+  Words data = paged(map_anonymous(kSize), 1);
+  if (arguments.at(0) == "munmap") {
+    CHECK(munmap(data.data(), kSize) == 0);
+    data = map_anonymous(kSize);
+  } else {
+    CHECK(madvise(data.data(), kSize, arguments.at(0) == "dontneed" ? MADV_DONTNEED : kDontneedLocked) == 0);
+  }
+  for (size_t index = 0; index < data.size(); index += 2 * kPageWords) data[index] = 0;
+  const Words neighbour = paged(map_anonymous(kSize), 2);
+  CHECK(is_zero(data) && holds(neighbour, 2));
+}
+
 bool faults_on_write(uint64_t& word) {
   static sigjmp_buf escape;
   std::signal(SIGSEGV, [](int) { siglongjmp(escape, 1); });
@@ -204,7 +191,7 @@ void moved_protection(const Arguments&) {
   }
 }
 
-// Its stack is paged out while it is suspended. The guard page may be refused, but the stack must stay whole.
+// Its stack is paged out while it is suspended.
 void coroutine(const Arguments&) {
   static ucontext_t caller;
   static ucontext_t routine;
@@ -215,7 +202,7 @@ void coroutine(const Arguments&) {
   const auto body = [] {
     std::array<uint64_t, 1024> on_stack{};
     fill(on_stack, 5);
-    CHECK((mprotect(stack.data(), kPage, PROT_NONE) == 0 || errno == ENOMEM) && holds(on_stack, 5));
+    CHECK(mprotect(stack.data(), kPage, PROT_NONE) == 0 && holds(on_stack, 5));
   };
   makecontext(&routine, body, 0);
   CHECK(swapcontext(&caller, &routine) == 0);
@@ -276,10 +263,10 @@ void random_mappings(const Arguments& arguments) {
 Scenarios meaning_scenarios() {
   return {{"system_calls", system_calls},
           {"threads", threads},
-          {"unholdable_thread", unholdable_thread},
           {"stack_on_heap", stack_on_heap},
           {"fork", forks},
           {"zeros", zeros},
+          {"reused_zeros", reused_zeros},
           {"protection", protection},
           {"moved_protection", moved_protection},
           {"coroutine", coroutine},

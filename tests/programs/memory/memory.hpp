@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <sys/types.h>
 
 #include <cstdint>
 #include <cstdio>
@@ -44,6 +45,14 @@ bool is_paged(const void* address);
 // Makes every rank's memory go to disk, by taking turns with `mebibytes` of other data.
 void crowd_out(size_t mebibytes = 40);
 
+// Fills the data, and makes sure that it has been paged out.
+Words paged(Words data, uint64_t seed, size_t crowd_mebibytes = 40);
+
+void expect_success(pid_t child);
+
+// Forks while `data` holds `seed`. Neither process sees what the other then writes; ours is `seed + 1`.
+void expect_snapshot(Words data, uint64_t seed, pid_t (*fork_somehow)());
+
 // A number from /proc/PROCESS/FILE.
 uint64_t proc_number(int process, const char* file, const std::string& label);
 
@@ -51,3 +60,7 @@ Scenarios traffic_scenarios();
 Scenarios overlap_scenarios();
 Scenarios meaning_scenarios();
 Scenarios sharing_scenarios();
+Scenarios source_scenarios();
+Scenarios signal_scenarios();
+Scenarios disk_scenarios();
+Scenarios neighbour_scenarios();

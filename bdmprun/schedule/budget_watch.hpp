@@ -1,0 +1,37 @@
+// Keeps a default budget to the memory that is really left, while other work on the host comes and goes.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "bdmprun/host/budget.hpp"
+#include "bdmprun/host/neighbours.hpp"
+
+namespace bdmpi {
+
+class BudgetWatch {
+ public:
+  // `measure_own` gives the node's memory that the kernel cannot reclaim.
+  BudgetWatch(const MemoryGauge& gauge, int masters_on_host, std::function<uint64_t()> measure_own);
+
+  // The budget of a node that is about to take `bytes` in all.
+  uint64_t claim(uint64_t bytes, bool wants_more);
+
+  // How soon `claim` should be called again.
+  Duration until_next_look() const { return std::max(next_look_ - Clock::now(), Duration::zero()); }
+
+ private:
+  void look_at_host(const std::vector<MemoryClaim>& others, uint64_t claimed);
+
+  const MemoryGauge& gauge_;
+  int masters_;
+  std::function<uint64_t()> measure_own_;
+  Neighbours neighbours_;
+  MemoryClaim own_;
+  uint64_t total_ = 0;  // For all the masters that claim.
+  uint64_t budget_ = 0;
+  Instant next_look_;
+  Instant next_claim_;
+};
+
+}  // namespace bdmpi

@@ -1,0 +1,20 @@
+// Keeps the budget while memory grows without asking: stacks, static data, and whatever else passes no hook.
+// Never allocates.
+#pragma once
+
+#include "libbdmpi/heap/space.hpp"
+
+namespace bdmpi::heap {
+
+// If the process holds more outside the heap than the master knows of, adopts what it can of that and has
+// room made. It may release the lock. Ends the job rather than let the kernel kill it. Untouched heap hides
+// such memory, so the figure is lowered only at the end of a phase.
+void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase);
+
+// The same, for `bytes` that are about to become anonymous whatever the master says.
+void insist_on_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t bytes);
+
+// Adopts all that can be found, for a rank that is told to page out.
+void adopt_all_growth(Space& space);
+
+}  // namespace bdmpi::heap
