@@ -20,6 +20,11 @@ constexpr Duration kLookEvery = 20ms;
 constexpr Duration kTimeToSetHandlers = 250ms;
 constexpr Duration kTimeToCallInit = 2s;
 
+// An interpreter runs its handler only once the MPI call has returned, and never if the call waits for a rank
+// that has left from its own. So a signal waits a little for a moment at which no rank is blocked.
+constexpr Duration kLongestWaitForQuiet = 2s;
+constexpr Duration kLookForQuietEvery = 1ms;
+
 // The processes of a slave that should be sent the signal; none if it is not handled. A rank that handles it
 // is the only one, since its wrapper might pass it on. A wrapper that would die of it is spared, so that it
 // can finish its own work, but the command that a wrapper waits for is not.
@@ -62,6 +67,8 @@ void send(const std::vector<pid_t>& processes, int signal) {
 
 bool Delivery::deliver(int signal, std::optional<Instant> sent_to_all) {
   const Instant now = Clock::now();
+  const bool is_held = asks_to_end(signal) && !sent_to_all && any_blocked();
+  if (is_held) held_until_ = now + std::min(kLongestWaitForQuiet, patience_ / 4);
   bool is_handled = false;
   for (int local = 0; local < segment_.config().slaves(); ++local) {
     const Slaves::Life& life = slaves_.life(local);
@@ -77,7 +84,7 @@ bool Delivery::deliver(int signal, std::optional<Instant> sent_to_all) {
     } else {
       const std::vector<pid_t> takers = takers_of(life, signal);
       is_handled = is_handled || !takers.empty();
-      if (!takers.empty() && is_settled(local, now)) {
+      if (!takers.empty() && !is_held && is_settled(local, now)) {
         send(takers, signal);
       } else {
         debts_.push_back({local, signal, now});
@@ -93,6 +100,8 @@ void Delivery::cancel(int signal) {
 
 std::optional<Duration> Delivery::step(Instant now) {
   if (debts_.empty()) return {};
+  if (now < held_until_ && any_blocked()) return kLookForQuietEvery;
+  held_until_ = {};
   if (now >= next_look_) {
     std::vector<Debt> left;
     for (Debt& debt : debts_) {
@@ -102,6 +111,13 @@ std::optional<Duration> Delivery::step(Instant now) {
     next_look_ = now + kLookEvery;
   }
   return next_look_ - now;
+}
+
+bool Delivery::any_blocked() const {
+  for (int local = 0; local < segment_.config().slaves(); ++local) {
+    if ((segment_.slots().flags(local) & (Slots::kReady | Slots::kRunning | Slots::kDone)) == 0) return true;
+  }
+  return false;
 }
 
 bool Delivery::is_settled(int local, Instant now) const {

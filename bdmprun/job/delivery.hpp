@@ -31,6 +31,7 @@ class Delivery {
     std::optional<uint64_t> idle_at_turn = {};  // It had no handler, and has not run since.
   };
 
+  bool any_blocked() const;
   bool is_settled(int local, Instant now) const;
   bool pay(Debt& debt, Instant now);
 
@@ -39,6 +40,7 @@ class Delivery {
   Duration patience_;
   std::vector<Debt> debts_;
   Instant next_look_;
+  Instant held_until_;
 };
 
 }  // namespace bdmpi

@@ -177,6 +177,16 @@ TEST_P(Signalled, WithNoHandlerSigusr1ReportsEvenBehindAnExitTrap) {
   expect_saved_once(process.wait());
 }
 
+// The first rank is blocked when the signal is sent, and the second would leave it there.
+TEST(SignalledInTheMiddleOfASuperstep, EveryRankGetsOutOfMpiToHandleIt) {
+  Process process(
+      bdmpiexec(Args{"-ns", "3"} + checkpoint("deferred", SIGTERM)).timeout(std::chrono::seconds(50)));
+  ASSERT_TRUE(process.wait_for_output("ready\n", 2)) << process.err();
+  process.signal(SIGTERM);
+  const Result result = process.wait();
+  EXPECT_EQ(saved(result), Args(3, "saved 1")) << result;
+}
+
 TEST(SignalledOnABusyHost, RanksThatStartBeforeTheWitnessHasRunGetItToo) {
   Process process(
       bdmpiexec(Args{"-ns", "4"} + checkpoint("early", SIGTERM)).timeout(std::chrono::seconds(50)));

@@ -3,6 +3,7 @@
 //   handler, sigwait, signalfd  how the signal is taken
 //   first     only rank 0 handles it
 //   early     rank 0 makes no MPI call until it has come, so the others have not started
+//   deferred  as in an interpreter, the handler runs only between MPI calls; it saves and exits with 0
 //   exit      the handler saves and exits with 0
 //   reraise   the handler saves and dies of the signal
 //   stubborn  the ranks handle it and go on for ever
@@ -43,6 +44,16 @@ static void* await_signals(void* unused) {
   return unused;
 }
 
+static void work_until_signalled(void) {
+  for (;; MPI_Barrier(MPI_COMM_WORLD)) {
+    for (const double until = MPI_Wtime() + 0.5; MPI_Wtime() < until;) {
+      if (seen == 0) continue;
+      say("saved 1\n");
+      _exit(0);
+    }
+  }
+}
+
 // Returns a signalfd, or -1.
 static int prepare(int number, int rank) {
   sigemptyset(&wanted);
@@ -75,6 +86,8 @@ int main(int argc, char** argv) {
   say("ready\n");
   while (is("early") && rank == 0 && seen == 0) {
   }
+
+  if (is("deferred")) work_until_signalled();
 
   long sweeps = 0;
   for (int done = 0; !done; ++sweeps) {
