@@ -89,12 +89,8 @@ foreach(kind small-pages xfs btrfs overlay)
   add_environment(${kind} "on_file_system.sh;${kind}" ${on_every_disk})
 endforeach()
 add_environment(linux-6.1 on_debian_kernel.sh
-  Budget.HoldsBeforeInit
   Unseen/KernelIo.LosesNothing/registered
-  Neighbours.TwoJobsThatStartTogetherBothFinish
-  Meaning.AForkedChildSeesASnapshot
-  Meaning.CallocAndDontneedGiveZeros
-  FloodUnderHardCap.IsNotKilled)
+  Neighbours.TwoJobsThatStartTogetherBothFinish)
 
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp

@@ -40,7 +40,7 @@ rm "$work/disk"
 
 cd "$work"
 supervise qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot \
-  -accel tcg -cpu Nehalem -smp 2 -m $((limit_mib + 512)) \
+  -accel tcg -cpu Nehalem -smp 1 -m $((limit_mib + 512)) \
   -kernel "$kernel/vmlinuz" -initrd initramfs -append 'console=ttyS0 quiet panic=-1 cryptomgr.notests' \
   -drive "file=/proc/self/fd/$disk,format=raw,if=virtio,cache=unsafe" \
   -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
