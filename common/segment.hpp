@@ -83,6 +83,11 @@ struct NodeRecord {
   alignas(kCacheLine) Slots::Counts slot_counts;
   alignas(kCacheLine) std::atomic<bool> paging;  // The job has not fitted its budget at some time.
   std::atomic<int> in_critical;
+  // From the master's looks at the host, if the budget follows it. The count rises at each that finds it not
+  // full.
+  std::atomic<bool> host_is_tight;
+  std::atomic<bool> host_is_full;
+  std::atomic<uint32_t> looks_with_room;
   std::atomic<uint64_t> shared_region_bytes;  // What shared windows may keep in memory.
   // Where the collectives of the predefined communicators begin; libbdmpi gives them their meaning.
   std::array<std::atomic<Ref>, 4> first_collective;

@@ -14,6 +14,9 @@ constexpr uint64_t kFastestGrowthPerMs = 10 * kMiB;
 constexpr Duration kShortestPause = 20ms;
 constexpr Duration kLongestPause = 250ms;
 
+// What a few threads can fill in the shortest pause.
+constexpr uint64_t kTightRoom = 128 * kMiB;
+
 // A claim that has not risen is repeated only this often.
 constexpr Duration kPauseBetweenClaims = 2ms;
 
@@ -22,11 +25,21 @@ constexpr uint64_t kIgnoredChange = 128;  // Parts of the total.
 
 }  // namespace
 
-BudgetWatch::BudgetWatch(const MemoryGauge& gauge, int masters_on_host, std::function<uint64_t()> measure_own)
+BudgetWatch::BudgetWatch(const MemoryGauge& gauge, int masters_on_host, NodeRecord& node,
+                         std::function<uint64_t()> measure_own)
     : gauge_(gauge),
       masters_(masters_on_host),
+      node_(node),
       measure_own_(std::move(measure_own)),
       neighbours_(gauge.limit_file()) {}
+
+void BudgetWatch::tell_ranks(uint64_t room) {
+  const bool is_tight = room < kTightRoom;
+  node_.host_is_full = is_tight && gauge_.is_exhausted();
+  if (!node_.host_is_tight.exchange(is_tight) || node_.host_is_full) return;
+  ++node_.looks_with_room;
+  sys::futex_wake_all(node_.looks_with_room);
+}
 
 // The node may grow or shrink while the host is read. The higher figure does not blame that on a neighbour.
 void BudgetWatch::look_at_host(const std::vector<MemoryClaim>& others, uint64_t claimed) {
@@ -34,6 +47,7 @@ void BudgetWatch::look_at_host(const std::vector<MemoryClaim>& others, uint64_t 
   const HostMemory host = gauge_.read();
   own_.anonymous = measure_own_();
   if (!host.room) return;
+  tell_ranks(*host.room);
   uint64_t taken = std::max(before, own_.anonymous);
   for (const MemoryClaim& other : others) taken += other.anonymous;
   const uint64_t total = less_margin(std::min(*host.room + taken, host.hard_cap.value_or(UINT64_MAX)));

@@ -33,7 +33,8 @@ NodeMachine::NodeMachine(Segment& segment, const Scheduler::Settings& settings,
       readers_(kReaders, [&segment] { segment.wake_master(); }),
       writers_(kWriters, [&segment] { segment.wake_master(); }) {
   if (settings.masters_sharing_host)
-    budget_watch_.emplace(gauge_, *settings.masters_sharing_host, [this] { return measure_unreclaimable(); });
+    budget_watch_.emplace(gauge_, *settings.masters_sharing_host, segment.node(),
+                          [this] { return measure_unreclaimable(); });
 }
 
 void NodeMachine::claimed(int rank, pid_t process) { slave(rank).process = process; }
@@ -86,6 +87,7 @@ RankStatus NodeMachine::status(int rank) {
   if (status.state == RankStatus::kDone) return status;
   slave(rank).growth_seen = record.memory.growth_asked;
   if (slave(rank).growth_seen != record.memory.growth_answered) status.wanted = record.memory.growth_wanted;
+  if (status.wanted != 0 && budget_watch_) budget_watch_->before_growth();
   status.outside_heap = record.memory.outside_heap;
   status.at_start = record.memory.at_start;
   if (!status.claimed) return status;

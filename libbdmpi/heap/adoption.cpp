@@ -58,7 +58,20 @@ bool file_can_be_code(Space& space) {
   return *can;
 }
 
+// The table cannot tell when the pages of an extent have all come back to one protection.
+void unpin_within(Space& space, const Mapping& mapping) {
+  if (mapping.has_file || (mapping.protection & ~kReadWrite) != 0) return;
+  space.for_each_part(mapping.range.whole_extents(), [&](Pages pages) {
+    for (Extent& extent : space.table.around(pages)) {
+      if (!extent.traits.pinned || extent.foreign) continue;
+      extent.traits.pinned = false;
+      extent.traits.protection = static_cast<uint8_t>(mapping.protection);
+    }
+  });
+}
+
 void adopt_touched_within(Space& space, const PageMap& page_map, const Mapping& mapping) {
+  unpin_within(space, mapping);
   for (const Range& candidate : adoptable.overlapping(mapping.range)) {
     const Range extents = candidate.within(mapping.range).whole_extents();
     for (uintptr_t at = extents.first; at < extents.end; at += kExtentBytes) {

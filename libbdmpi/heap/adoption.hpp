@@ -25,7 +25,7 @@ void adopt_now(Space& space, std::unique_lock<std::mutex>& lock, Range range);
 // For a range whose protection has become plain: adopts now what is adoptable of it.
 void adopt_opened(Space& space, std::unique_lock<std::mutex>& lock, Range range);
 
-// Adopts the adoptable extents that hold something.
+// Adopts the adoptable extents that hold something, and unpins those that need no pin any more.
 void adopt_touched(Space& space);
 
 // Adds the static data of libraries that have been loaded since to what is adoptable. It holds the threads.

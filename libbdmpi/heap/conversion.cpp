@@ -203,7 +203,7 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
       const Pages batch{run.end - std::min(run.count(), extents * kExtentPages), run.end};
       run.end = batch.first;
       if (probe && kernel_uses(space, *probe, batch, traits)) {
-        obstacle = "memory that the kernel holds for I/O, such as registered buffers";
+        obstacle = kHeldForIo;
         space.table[batch.first_extent()].traits.in_use = true;
       } else {
         released += convert_batch(space, page_map, batch, traits);
@@ -216,6 +216,11 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
 }  // namespace
 
 const char* obstacle_to_conversion() { return obstacle; }
+
+void pause_conversions(Space& space, const char* what) {
+  ++space.conversions_paused;
+  obstacle = what;
+}
 
 // Any thread's malloc may come here, however small its stack. A signal handler would not know the other one.
 bool convert(Space& space, Pages pages, ConversionGoal goal) {
@@ -271,6 +276,11 @@ bool pin(Space& space, Pages pages) {
   for (Extent& extent : space.table.around(pages))
     extent.traits.pinned = extent.traits.backing != Backing::kNone;
   return true;
+}
+
+bool make_foreign(Space& space, Pages pages) {
+  for (Extent& extent : space.table.around(pages)) extent.foreign = true;
+  return pin(space, pages);
 }
 
 ScratchFile copy_file(Space& space) {

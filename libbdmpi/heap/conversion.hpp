@@ -17,8 +17,15 @@ struct ConversionGoal {
 // Returns whether it met the goal.
 bool convert(Space& space, Pages pages, ConversionGoal goal);
 
+inline constexpr const char* kHeldForIo = "memory that the kernel holds for I/O, such as registered buffers";
+inline constexpr const char* kMadeSpecial =
+    "memory with guard pages, locks, mixed protections or special advice";
+
 // What kept the last conversion from its goal; null if nothing did.
 const char* obstacle_to_conversion();
+
+// Nothing is converted until the caller lowers `conversions_paused`. `what` describes the memory meanwhile.
+void pause_conversions(Space& space, const char* what);
 
 // malloc's tables and the first small objects, which every turn touches.
 inline constexpr uint64_t kSmallHeapBytes = 3 * kExtentBytes;
@@ -29,10 +36,11 @@ void make_way_for_file_pages(Space& space);
 // Converts all that is borrowed.
 void convert_loans(Space& space);
 
-// Makes the extents around `pages` plain anonymous memory; the second, for good. False when that is not
-// possible.
+// Makes the extents around `pages` plain anonymous memory. The second keeps them so until they are seen to
+// have one protection again, and the third for good. False when that is not possible.
 bool bring_back(Space& space, Pages pages);
 bool pin(Space& space, Pages pages);
+bool make_foreign(Space& space, Pages pages);
 
 // A new file with what `Space::scratch` holds. The process's threads must be held.
 ScratchFile copy_file(Space& space);

@@ -10,9 +10,13 @@
 
 #include <thread>
 
+#include "common/proc.hpp"
 #include "libbdmpi/heap/adoption.hpp"
+#include "libbdmpi/heap/child_watch.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/kernel_use.hpp"
+#include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/thread_hold.hpp"
 #include "libbdmpi/heap/ticks.hpp"
 
@@ -33,34 +37,21 @@ using namespace std::chrono_literals;
 
 constexpr Duration kPatienceWithChild = 50ms;
 
-// Tells when a child has let go of the memory that it was forked with, whatever descriptors it closes and
-// whatever the scratch folder's file system: a memfd cannot be sealed while any process maps it for writing.
-class ChildWatch {
- public:
-  ChildWatch() : file_(memfd_create("bdmpi-fork", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
-    page_ = sys::raw_mmap(nullptr, kPageBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
-  }
+constexpr const char* kForkedMemoryAdvice =
+    "finds no memory left on the node, and what forked processes hold cannot be paged; fork before the data "
+    "is "
+    "made, start fewer of them, or raise the memory limit";
 
-  // In the parent, once.
-  bool child_lets_go() const {
-    if (page_ == MAP_FAILED || sys::raw_munmap(page_, kPageBytes) != 0) return false;
-    const Instant deadline = Clock::now() + kPatienceWithChild;
-    while (fcntl(file_.get(), F_ADD_SEALS, F_SEAL_WRITE) != 0) {
-      if (Clock::now() > deadline) return false;
-      std::this_thread::sleep_for(200us);
-    }
-    return true;
-  }
+constinit ChildWatch all_children;
 
- private:
-  sys::Fd file_;
-  void* page_;
-};
+// The node, for a process that has no master of its own.
+const NodeRecord* parents_node = nullptr;
 
 // Lives from before a fork until after it, when there is a scratch file.
 struct Fork {
   ThreadHold hold;
-  std::optional<ChildWatch> watch;  // Unless the child has a file of its own.
+  bool shares_file = false;
+  ChildWatch child;
 };
 alignas(Fork) std::array<std::byte, sizeof(Fork)> fork_storage;
 Fork* ongoing = nullptr;
@@ -84,6 +75,8 @@ void before_fork() {
   space.mutex.lock();
   convert_loans(space);  // Nobody would keep them for the child.
   if (space.loans.any_mapped()) space.master.fail("cannot fork while paged: its threads cannot be held");
+  all_children.any_child();
+  all_children.before_fork();
   if (!space.has_file()) return;
   ongoing = new (fork_storage.data()) Fork;
   keep_writers_off_the_file(space);
@@ -92,7 +85,8 @@ void before_fork() {
   if (kernel_may_use_pages(space.scratch.io_context())) {
     childs = copy_file(space);
   } else {
-    ongoing->watch.emplace();
+    ongoing->shares_file = true;
+    ongoing->child.before_fork();
   }
   space.for_each_backed(space.table.all(), Backing::kFile, [&](Pages run, Traits traits) {
     if (sys::raw_mmap(space.address_of(run.first), run.bytes(), traits.protection,
@@ -100,7 +94,7 @@ void before_fork() {
       space.master.fail("cannot map its memory for a forked child");
     }
   });
-  if (!ongoing->watch) childs.close();
+  if (!ongoing->shares_file) childs.close();
 }
 
 void share_the_file(Space& space) {
@@ -109,17 +103,64 @@ void share_the_file(Space& space) {
   });
 }
 
+bool lets_go(ChildWatch& child) {
+  if (!child.after_fork()) return false;
+  for (const Instant deadline = Clock::now() + kPatienceWithChild; child.any_child();) {
+    if (Clock::now() > deadline) return false;
+    std::this_thread::sleep_for(200us);
+  }
+  return true;
+}
+
+// A page that parent and child share is copied when either writes to it, which no figure of theirs shows. So
+// while the host is short of memory, they take new pages only as fast as the master sees that some is left.
+// False when none is.
+bool keep_pace(const NodeRecord& node) {
+  for (const Instant deadline = Clock::now() + kPatienceWithFullHost; node.host_is_tight;) {
+    const uint32_t seen = node.looks_with_room;
+    sys::futex_wait(node.looks_with_room, seen, 100ms);
+    if (node.looks_with_room != seen) break;
+    if (Clock::now() > deadline) return false;
+  }
+  return true;
+}
+
+// Copies show as faults, and huge pages as size.
+bool took_many_pages() {
+  constexpr long kFew = 64;
+  static long faults = 0;
+  static uint64_t anonymous = 0;
+  const long now = count_faults();
+  const long more = now - std::exchange(faults, now);
+  if (more == 0) return false;
+  const uint64_t held = proc::memory_of(getpid()).anonymous;
+  return excess(held, std::exchange(anonymous, held)) >= kMiB || more > kFew;
+}
+
+// A child that outlives its job waits in vain, and only once.
+void on_childs_tick(const ucontext_t&) {
+  if (parents_node == nullptr || !parents_node->host_is_tight || !took_many_pages() ||
+      keep_pace(*parents_node))
+    return;
+  if (parents_node->host_is_full) Space::get().master.fail("%s", kForkedMemoryAdvice);
+  parents_node = nullptr;
+}
+
 void release(Space& space) {
-  if (ongoing != nullptr) std::exchange(ongoing, nullptr)->~Fork();
+  if (ongoing != nullptr) {
+    ongoing->child.close();
+    std::exchange(ongoing, nullptr)->~Fork();
+  }
   space.mutex.unlock();
   unpaged_mutex.unlock();
 }
 
 void in_parent() {
   Space& space = Space::get();
+  all_children.after_fork();
   if (ongoing != nullptr) {
     share_the_file(space);
-    if (ongoing->watch && !ongoing->watch->child_lets_go()) {
+    if (ongoing->shares_file && !lets_go(ongoing->child)) {
       ScratchFile old = std::exchange(space.scratch, copy_file(space));
       share_the_file(space);
       space.announce_scratch();
@@ -132,14 +173,27 @@ void in_parent() {
 
 void in_child() {
   Space& space = Space::get();
+  if (const NodeRecord* node = space.master.node()) parents_node = node;
+  all_children.close();
   space.leave_file_to_parent();
   forget_other_threads_stacks(space);
   forget_tick_listeners();
+  if (parents_node != nullptr) listen_to_ticks(on_childs_tick);
+  start_ticks();
   release(space);
   reset_streams_lock();
 }
 
 }  // namespace
+
+void keep_pace_with_children(Space& space, std::unique_lock<std::mutex>& lock) {
+  const NodeRecord* node = space.master.node();
+  if (node == nullptr || !node->host_is_tight || !took_many_pages() || !all_children.any_child()) return;
+  lock.unlock();
+  const bool has_room = keep_pace(*node);
+  lock.lock();
+  if (!has_room && node->host_is_full) space.master.fail("%s", kForkedMemoryAdvice);
+}
 
 void register_fork_handlers() { pthread_atfork(before_fork, in_parent, in_child); }
 

@@ -17,9 +17,6 @@ using namespace std::chrono_literals;
 // Room is asked for ahead, for twice the last growth, so that it is there before the pages are.
 constexpr uint64_t kMostAskedAhead = 32 * kMiB;
 
-// Time for ranks that are running to give memory up, or for a neighbour to.
-constexpr Duration kPatienceWithFullHost = 3s;
-
 // Looking for libraries holds the threads, so it waits until this much more is unexplained.
 constexpr uint64_t kUnexplainedBytes = 2 * kExtentBytes;
 uint64_t unexplained_at_last_search = 0;
@@ -56,14 +53,40 @@ void secure_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t more
 void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase) {
   if (!space.master.has_master()) return;
   MemoryAccount& account = space.master.account();
-  const uint64_t outside = outside_heap(space);
+  const uint64_t anonymous = proc::memory_of(getpid()).anonymous;
+  const uint64_t outside = excess(anonymous, account.anonymous_mapped);
   if (at_end_of_phase && outside < account.outside_heap) account.outside_heap = outside;
-  const uint64_t growth = excess(outside, account.outside_heap);
+  // Extents that have had to be brought back from the file were not allowed for.
+  static uint64_t announced = 0;
+  announced = space.master.covers(0) ? anonymous : std::min(announced, anonymous);
+  const uint64_t growth = std::max(excess(outside, account.outside_heap), anonymous - announced);
   if (growth < kExtentBytes) return;
+  announced = anonymous;
   const uint64_t mapped = account.anonymous_mapped;
   adopt_growth(space, unexplained_at_last_search + kUnexplainedBytes);
   const bool adopted = account.anonymous_mapped > mapped;
   secure_room(space, lock, std::min(adopted ? 2 * growth : growth, kMostAskedAhead));
+}
+
+// Each extent may be full of data, so the rank looks at what it holds after each.
+void bring_back_with_room(Space& space, std::unique_lock<std::mutex>& lock, std::span<const iovec> buffers,
+                          const char* what) {
+  const auto for_each_extent_in_file = [&](auto visit) {
+    for (const iovec& buffer : buffers.first(space.has_file() ? buffers.size() : 0)) {
+      space.for_each_part(Range::of(buffer.iov_base, buffer.iov_len), [&](Pages pages) {
+        for (uint64_t index = pages.first_extent(); index < pages.end_extent(); ++index) {
+          if (space.table[index].traits.backing == Backing::kFile) visit(Pages::of_extent(index));
+        }
+      });
+    }
+  };
+  uint64_t bytes = 0;
+  for_each_extent_in_file([&](Pages extent) { bytes += extent.bytes(); });
+  if (bytes != 0) insist_on_room(space, lock, bytes);
+  pause_conversions(space, what);
+  for_each_extent_in_file([&](Pages extent) {
+    if (bring_back(space, extent)) watch_growth(space, lock, false);
+  });
 }
 
 void insist_on_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t bytes) {

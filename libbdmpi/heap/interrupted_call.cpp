@@ -92,7 +92,6 @@ Resumption resumption_of(long number, const greg_t* registers) {
     case SYS_semtimedop:
       return repeat_if(registers[REG_R10] == 0);
     case SYS_io_getevents:
-      return repeat_if(registers[REG_R8] == 0);
     case SYS_io_uring_enter:
       return repeat_if(registers[REG_R8] == 0);
     case SYS_epoll_wait:

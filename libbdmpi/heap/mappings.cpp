@@ -89,6 +89,8 @@ bool take(Space& space, Pages pages, Pages huge, bool must_be_anonymous = false)
 }
 
 Pages huge_part(const Space& space, Pages pages) {
+  // It cannot ask for room, and with huge pages would outrun its ticks.
+  if (space.master.is_forked_child()) return {};
   if (pages.bytes() >= kSmallestHugeMapping) return pages.whole_extents_within();
   if (pages.count() >= kExtentPages || unbacked_bytes(space, pages) == 0) return {};
   const auto extents = space.table.around(space.table.all());
@@ -166,11 +168,6 @@ bool is_special(const Extent& extent) { return extent.foreign || extent.traits.p
 bool is_protected(Space& space, Pages mapping) {
   return space.table[mapping.first_extent()].traits.pinned &&
          sys::raw_madvise(space.address_of(mapping.first), kPageBytes, MADV_POPULATE_WRITE) != 0;
-}
-
-bool make_foreign(Space& space, Pages pages) {
-  for (Extent& extent : space.table.around(pages)) extent.foreign = true;
-  return pin(space, pages);
 }
 
 // The kernel moves a mapping that the program has made special, and so keeps whatever is special about it. It

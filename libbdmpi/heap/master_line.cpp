@@ -142,7 +142,7 @@ void MasterLine::fail(const char* format, ...) {
   va_start(arguments, format);
   std::vsnprintf(text.data(), text.size(), format, arguments);
   va_end(arguments);
-  if (record_ != nullptr) {
+  if (segment_ != nullptr) {  // Also in a forked child, whose parent might not notice.
     segment_->announce_abort(local_, EXIT_FAILURE, text.data());
   } else {
     print(text.data());

@@ -23,6 +23,8 @@ class MasterLine {
   MemoryAccount& account() { return record_ != nullptr ? record_.load()->memory : own_; }
   const char* scratch_folder() const { return folder_.data(); }
   bool has_master() const { return own_.anonymous_limit != UINT64_MAX || record_ != nullptr; }
+  const NodeRecord* node() const { return record_ != nullptr ? &segment_->node() : nullptr; }
+  bool is_forked_child() const { return segment_ != nullptr && record_ == nullptr; }
   bool node_is_paging() const { return record_ != nullptr && segment_->node().paging; }
 
   bool covers(uint64_t more) { return account().anonymous_mapped + more <= account().anonymous_allowed; }

@@ -9,6 +9,7 @@
 
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/mappings.hpp"
 #include "libbdmpi/heap/page_map.hpp"
 
@@ -48,6 +49,20 @@ template <class Result>
 Result out_of_memory(Result failure) {
   errno = ENOMEM;
   return failure;
+}
+
+// Shared memory cannot be converted, and without swap the kernel cannot reclaim it. A file's pages it can.
+// Fails if there is room for the real thing.
+void* map_shared(size_t bytes, int protection) {
+  Space& space = Space::get();
+  Lock lock(space.mutex);
+  if (!space.master.node_is_paging()) {
+    space.master.ask_for_room(bytes, lock);
+    if (space.master.covers(bytes)) return MAP_FAILED;
+  }
+  const sys::Fd file = sys::open_nameless(space.master.scratch_folder());
+  if (!file || extend_file(file.get(), bytes) != 0) return MAP_FAILED;
+  return sys::raw_mmap(nullptr, bytes, protection, MAP_SHARED, file.get());
 }
 
 void* map_outside(void* address, size_t bytes, int protection, int flags, int fd, long offset) {
@@ -145,6 +160,10 @@ void* map(void* address, size_t bytes, int protection, int flags, int fd, long o
       return map_fixed(address, bytes, protection, flags, fd, offset);
     if ((flags & ~kFlagsWithoutEffect) == kPlain && protection == kReadWrite && bytes != 0)
       return heap::map(bytes, sparse || (flags & MAP_STACK) != 0);
+    if ((flags & ~kFlagsWithoutEffect) == (MAP_SHARED | MAP_ANONYMOUS) && bytes >= kExtentBytes) {
+      if (void* in_file = map_shared(round_up(bytes, kPageBytes), protection); in_file != MAP_FAILED)
+        return in_file;
+    }
     return map_outside(address, bytes, protection, flags, fd, offset);
   });
 }
@@ -175,6 +194,13 @@ void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void*
 
 int advise(void* address, size_t bytes, int advice) {
   return keeping_errno(-1, [&] {
+    if (depends_on_backing(advice)) {
+      Space& space = Space::get();
+      Lock lock(space.mutex);
+      const iovec range{address, bytes};
+      bring_back_with_room(space, lock, {&range, 1}, kMadeSpecial);
+      --space.conversions_paused;
+    }
     return is_in_heap(address, bytes) ? heap::advise(address, bytes, advice)
                                       : advise_outside(address, bytes, advice);
   });
@@ -195,7 +221,7 @@ int lock(const void* address, size_t bytes, unsigned flags) {
     if (bytes > kLargestLock && space.master.has_master()) return 0;
     const Range range = Range::of(address, bytes);
     bool stays = space.owns(range) || disown(space, range, Contents::kKeep);
-    space.for_each_part(range, [&](Pages pages) { stays = stays && pin(space, pages); });
+    space.for_each_part(range, [&](Pages pages) { stays = stays && make_foreign(space, pages); });
     if (!stays) return out_of_memory(-1);
     return static_cast<int>(sys::raw_call(flags == 0 ? SYS_mlock : SYS_mlock2,
                                           reinterpret_cast<long>(address), static_cast<long>(bytes), flags));

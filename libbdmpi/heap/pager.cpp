@@ -10,6 +10,7 @@
 #include "common/scratch_folder.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/fork.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/shared_region.hpp"
@@ -146,6 +147,7 @@ void on_tick(const ucontext_t&) {
   std::unique_lock lock(space.mutex, std::try_to_lock);
   if (!lock) return;
   serve_requests(space);
+  keep_pace_with_children(space, lock);
   watch_new_pages(space, lock, false);
 }
 

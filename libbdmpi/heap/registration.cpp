@@ -33,23 +33,6 @@ struct BufferRing {
 };
 constexpr size_t kRingEntryBytes = 16;
 
-void make_anonymous(std::span<const iovec> buffers) {
-  Space& space = Space::get();
-  std::unique_lock lock(space.mutex);
-  uint64_t bytes = 0;
-  const auto for_each_part = [&](auto visit) {
-    for (size_t index = 0; buffers.data() != nullptr && space.has_file() && index < buffers.size(); ++index)
-      space.for_each_part(Range::of(buffers[index].iov_base, buffers[index].iov_len), visit);
-  };
-  for_each_part([&](Pages pages) {
-    space.for_each_backed(pages, Backing::kFile, [&](Pages run, Traits) { bytes += run.bytes(); });
-  });
-  if (bytes != 0) insist_on_room(space, lock, bytes);
-  ++space.conversions_paused;
-  // If that fails, the kernel reports it.
-  for_each_part([&](Pages pages) { bring_back(space, pages); });
-}
-
 }  // namespace
 
 Registration::Registration(unsigned operation, const void* argument, unsigned count) {
@@ -70,7 +53,11 @@ Registration::Registration(unsigned operation, const void* argument, unsigned co
     ring = {entries->address, entries->entries * kRingEntryBytes};
     buffers = {&ring, 1};
   }
-  make_anonymous(buffers);
+  Space& space = Space::get();
+  std::unique_lock lock(space.mutex);
+  // If that fails, the kernel reports it.
+  bring_back_with_room(space, lock, buffers.data() != nullptr ? buffers : std::span<const iovec>(),
+                       kHeldForIo);
   errno = saved;
 }
 

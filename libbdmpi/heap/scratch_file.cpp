@@ -42,14 +42,17 @@ void ScratchFile::close() {
   fd_ = -1;
 }
 
-int ScratchFile::extend(uint64_t bytes) {
-  if (bytes <= size_) return 0;
+int extend_file(int fd, uint64_t bytes) {
   // Asking first avoids SIGXFSZ.
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) return EFBIG;
-  if (ftruncate(fd_, static_cast<off_t>(bytes)) != 0) return errno;
-  size_ = bytes;
-  return 0;
+  return ftruncate(fd, static_cast<off_t>(bytes)) == 0 ? 0 : errno;
+}
+
+int ScratchFile::extend(uint64_t bytes) {
+  const int error = bytes > size_ ? extend_file(fd_, bytes) : 0;
+  if (error == 0) size_ = std::max(size_, bytes);
+  return error;
 }
 
 bool ScratchFile::has_room_for(uint64_t bytes) const {

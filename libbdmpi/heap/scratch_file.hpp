@@ -9,6 +9,9 @@
 
 namespace bdmpi::heap {
 
+// Sets the length of a file. Returns 0 or an errno value.
+int extend_file(int fd, uint64_t bytes);
+
 // Calls that can fail return 0 or an errno value. Offsets, lengths and addresses are whole pages. The heap
 // outlives every destructor, so `close` is explicit.
 class ScratchFile {

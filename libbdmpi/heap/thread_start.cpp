@@ -1,5 +1,6 @@
 // The hook on pthread_create, which gives each of the program's threads its ticks and has its stack paged.
 #include <pthread.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <climits>
@@ -19,6 +20,7 @@ struct Thread {
   bool has_own_stack;  // The program's, which outlives the thread.
   ThreadStack stack{};
   std::optional<int> timer{};
+  pid_t process = getpid();
   int ends = 0;
 };
 
@@ -33,8 +35,8 @@ void end(void* ending) {
       pthread_setspecific(key, ending) == 0)
     return;
   const std::unique_ptr<Thread> thread(static_cast<Thread*>(ending));
-  // A forked child has no ticks, and the number may be that of a timer of its own.
-  if (thread->timer && ticks_are_wanted()) stop_ticks(*thread->timer);
+  // In a forked child the number may be that of another timer.
+  if (thread->timer && thread->process == getpid()) stop_ticks(*thread->timer);
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
   end_thread(thread->stack);
 }

@@ -32,6 +32,8 @@ constinit SideStack stack;
 enum : uint32_t { kIdle, kListening, kAwaited };
 std::atomic<uint32_t> state = kIdle;
 
+bool ticks_are_wanted() { return listeners[0] != nullptr; }
+
 void allow_holds() { set_signal_mask(kAllSignals & ~mask_of(kHoldSignal)); }
 
 void wait_for_listener() {
@@ -73,9 +75,10 @@ void listen_to_ticks(TickListener listener) {
   listeners.at(listeners[0] == nullptr ? 0 : 1) = listener;
 }
 
-void forget_tick_listeners() { std::ranges::fill(listeners, nullptr); }
-
-bool ticks_are_wanted() { return listeners[0] != nullptr; }
+void forget_tick_listeners() {
+  std::ranges::fill(listeners, nullptr);
+  state = kIdle;
+}
 
 void renew_ticks() {
   if (ticks_are_wanted()) share_signal(kTickSignal, on_tick);

@@ -18,9 +18,6 @@ void listen_to_ticks(TickListener listener);
 // For a forked child, which has no timers and no master.
 void forget_tick_listeners();
 
-// Whether anybody listens.
-bool ticks_are_wanted();
-
 // Starts the ticks of this thread, and returns the timer to stop when it ends.
 std::optional<int> start_ticks();
 void stop_ticks(int timer);

@@ -28,7 +28,7 @@ Description describe(Space& space, const Mapping& mapping) {
   const std::string_view name = mapping.name.data();
   constexpr const char* kFewer = "run fewer ranks on each node";
   constexpr const char* kMalloc = "take it from malloc or a plain mmap";
-  if (pinned) return {"memory with guard pages, mixed protections or special advice", kMalloc};
+  if (pinned) return {kMadeSpecial, kMalloc};
   if (space.holds(mapping.range)) {
     const char* obstacle = obstacle_to_conversion();
     return {obstacle != nullptr ? obstacle : "memory that its threads are using", kFewer};

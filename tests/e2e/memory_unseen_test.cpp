@@ -77,7 +77,7 @@ TEST_P(Source, IsPagedInARankAboveTheCap) { expect_paged({"-ns", "1"}, scenario(
 INSTANTIATE_TEST_SUITE_P(Memory, Source,
                          testing::Values("stack", "thread_stack", "map_stack", "executable", "opened",
                                          "opened_in_steps", "committed", "sbrk", "sbrk_in_steps", "syscall",
-                                         "plug_in", "mlock", "mlockall"),
+                                         "plug_in", "shared", "reprotected", "mlock", "mlockall"),
                          kNamed);
 
 TEST(Sources, ThreadLocalArraysArePaged) { expect_paged({"-ns", "10"}, {foreign("thread_local_array")}); }
@@ -138,6 +138,26 @@ TEST(Unpageable, MemoryIsNamedBeforeTheKernelKills) {
   for (const Args& job : {Args{"-ns", "1", program("memory"), "source", "private_file", "400"},
                           Args{"-ns", "12", program("memory"), "source", "private_file", "24"}})
     expect_named(job + Args{folder.path()}, "private mapping of a file; take it from malloc");
+}
+
+TEST(Unpageable, MemoryThatTheProgramMadeSpecialIsNamed) {
+  for (const char* kind : {"dontfork", "guarded"})
+    expect_named({"-ns", "8", program("memory"), "source", kind, "32"},
+                 "mixed protections or special advice");
+}
+
+// Whether children that only keep their parents' old pages leave enough depends on when ranks were paged.
+TEST(Unpageable, MemoryOfForkedChildrenIsMadeRoomForOrNamed) {
+  for (const auto& [ranks, more] : {std::pair{"8", "0"}, std::pair{"1", "400"}}) {
+    const MemoryCap cap(128 * kMiB);
+    SKIP_WITHOUT_CAP(cap);
+    const Result result =
+        bdmpiexec({"-ns", ranks, program("memory"), "forking", "32", more}).under(cap).run();
+    EXPECT_THAT(result.status == 0 ? result.out : result.err,
+                ContainsRegex("^ok\n$|what forked processes hold cannot be paged"))
+        << result;
+    EXPECT_EQ(cap.oom_kills(), 0) << result;
+  }
 }
 
 TEST(Unpageable, RegisteredBuffersAreNamedBeforeTheKernelKills) {

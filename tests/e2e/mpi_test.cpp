@@ -161,12 +161,14 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
   const std::set<std::string> theirs = exported(BDMPI_TEST_MPICH_LIBRARY);
   ASSERT_TRUE(theirs.contains("PMPI_Send"));
   EXPECT_THAT(only_in(theirs, ours), testing::Each(ContainsRegex("^(MPII_|MPIR_Err_|QMPI_)")));
-  EXPECT_THAT(only_in(ours, theirs), testing::Each(testing::MatchesRegex(
-                                         "BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
-                                         "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
-                                         "fromint)|dlopen|.*_setaffinity.*|"
-                                         // For the Fortran library of a later MPICH.
-                                         "MPII_Refuse_call|MPIR_fortran_(true|false)|MPIX_.*_create.*_x")));
+  EXPECT_THAT(only_in(ours, theirs),
+              testing::Each(testing::MatchesRegex(
+                  "BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
+                  "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
+                  "fromint)|dlopen|.*_setaffinity.*|"
+                  "mlock(2|all)?|(__)?s?brk|syscall|_Fork|pthread_create|dlclose|io_uring_register.*|"
+                  // For the Fortran library of a later MPICH.
+                  "MPII_Refuse_call|MPIR_fortran_(true|false)|MPIX_.*_create.*_x")));
 }
 
 TEST(Libbdmpi, HasAManPageForEachOfItsNames) {

@@ -11,6 +11,6 @@ target_link_libraries(thread_local_array PRIVATE mpich Threads::Threads)
 find_library(BDMPI_URING_LIBRARY uring REQUIRED)
 add_executable(kernel_io kernel_io.cpp ../programs/memory/memory.cpp)
 target_include_directories(kernel_io PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(kernel_io PRIVATE mpich ${BDMPI_URING_LIBRARY} ${BDMPI_AIO_LIBRARY})
+target_link_libraries(kernel_io PRIVATE mpich ${BDMPI_URING_LIBRARY} ${BDMPI_AIO_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_dependencies(foreign_programs large_plug_in thread_local_array kernel_io)

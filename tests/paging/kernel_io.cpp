@@ -16,7 +16,6 @@ namespace {
 constexpr size_t kSize = 8 * kMiB;
 constexpr size_t kPieces = 8;
 constexpr size_t kPiece = kSize / kPieces;
-constexpr size_t kWholeBudget = 60;  // In MiB: what leaves the other ranks nothing, unless it is pinned.
 constexpr uint64_t kFileSeed = 7;
 
 const uint64_t* middle(Words words) { return &words[words.size() / 2]; }
@@ -63,16 +62,16 @@ void registered(const Arguments& arguments) {
   fill(buffer, 1);
   Ring ring;
   ring.enroll(buffer);
-  const Words other = paged(map_anonymous(kSize), 2);
+  const Words other = unloaded(map_anonymous(kSize), 2);
   CHECK(!is_paged(middle(buffer)) && holds(buffer, 1) && holds(other, 2));
   ring.read_enrolled(file, buffer);
   CHECK(io_uring_unregister_buffers(&ring.ring) == 0);
-  CHECK(holds(paged(buffer, 3, kWholeBudget), 3));
+  CHECK(holds(unloaded(buffer, 3), 3));
 }
 
 void registered_when_paged(const Arguments& arguments) {
   const int file = file_to_read(arguments);
-  const Words buffer = paged(map_anonymous(kSize), 1, kWholeBudget);
+  const Words buffer = unloaded(map_anonymous(kSize), 1);
   Ring ring;
   ring.enroll(buffer);
   crowd_out();
@@ -98,7 +97,7 @@ void registered_fork(const Arguments& arguments) {
   const Words buffer = map_anonymous(kSize);
   Ring ring;
   ring.enroll(buffer);
-  expect_snapshot(paged(map_anonymous(kSize), 1), 1, fork);
+  expect_snapshot(unloaded(map_anonymous(kSize), 1), 1, fork);
   ring.read_enrolled(file, buffer);
 }
 
@@ -118,7 +117,7 @@ void buffer_ring(const Arguments&) {
   description.ring_addr = reinterpret_cast<uintptr_t>(entries);
   description.ring_entries = 1;
   CHECK(io_uring_register_buf_ring(&ring.ring, &description, 0) == 0);
-  paged(map_anonymous(kSize), 1);
+  unloaded(map_anonymous(kSize), 1);
 
   char byte = 0;
   std::array<int, 2> ends{};
@@ -161,7 +160,7 @@ void aio_in_flight(const Arguments& arguments) {
   const auto start = [&](Words buffer) {
     for (size_t index = 0; index < kPieces; ++index) {
       iocb* request = &requests.at(index);
-      io_prep_pread(request, file, piece(buffer, index), kPiece, static_cast<long long>(index * kPiece));
+      io_prep_pread(request, file, piece(buffer, index), kPiece, static_cast<long long>(index) * kPiece);
       CHECK(io_submit(context, 1, &request) == 1);
     }
   };
@@ -196,7 +195,7 @@ void uring_worker(const Arguments& arguments) {
   request->flags |= IOSQE_ASYNC;
   ring.submit(1);
   CHECK(ring.result() == kSize && holds(buffer, kFileSeed));
-  expect_snapshot(paged(buffer, 1, kWholeBudget), 1, fork);
+  expect_snapshot(unloaded(buffer, 1), 1, fork);
 }
 
 }  // namespace

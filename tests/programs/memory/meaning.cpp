@@ -141,7 +141,7 @@ void zeros(const Arguments&) {
 // reused_zeros HOW: memory that was paged out and given up reads as zeros, also once it is paged out again.
 void reused_zeros(const Arguments& arguments) {
   constexpr int kDontneedLocked = 24;
-  Words data = paged(map_anonymous(kSize), 1);
+  Words data = unloaded(map_anonymous(kSize), 1);
   if (arguments.at(0) == "munmap") {
     CHECK(munmap(data.data(), kSize) == 0);
     data = map_anonymous(kSize);
@@ -149,7 +149,7 @@ void reused_zeros(const Arguments& arguments) {
     CHECK(madvise(data.data(), kSize, arguments.at(0) == "dontneed" ? MADV_DONTNEED : kDontneedLocked) == 0);
   }
   for (size_t index = 0; index < data.size(); index += 2 * kPageWords) data[index] = 0;
-  const Words neighbour = paged(map_anonymous(kSize), 2);
+  const Words neighbour = unloaded(map_anonymous(kSize), 2);
   CHECK(is_zero(data) && holds(neighbour, 2));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/programs/memory/memory.hpp"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -89,9 +90,20 @@ uint64_t proc_number(int process, const char* file, const std::string& label) {
   return number;
 }
 
-Words paged(Words data, uint64_t seed, size_t crowd_mebibytes) {
+Words paged(Words data, uint64_t seed) {
   fill(data, seed);
-  crowd_out(crowd_mebibytes);
+  crowd_out();
+  CHECK(is_paged(&data[data.size() / 2]));
+  return data;
+}
+
+Words unloaded(Words data, uint64_t seed) {
+  fill(data, seed);
+  crowd_out();
+  // The programs are also linked to MPICH.
+  const auto unload_all = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "BDMPI_sbunloadall"));
+  CHECK(unload_all != nullptr);
+  unload_all();
   CHECK(is_paged(&data[data.size() / 2]));
   return data;
 }

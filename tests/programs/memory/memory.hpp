@@ -46,7 +46,10 @@ bool is_paged(const void* address);
 void crowd_out(size_t mebibytes = 40);
 
 // Fills the data, and makes sure that it has been paged out.
-Words paged(Words data, uint64_t seed, size_t crowd_mebibytes = 40);
+Words paged(Words data, uint64_t seed);
+
+// The same for data of which the master might spare a part: after its orders, all that can go is unloaded.
+Words unloaded(Words data, uint64_t seed);
 
 void expect_success(pid_t child);
 

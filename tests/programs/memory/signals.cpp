@@ -27,7 +27,7 @@ constexpr size_t kSize = 12 * kMiB;
 // Each round holds the rank's threads, for new memory.
 void page_out_often(int rounds = 3) {
   for (uint64_t round = 0; round < static_cast<uint64_t>(rounds); ++round) {
-    const Words data = paged(map_anonymous(kSize), round);
+    const Words data = unloaded(map_anonymous(kSize), round);
     CHECK(holds(data, round));
   }
 }
@@ -88,7 +88,7 @@ void helper(const Arguments& arguments) {
       }).detach();
     }
   }
-  expect_snapshot(paged(allocate(kSize), 1), 1, fork);
+  expect_snapshot(unloaded(allocate(kSize), 1), 1, fork);
 }
 
 // Threads in each kind of wait sleep on, and no timed wait ends early.
@@ -175,7 +175,7 @@ void unholdable_thread(const Arguments&) {
 }
 
 void forks_past_handlers(const Arguments&) {
-  const Words data = paged(allocate(kSize), 1);
+  const Words data = unloaded(allocate(kSize), 1);
   expect_snapshot(data, 1, _Fork);
   expect_snapshot(data, 2, [] { return static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L)); });
 }

@@ -5,8 +5,10 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <functional>
 #include <random>
 
@@ -61,6 +63,16 @@ void* obtain(const Arguments& arguments, size_t bytes) {
   if (kind == "executable") return mmap(nullptr, bytes, kReadWrite | PROT_EXEC, kPlain, -1, 0);
   if (kind == "syscall")
     return reinterpret_cast<void*>(syscall(SYS_mmap, 0L, bytes, kReadWrite, kPlain, -1, 0L));
+  if (kind == "shared") return mmap(nullptr, bytes, kReadWrite, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (kind == "dontfork" || kind == "guarded" || kind == "reprotected") {
+    char* start = reinterpret_cast<char*>(map_anonymous(bytes + kPage).data());
+    if (kind == "dontfork") CHECK(madvise(start, bytes, MADV_DONTFORK) == 0);
+    for (size_t at = 0; kind != "dontfork" && at < bytes; at += kMiB) {
+      CHECK(mprotect(start + at, kPage, kind == "guarded" ? kReadWrite | PROT_EXEC : PROT_READ) == 0);
+      if (kind == "reprotected") CHECK(mprotect(start + at, kPage, kReadWrite) == 0);
+    }
+    return start;
+  }
   if (kind == "sbrk") return sbrk(static_cast<intptr_t>(bytes));
   if (kind == "plug_in") return plug_in_array(dlopen(arguments.at(2).c_str(), RTLD_NOW));
   if (kind == "private_file") {
@@ -95,13 +107,28 @@ void source(const Arguments& arguments) {
   sweep(words_at(obtain(arguments, bytes), bytes));
 }
 
+// forking SIZE MORE: each rank has a child that keeps what the rank held at the fork, and takes MORE.
+void forking(const Arguments& arguments) {
+  const Words data = allocate(size_argument(arguments, 0));
+  fill(data, 1);
+  const pid_t child = fork();
+  if (child == 0) {
+    for (size_t left = size_argument(arguments, 1); left > 0; left -= kMiB) fill(map_anonymous(kMiB), 2);
+    if (size_argument(arguments, 1) == 0) pause();
+    _exit(0);
+  }
+  if (size_argument(arguments, 1) != 0) return expect_success(child);
+  sweep(data);
+  CHECK(kill(child, SIGKILL) == 0 && waitpid(child, nullptr, 0) == child);
+}
+
 // Each thread leaves a stack that was paged out, which glibc gives to the next or unmaps.
 void stacks_end(const Arguments&) {
   for (const size_t stack_bytes : {16 * kMiB, 16 * kMiB, 64 * kMiB, 64 * kMiB}) {
     const uint64_t* was_paged = nullptr;
     in_thread(stack_bytes, [&] {
       on_stack(12 * kMiB, [&](Words data) {
-        was_paged = &paged(data, 1)[data.size() / 2];
+        was_paged = &unloaded(data, 1)[data.size() / 2];
         CHECK(holds(data, 1));
       });
     });
@@ -117,7 +144,7 @@ void stacks_end(const Arguments&) {
 
 // The frames of the fork itself lie in memory that has been paged out.
 void fork_on_paged_stack(const Arguments&) {
-  on_stack(24 * kMiB, [](Words data) { paged(data, 1); });
+  on_stack(24 * kMiB, [](Words data) { unloaded(data, 1); });
   on_stack(12 * kMiB, [](Words data) {
     fill(data, 2);
     expect_snapshot(data, 2, fork);
@@ -130,7 +157,7 @@ void reload(const Arguments& arguments) {
     void* library = dlopen(arguments.at(0).c_str(), RTLD_NOW);
     const Words data = words_at(plug_in_array(library), 12 * kMiB);
     CHECK(is_zero(data));
-    CHECK(holds(paged(data, 1), 1) && dlclose(library) == 0);
+    CHECK(holds(unloaded(data, 1), 1) && dlclose(library) == 0);
     crowd_out();
   }
 }
@@ -138,7 +165,7 @@ void reload(const Arguments& arguments) {
 void break_shrinks(const Arguments&) {
   constexpr intptr_t kBytes = 12 * kMiB;
   sbrk(static_cast<intptr_t>(kPage - reinterpret_cast<uintptr_t>(sbrk(0)) % kPage));
-  const Words data = paged(words_at(sbrk(kBytes), kBytes), 1);
+  const Words data = unloaded(words_at(sbrk(kBytes), kBytes), 1);
   constexpr size_t kKept = 5 * kMiB / sizeof(uint64_t);
   CHECK(brk(&data[kKept]) == 0 && brk(data.data() + data.size()) == 0);
   crowd_out();
@@ -148,7 +175,7 @@ void break_shrinks(const Arguments&) {
 void reservation_grows(const Arguments&) {
   char* start = reserve(12 * kMiB);
   CHECK(mprotect(start, 12 * kMiB, kReadWrite) == 0);
-  paged(words_at(start, 12 * kMiB), 1);
+  unloaded(words_at(start, 12 * kMiB), 1);
   CHECK(mremap(start, 12 * kMiB, 9 * kMiB, 0) == start);
   const Words moved = words_at(mremap(start, 9 * kMiB, 20 * kMiB, MREMAP_MAYMOVE), 20 * kMiB);
   const size_t kept = 9 * kMiB / sizeof(uint64_t);
@@ -198,6 +225,7 @@ void random_reservation(const Arguments& arguments) {
 
 Scenarios source_scenarios() {
   return {{"source", source},
+          {"forking", forking},
           {"stacks_end", stacks_end},
           {"fork_on_paged_stack", fork_on_paged_stack},
           {"reload", reload},
