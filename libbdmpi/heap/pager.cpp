@@ -49,11 +49,21 @@ Pages pages_of(TurnPlan::Run run) {
 
 Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look, 5ms)); }
 
+bool has_faulted_since(long& faults) {
+  const long now = count_faults();
+  return std::exchange(faults, now) != now;
+}
+
+Duration coarse_time() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 // What was touched since the last look. Unmapping it is what makes the next look possible.
 TurnPlan look(Space& space) {
-  const long faults = count_faults();
   TurnPlan touched{};
-  if (std::exchange(faults_at_last_look, faults) == faults) return touched;
+  if (!has_faulted_since(faults_at_last_look)) return touched;
   const Duration began = sys::cpu_time(CLOCK_THREAD_CPUTIME_ID);
   space.unmap_file_pages(space.table.all(), true);
   for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
@@ -136,8 +146,6 @@ void watch_disk(Space& space) {
 }
 
 void watch_new_pages(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase) {
-  static long faults = 0;
-  if (const long now = count_faults(); std::exchange(faults, now) == now && !at_end_of_phase) return;
   if (space.has_file()) watch_disk(space);
   watch_growth(space, lock, at_end_of_phase);
 }
@@ -148,15 +156,17 @@ void on_tick(const ucontext_t&) {
   if (!lock) return;
   serve_requests(space);
   keep_pace_with_children(space, lock);
-  watch_new_pages(space, lock, false);
+  if (static long faults = 0; has_faulted_since(faults)) watch_new_pages(space, lock, false);
 }
 
-// Ticks leave out the end of each turn.
+// Ticks leave out the end of each turn. Turns can be as short as a read of the precise clock.
 void watch_end_of_phase(Space& space) {
-  static Instant last;
-  const Instant now = Clock::now();
+  static Duration last;
+  static long faults = 0;
+  const Duration now = coarse_time();
   if (now - last < kWatchPhasesEvery || !space.master.has_master()) return;
   last = now;
+  if (!has_faulted_since(faults)) return;
   renew_ticks();
   std::unique_lock lock(space.mutex);
   watch_new_pages(space, lock, true);
