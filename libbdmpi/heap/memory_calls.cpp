@@ -208,8 +208,13 @@ int advise(void* address, size_t bytes, int advice) {
 
 int protect(void* address, size_t bytes, int protection) {
   return keeping_errno(-1, [&] {
-    return is_in_heap(address, bytes) ? heap::protect(address, bytes, protection)
-                                      : protect_outside(address, bytes, protection);
+    if (!is_in_heap(address, bytes)) return protect_outside(address, bytes, protection);
+    if (heap::protect(address, bytes, protection) != 0) return -1;
+    // It may have brought extents back. A run of such calls holds the lock, which keeps ticks out.
+    Space& space = Space::get();
+    Lock lock(space.mutex);
+    if (!space.master.covers(0)) watch_growth(space, lock, false);
+    return 0;
   });
 }
 

@@ -66,6 +66,7 @@ void* obtain(const Arguments& arguments, size_t bytes) {
   if (kind == "shared") return mmap(nullptr, bytes, kReadWrite, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (kind == "dontfork" || kind == "guarded" || kind == "reprotected") {
     char* start = reinterpret_cast<char*>(map_anonymous(bytes + kPage).data());
+    if (kind == "guarded") fill(words_at(start, bytes), 1);
     if (kind == "dontfork") CHECK(madvise(start, bytes, MADV_DONTFORK) == 0);
     for (size_t at = 0; kind != "dontfork" && at < bytes; at += kMiB) {
       CHECK(mprotect(start + at, kPage, kind == "guarded" ? kReadWrite | PROT_EXEC : PROT_READ) == 0);
