@@ -167,6 +167,8 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
                   "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
                   "fromint)|dlopen|.*_setaffinity.*|"
                   "mlock(2|all)?|(__)?s?brk|syscall|_Fork|pthread_create|dlclose|io_uring_register.*|"
+                  // For the hooks on exec, which are a library of their own.
+                  "MPII_Is_preloading|"
                   // For the Fortran library of a later MPICH.
                   "MPII_Refuse_call|MPIR_fortran_(true|false)|MPIX_.*_create.*_x")));
 }
