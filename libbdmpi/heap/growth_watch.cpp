@@ -1,5 +1,6 @@
 #include "libbdmpi/heap/growth_watch.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <thread>
@@ -85,7 +86,11 @@ void bring_back_with_room(Space& space, std::unique_lock<std::mutex>& lock, std:
   if (bytes != 0) insist_on_room(space, lock, bytes);
   pause_conversions(space, what);
   for_each_extent_in_file([&](Pages extent) {
-    if (bring_back(space, extent)) watch_growth(space, lock, false);
+    if (!bring_back(space, extent)) return;
+    // With so little left, the program could fill it faster than ticks see, so it is filled here, in steps.
+    if (const NodeRecord* node = space.master.node(); node && node->host_is_tight && !space.master.covers(0))
+      sys::raw_madvise(space.address_of(extent.first), extent.bytes(), MADV_POPULATE_WRITE);
+    watch_growth(space, lock, false);
   });
 }
 

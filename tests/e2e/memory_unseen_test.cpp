@@ -142,7 +142,7 @@ TEST(Unpageable, MemoryIsNamedBeforeTheKernelKills) {
 
 TEST(Unpageable, MemoryThatTheProgramMadeSpecialIsNamed) {
   for (const char* kind : {"dontfork", "guarded"})
-    expect_named({"-ns", "8", program("memory"), "source", kind, "32"},
+    expect_named({"-ns", "1", program("memory"), "source", kind, "160"},
                  "mixed protections or special advice");
 }
 
