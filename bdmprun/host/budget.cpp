@@ -86,7 +86,12 @@ bool MemoryGauge::is_exhausted() const {
   const uint64_t least = (total - less_margin(total)) / 2;
   std::optional<uint64_t> swap = value_of(meminfo, "SwapFree").value_or(0);
   for (const std::string& folder : limited_.folders) lower(swap, swap_left(folder, limited_.unified));
-  return memory.room && *memory.room + *swap < least;
+  // Version 1 does not say how much of the kernel's memory is caches, so only a little of it is believed.
+  const uint64_t kernel =
+      limited_.unified || limited_.folders.empty()
+          ? 0
+          : number_in(limited_.folders.front() + "/memory.kmem.usage_in_bytes").value_or(0);
+  return memory.room && *memory.room + *swap < least + std::min(kernel, least);
 }
 
 HostMemory measure_memory(const std::string& root) {

@@ -179,6 +179,8 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
   mark_what_threads_use(space);
   mark_in_use(space, callers_frame);  // Or it would be read in again at once.
 
+  // A direct write makes the kernel copy each page that is shared with a child, which takes memory.
+  const uint64_t most_extents = probe || space.children.any_child() ? 1 : kBatchExtents;
   const PageMap page_map;
   uint64_t released = 0;
   const auto missing = [&] {
@@ -199,7 +201,7 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
     if (!traits.huge && released > 0 && missing() < kExtentBytes) break;
     if (run.empty()) return false;
     while (!run.empty() && missing() > 0) {
-      const uint64_t extents = std::min(probe ? 1 : kBatchExtents, (missing() - 1) / kExtentBytes + 1);
+      const uint64_t extents = std::min(most_extents, (missing() - 1) / kExtentBytes + 1);
       const Pages batch{run.end - std::min(run.count(), extents * kExtentPages), run.end};
       run.end = batch.first;
       if (probe && kernel_uses(space, *probe, batch, traits)) {

@@ -10,13 +10,10 @@
 
 #include <thread>
 
-#include "common/proc.hpp"
 #include "libbdmpi/heap/adoption.hpp"
-#include "libbdmpi/heap/child_watch.hpp"
+#include "libbdmpi/heap/children.hpp"
 #include "libbdmpi/heap/conversion.hpp"
-#include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/kernel_use.hpp"
-#include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/thread_hold.hpp"
 #include "libbdmpi/heap/ticks.hpp"
 
@@ -36,16 +33,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kPatienceWithChild = 50ms;
-
-constexpr const char* kForkedMemoryAdvice =
-    "finds no memory left on the node, and what forked processes hold cannot be paged; fork before the data "
-    "is "
-    "made, start fewer of them, or raise the memory limit";
-
-constinit ChildWatch all_children;
-
-// The node, for a process that has no master of its own.
-const NodeRecord* parents_node = nullptr;
 
 // Lives from before a fork until after it, when there is a scratch file.
 struct Fork {
@@ -75,8 +62,9 @@ void before_fork() {
   space.mutex.lock();
   convert_loans(space);  // Nobody would keep them for the child.
   if (space.loans.any_mapped()) space.master.fail("cannot fork while paged: its threads cannot be held");
-  all_children.any_child();
-  all_children.before_fork();
+  make_snapshot_pageable(space);
+  space.children.any_child();
+  space.children.before_fork();
   if (!space.has_file()) return;
   ongoing = new (fork_storage.data()) Fork;
   keep_writers_off_the_file(space);
@@ -112,40 +100,6 @@ bool lets_go(ChildWatch& child) {
   return true;
 }
 
-// A page that parent and child share is copied when either writes to it, which no figure of theirs shows. So
-// while the host is short of memory, they take new pages only as fast as the master sees that some is left.
-// False when none is.
-bool keep_pace(const NodeRecord& node) {
-  for (const Instant deadline = Clock::now() + kPatienceWithFullHost; node.host_is_tight;) {
-    const uint32_t seen = node.looks_with_room;
-    sys::futex_wait(node.looks_with_room, seen, 100ms);
-    if (node.looks_with_room != seen) break;
-    if (Clock::now() > deadline) return false;
-  }
-  return true;
-}
-
-// Copies show as faults, and huge pages as size.
-bool took_many_pages() {
-  constexpr long kFew = 64;
-  static long faults = 0;
-  static uint64_t anonymous = 0;
-  const long now = count_faults();
-  const long more = now - std::exchange(faults, now);
-  if (more == 0) return false;
-  const uint64_t held = proc::memory_of(getpid()).anonymous;
-  return excess(held, std::exchange(anonymous, held)) >= kMiB || more > kFew;
-}
-
-// A child that outlives its job waits in vain, and only once.
-void on_childs_tick(const ucontext_t&) {
-  if (parents_node == nullptr || !parents_node->host_is_tight || !took_many_pages() ||
-      keep_pace(*parents_node))
-    return;
-  if (parents_node->host_is_full) Space::get().master.fail("%s", kForkedMemoryAdvice);
-  parents_node = nullptr;
-}
-
 void release(Space& space) {
   if (ongoing != nullptr) {
     ongoing->child.close();
@@ -157,7 +111,7 @@ void release(Space& space) {
 
 void in_parent() {
   Space& space = Space::get();
-  all_children.after_fork();
+  space.children.after_fork();
   if (ongoing != nullptr) {
     share_the_file(space);
     if (ongoing->shares_file && !lets_go(ongoing->child)) {
@@ -173,27 +127,18 @@ void in_parent() {
 
 void in_child() {
   Space& space = Space::get();
-  if (const NodeRecord* node = space.master.node()) parents_node = node;
-  all_children.close();
+  const NodeRecord* node = space.master.node();
+  space.children.close();
   space.leave_file_to_parent();
   forget_other_threads_stacks(space);
   forget_tick_listeners();
-  if (parents_node != nullptr) listen_to_ticks(on_childs_tick);
+  keep_pace_with_parent(node);
   start_ticks();
   release(space);
   reset_streams_lock();
 }
 
 }  // namespace
-
-void keep_pace_with_children(Space& space, std::unique_lock<std::mutex>& lock) {
-  const NodeRecord* node = space.master.node();
-  if (node == nullptr || !node->host_is_tight || !took_many_pages() || !all_children.any_child()) return;
-  lock.unlock();
-  const bool has_room = keep_pace(*node);
-  lock.lock();
-  if (!has_room && node->host_is_full) space.master.fail("%s", kForkedMemoryAdvice);
-}
 
 void register_fork_handlers() { pthread_atfork(before_fork, in_parent, in_child); }
 

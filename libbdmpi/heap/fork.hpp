@@ -9,12 +9,6 @@
 
 namespace bdmpi::heap {
 
-class Space;
-
-// At a tick: waits while the rank and its children take memory faster than the master can make room. It may
-// release the heap's lock, and ends the job rather than let the kernel kill it.
-void keep_pace_with_children(Space& space, std::unique_lock<std::mutex>& lock);
-
 // Must come before malloc registers its own handlers, so that ours run closest to the fork.
 void register_fork_handlers();
 

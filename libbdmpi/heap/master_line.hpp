@@ -24,6 +24,7 @@ class MasterLine {
   const char* scratch_folder() const { return folder_.data(); }
   bool has_master() const { return own_.anonymous_limit != UINT64_MAX || record_ != nullptr; }
   const NodeRecord* node() const { return record_ != nullptr ? &segment_->node() : nullptr; }
+  uint64_t ranks_on_node() const { return static_cast<uint64_t>(segment_->config().slaves()); }
   bool is_forked_child() const { return segment_ != nullptr && record_ == nullptr; }
   bool node_is_paging() const { return record_ != nullptr && segment_->node().paging; }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <mutex>
 
+#include "libbdmpi/heap/child_watch.hpp"
 #include "libbdmpi/heap/extent_table.hpp"
 #include "libbdmpi/heap/loan_book.hpp"
 #include "libbdmpi/heap/master_line.hpp"
@@ -27,6 +28,7 @@ class Space {
   ScratchFile scratch;
   MasterLine master;
   LoanBook loans;
+  ChildWatch children;
   std::atomic<bool> any_awaits_data = false;
   bool lock_new_extents = false;
   bool any_locked = false;

@@ -142,22 +142,25 @@ TEST(Unpageable, MemoryIsNamedBeforeTheKernelKills) {
 
 TEST(Unpageable, MemoryThatTheProgramMadeSpecialIsNamed) {
   for (const char* kind : {"dontfork", "guarded"})
-    expect_named({"-ns", "1", program("memory"), "source", kind, "160"},
+    expect_named({"-ns", "8", program("memory"), "source", kind, "32"},
                  "mixed protections or special advice");
 }
 
-// Whether children that only keep their parents' old pages leave enough depends on when ranks were paged.
-TEST(Unpageable, MemoryOfForkedChildrenIsMadeRoomForOrNamed) {
-  for (const auto& [ranks, more] : {std::pair{"8", "0"}, std::pair{"1", "400"}}) {
-    const MemoryCap cap(128 * kMiB);
-    SKIP_WITHOUT_CAP(cap);
-    const Result result =
-        bdmpiexec({"-ns", ranks, program("memory"), "forking", "32", more}).under(cap).run();
-    EXPECT_THAT(result.status == 0 ? result.out : result.err,
-                ContainsRegex("^ok\n$|what forked processes hold cannot be paged"))
-        << result;
-    EXPECT_EQ(cap.oom_kills(), 0) << result;
-  }
+TEST(ForkedChildren, KeepTheirSnapshotsOnDiskWhenTheNodeCannotHoldThem) {
+  const MemoryCap cap(128 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  const Result result = bdmpiexec({"-ns", "8", program("memory"), "forking", "32", "0"}).under(cap).run();
+  EXPECT_EQ(result.out, "ok\n") << result;
+  EXPECT_EQ(cap.oom_kills(), 0) << result;
+}
+
+TEST(Unpageable, MemoryOfForkedChildrenIsNamed) {
+  const MemoryCap cap(128 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  const Result result = bdmpiexec({"-ns", "1", program("memory"), "forking", "32", "400"}).under(cap).run();
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(result.err, ContainsRegex("what forked processes hold cannot be paged")) << result;
+  EXPECT_EQ(cap.oom_kills(), 0) << result;
 }
 
 TEST(Unpageable, RegisteredBuffersAreNamedBeforeTheKernelKills) {
