@@ -18,6 +18,7 @@ from .limits import MIB, Unmeasured
 from .results import Results, Row, load
 from .session import Session
 from .table import QUICK, Settings, Table
+from .trials import COLUMNS, TrialSettings, TrialTable
 
 
 def _at_least(least: int) -> Callable[[str], int]:
@@ -28,6 +29,13 @@ def _at_least(least: int) -> Callable[[str], int]:
     return number
 
 
+def _columns(text: str) -> tuple[str, ...]:
+    chosen = text.split(",")
+    if unknown := [name for name in chosen if name not in (*COLUMNS, "none")]:
+        raise argparse.ArgumentTypeError(f"takes 'none' or some of {','.join(COLUMNS)}, not '{unknown[0]}'")
+    return tuple(name for name in COLUMNS if name in chosen)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="./dev bench", allow_abbrev=False,
@@ -36,8 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     add("rows", nargs="*", metavar="ROW", help="a name or a pattern such as 'slow-*' (default: all)")
     add("--list", action="store_true", help="print the names of the rows that would run")
     add("--quick", action="store_true", help="fewer rows, runs and iterations")
-    add("--swap", action="store_true", help="allow the row 'swap', which turns a swap file on while it runs")
-    add("--swap-seconds", type=_at_least(1), default=90, metavar="S", help="limit of a run with swap (90)")
+    add("--swap", action="store_true", help="allow the runs with swap, which turn a swap file on")
+    add("--swap-seconds", type=_at_least(1), default=90, metavar="S", help="of a run in the row swap (90)")
     add("--cap", type=_at_least(32), metavar="MIB", help="memory cap; sizes the data (512; quick: 256)")
     add("--ns", type=_at_least(2), default=24, metavar="N", help="slaves at four times the cap (24)")
     add("--iterations", type=_at_least(2), metavar="N", help="in a run; the first is not counted (5)")
@@ -47,6 +55,12 @@ def _parser() -> argparse.ArgumentParser:
     for peer in ("GridGraph", "GraphChi", "GAP"):
         add(f"--{peer.lower()}", type=lambda text: Path(text).resolve(), metavar="DIR",
             help=f"a built checkout of {peer}, for the graph rows")
+    add("--programs", type=lambda text: Path(text).resolve(), metavar="DIR",
+        help="holds other people's programs, for the app- rows")
+    add("--aside", action="store_true", help="allow the aside- rows, whose programs are kept from tuning")
+    add("--columns", type=_columns, metavar="A,B", help=f"of the app- rows: {', '.join(COLUMNS)}, or none")
+    add("--time-limit", type=_at_least(1), default=300, metavar="S", help="of their capped runs (300)")
+    add("--reference", type=Path, metavar="FILE.json", help="take their runs in memory from these results")
     add("--scratch", type=Path, default=Path("/var/tmp"), metavar="DIR", help="on the disk to use (/var/tmp)")
     add("--output", type=Path, metavar="FILE.json", help="the results; FILE.md and FILE.svg go beside it")
     add("--update", action="store_true", help="keep the rows of the output file that are not run again")
@@ -61,9 +75,13 @@ def _select(names: list[str], options: argparse.Namespace) -> list[str]:
             raise ValueError(f"no row matches '{pattern}'; the rows are {', '.join(names)}")
     if "swap" in options.rows and not options.swap:
         raise ValueError("the row 'swap' turns on a swap file for the whole machine; allow that with --swap")
+    allowed = [name for name in names
+               if (name != "swap" or options.swap) and ("aside-" not in name or options.aside)]
+    for pattern in options.rows:
+        if "aside" in pattern and not matching(allowed, pattern):
+            raise ValueError(f"'{pattern}' is kept aside until tuning is over; allow it with --aside")
     patterns = options.rows or ((*QUICK, "swap") if options.quick else ["*"])
-    return [name for name in names
-            if any(matching([name], pattern) for pattern in patterns) and (name != "swap" or options.swap)]
+    return [name for name in allowed if any(matching([name], pattern) for pattern in patterns)]
 
 
 def _find(pattern: str, path: Path, default: str) -> str:
@@ -93,6 +111,25 @@ def _publish(results: Results, path: Path) -> None:
     print(f"The table and the chart are beside {path}", file=sys.stderr)
 
 
+def _load_from_this_machine(path: Path) -> Results:
+    results = load(path)
+    if results.machine != _machine():
+        raise ValueError(f"{path} was measured on another machine: {results.machine}")
+    return results
+
+
+def _trial_settings(options: argparse.Namespace, settings: Settings) -> TrialSettings:
+    allowed = tuple(name for name in COLUMNS if options.swap or not name.startswith("swap"))
+    columns = allowed if options.columns is None else options.columns
+    if not set(columns) <= set(allowed):
+        raise ValueError("the swap columns turn on a swap file for the whole machine; allow that with --swap")
+    if options.programs and not options.programs.is_dir():
+        raise ValueError(f"--programs takes a folder, and {options.programs} is not one")
+    return TrialSettings(options.build.resolve(), options.scratch.resolve(), settings.mpiexec,
+                         options.programs, columns, settings.repeats, options.time_limit, settings.slow_rate,
+                         _load_from_this_machine(options.reference) if options.reference else None)
+
+
 def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
     cache = options.build / "CMakeCache.txt"
     session = Session(options.build.resolve(), options.scratch.resolve())
@@ -104,7 +141,8 @@ def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
         swap_seconds=options.swap_seconds)
     graphs = GraphSettings(options.scratch.resolve(), options.scale, settings.cap, settings.repeats,
                            options.gridgraph, options.graphchi, options.gap)
-    rows = Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows()
+    rows = (TrialTable(session, _trial_settings(options, settings), cleanup).rows()
+            | Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows())
     order = list(rows)
     chosen = _select(order, options)
     if options.list:
@@ -118,9 +156,7 @@ def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
     for folder in (options.scratch, output.parent):
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise ValueError(f"{folder} is not a folder that you can write to")
-    results = load(output) if options.update and output.exists() else Results(_machine())
-    if results.machine != _machine():
-        raise ValueError(f"{output} was measured on another machine: {results.machine}")
+    results = _load_from_this_machine(output) if options.update and output.exists() else Results(_machine())
 
     status = 0
     commit = _commit()

@@ -1,12 +1,14 @@
 """Results as Markdown tables and as an SVG chart."""
 from html import escape
 
+from . import scores
 from .limits import MIB
-from .results import Line, Results
+from .results import Line, Results, Trial
 from .session import Sample
 
 COLOURS = {"BDMPI": "#0b62a4", "hand-written": "#e08a1e", "in memory": "#a0a7ae",
            "MPICH with swap": "#a23b52"}
+VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def _number(value: float) -> str:
@@ -27,7 +29,7 @@ def _line_cells(line: Line) -> list[str]:
     return [line.measure, f"{_number(line.ours)} {line.unit}", line.against,
             "" if line.theirs is None else f"{_number(line.theirs)} {line.unit}",
             "" if ratio is None else f"{ratio:,.{2 if ratio < 100 else 0}f}{faster}",
-            target if line.theirs else "", {True: "yes", False: "**no**", None: ""}[line.met()]]
+            target if line.theirs else "", VERDICTS[line.met()]]
 
 
 def _named_samples(results: Results) -> dict[str, Sample]:
@@ -49,6 +51,45 @@ def _sample_cells(name: str, sample: Sample) -> list[str]:
             "" if peak is None else f"{peak / MIB:,.0f}", f"{(sample.job.cap or 0) / MIB:,.0f}"]
 
 
+def _ratio(ratio: scores.Ratio | None) -> str:
+    return f"{ratio.bound} {ratio.value:,.2f}".strip() if ratio else ""
+
+
+def _trial_cells(trial: Trial, column: str) -> list[str]:
+    cell = trial.cells[column]
+    kind, ranks = column.split("-")
+    if kind == "memory":
+        return [trial.app, "MPICH in memory", ranks, f"{trial.peak / MIB:,.0f}", _number(cell.seconds),
+                *[""] * 5]
+    start = ["", {"bdmpi": "BDMPI", "swap": "MPICH with swap"}[kind], ranks, f"{trial.cap / MIB:,.0f}"]
+    if cell.outcome == "failed":
+        return [*start, "**failed**", *[""] * 5]
+    against_swap = [_ratio(compare(trial, int(ranks))) if kind == "bdmpi" else ""
+                    for compare in (scores.faster_than_swap, scores.written_against_swap)]
+    return [*start, f"{cell.outcome} at {cell.seconds:.0f}" if cell.outcome else _number(cell.seconds),
+            f"{cell.read / MIB:,.0f}", f"{cell.written / MIB:,.0f}",
+            _ratio(scores.against_memory(trial, column)), *against_swap]
+
+
+def _trial_parts(trials: list[Trial]) -> list[str]:
+    """Programs that are kept aside, and those on a throttled disk, have their own tables and means."""
+    parts = []
+    for aside, rate in dict.fromkeys((trial.aside, trial.disk_rate) for trial in trials):
+        group = [trial for trial in trials if (trial.aside, trial.disk_rate) == (aside, rate)]
+        parts.append(("Programs kept aside" if aside else "Other people's programs")
+                     + (f", with the disk held to {rate / 1e6:.0f} MB/s:" if rate else ":"))
+        parts.append(_table(
+            ["program", "run", "ranks", "peak or cap, MiB", "s", "MiB read", "MiB written", "× in memory",
+             "× faster than swap", "× swap's writes"],
+            [_trial_cells(trial, column) for trial in group for column in trial.cells
+             if column != "memory-8"]))  # That one gives only an answer.
+        shown = 3 if rate else 5  # The targets are set for the disk at its full speed.
+        if means := [[score.measure, _ratio(score.ratio), f"{score.programs} of {len(group)}", score.target,
+                      VERDICTS[score.met]][:shown] for score in scores.scores(group)]:
+            parts.append(_table(["geometric mean", "ratio", "programs", "target", "met"][:shown], means))
+    return parts
+
+
 def markdown(results: Results) -> str:
     rows = results.rows
     dates, commits = sorted({row.date for row in rows}), dict.fromkeys(row.commit for row in rows)
@@ -58,6 +99,7 @@ def markdown(results: Results) -> str:
                  f"{sample.figure('write_mb_per_s'):,.0f} MB/s written"
                  for name, sample in samples.items() if "read_mb_per_s" in sample.runs[0].figures]:
         parts.append("Sequential speed of the " + "; ".join(disks) + ".")
+    parts += _trial_parts([row.trial for row in rows if row.trial])
     if lines := [[row.name, *_line_cells(line)] for row in rows for line in row.lines]:
         parts.append(_table(["row", "measure", "BDMPI", "against", "", "ratio", "target", "met"], lines))
     if jobs := [_sample_cells(name, sample) for name, sample in samples.items() if sample.steady()]:

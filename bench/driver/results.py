@@ -36,6 +36,28 @@ class Line:
 
 
 @dataclass
+class Cell:
+    """The medians of one way to run another's program."""
+    outcome: str  # "killed", "timed out" or "failed"; empty if it finished with the right answer.
+    seconds: float = 0
+    read: float = 0
+    written: float = 0
+    answer: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Trial:
+    """All that was measured of another's program on one disk."""
+    app: str
+    arguments: str
+    aside: bool
+    peak: int
+    cap: int
+    disk_rate: int | None
+    cells: dict[str, Cell]  # By column, such as memory-2 or bdmpi-8.
+
+
+@dataclass
 class Row:
     name: str
     date: str
@@ -45,6 +67,7 @@ class Row:
     notes: list[str] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     problem: str = ""
+    trial: Trial | None = None
 
 
 @dataclass
@@ -67,6 +90,13 @@ def _sample(job: dict[str, Any], runs: list[dict[str, Any]]) -> Sample:
     return Sample(Job(**job | tuples), [Run(**run) for run in runs])
 
 
+def _trial(trial: dict[str, Any] | None) -> Trial | None:
+    if trial is None:
+        return None
+    trial["cells"] = {column: Cell(**cell) for column, cell in trial["cells"].items()}
+    return Trial(**trial)
+
+
 def load(path: Path) -> Results:
     """Raises OSError or ValueError."""
     try:
@@ -75,7 +105,8 @@ def load(path: Path) -> Results:
             raise ValueError(f"{path} has format {content['format']}, and this driver reads {FORMAT}")
         return Results(content["machine"], [
             Row(**row | {"lines": [Line(**line) for line in row["lines"]],
-                         "samples": [_sample(**sample) for sample in row["samples"]]})
+                         "samples": [_sample(**sample) for sample in row["samples"]],
+                         "trial": _trial(row.get("trial"))})
             for row in content["rows"]])
     except (KeyError, TypeError, json.JSONDecodeError) as error:
         raise ValueError(f"{path} is not a file of results ({error!r})") from error

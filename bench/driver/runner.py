@@ -27,6 +27,7 @@ class Job:
     last_figure: str = ""  # Once this is printed, the job need not exit by itself.
     patterns: tuple[tuple[str, str], ...] = ()  # More figures: a name, and how its line begins.
     cold: str = ""  # A file or a folder to drop from the page cache first.
+    folder: str = ""  # Where it runs, if not in the build folder.
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Run:
     figures: dict[str, float] = field(default_factory=dict)
     checksum: str = ""
     read: int = 0
+    written: int = 0
     peak: int | None = None
     timed_out: bool = False
     killed: bool = False  # For exceeding its cap.
@@ -110,7 +112,8 @@ def _start(job: Job, build: Path, scratch: Path, groups: list[Cgroup]) -> subpro
 
     try:
         return subprocess.Popen(
-            job.command, cwd=build, env={**os.environ, "TMPDIR": str(scratch), **dict(job.environment)},
+            job.command, cwd=job.folder or build,
+            env={**os.environ, "TMPDIR": str(scratch), **dict(job.environment)},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             start_new_session=True, preexec_fn=join_groups)
     except (OSError, subprocess.SubprocessError) as error:
@@ -128,10 +131,10 @@ def run_job(job: Job, build: Path, scratch: Path) -> Run:
     os.sync()  # So that no earlier writes are counted as this job's.
     if job.cold:
         _drop_from_cache(Path(job.cold))
-    read_before = disk_traffic()[0]
     with confinement(job.cap, job.disk_rate, scratch, job.swap_bytes) as groups:
         reader = _Reader(job.patterns)
         run = reader.run
+        before = disk_traffic()
         start = time.monotonic()
         process = _start(job, build, scratch, groups)
         assert process.stdout is not None
@@ -147,7 +150,7 @@ def run_job(job: Job, build: Path, scratch: Path) -> Run:
             run.timed_out = True
         finally:
             run.seconds = time.monotonic() - start
-            run.read = disk_traffic()[0] - read_before
+            run.read, run.written = (now - then for now, then in zip(disk_traffic(), before))
             _stop(process)
             process.stdout.close()
         run.peak = groups[0].peak() if job.cap else None

@@ -61,7 +61,7 @@ class Session:
             for sample in samples:
                 if len(sample.runs) <= repeat:
                     sample.runs.append(self._run(sample.job))
-        self.used += samples
+        self.used += [sample for sample in samples if sample not in self.used]
         return samples
 
     def _run(self, job: Job) -> Run:

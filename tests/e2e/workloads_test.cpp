@@ -105,18 +105,28 @@ TEST(Workloads, ExplainBadOptions) {
   EXPECT_THAT(cramped.err, HasSubstr("--mem must be at least"));
 }
 
-void expect_driver_tests_to_pass(const std::string& suite) {
-  const Result result = Command({"python3", source_path("tests/bench/driver_test.py"), suite}).run();
+void expect_driver_tests_to_pass(const std::string& file, const std::string& suite) {
+  const Result result = Command({"python3", "-B", source_path("tests/bench/" + file), suite}).run();
   EXPECT_EQ(result.status, 0) << result;
   EXPECT_THAT(result.leftovers, testing::IsEmpty());
 }
 
-TEST(BenchDriver, JudgesAndReportsWhatProgramsPrint) { expect_driver_tests_to_pass("Uncapped"); }
+TEST(BenchDriver, JudgesAndReportsWhatProgramsPrint) {
+  expect_driver_tests_to_pass("driver_test.py", "Uncapped");
+}
+
+TEST(BenchDriver, SumsUpOtherPeoplesPrograms) { expect_driver_tests_to_pass("apps_test.py", "Uncapped"); }
 
 TEST(BenchDriver, CapsJobsChecksTheirResultsAndCleansUp) {
   const MemoryCap cap(32 << 20);
   SKIP_WITHOUT_CAP(cap);
-  expect_driver_tests_to_pass("Capped");
+  expect_driver_tests_to_pass("driver_test.py", "Capped");
+}
+
+TEST(BenchDriver, CapsOtherPeoplesProgramsAndChecksTheirAnswers) {
+  const MemoryCap cap(32 << 20);
+  SKIP_WITHOUT_CAP(cap);
+  expect_driver_tests_to_pass("apps_test.py", "Capped");
 }
 
 }  // namespace
