@@ -1,4 +1,4 @@
-"""usage: meep_pulse.py RESOLUTION STEPS. A pulse of light beside a glass ball, between two absorbing walls."""
+"""usage: meep_pulse.py RESOLUTION STEPS. A pulse of light and a glass ball, between two absorbing walls."""
 import sys
 from importlib import import_module
 
