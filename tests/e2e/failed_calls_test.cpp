@@ -206,6 +206,36 @@ TEST_F(FailedCalls, AddNoTimingsThatTheDiskRefused) {
   EXPECT_EQ(read_file(timings), "");
 }
 
+TEST_F(FailedCalls, LeaveNoProfileOfADiskThatRefusedItsWrites) {
+  const Result result =
+      run({foreign("refusing"), "fsync", tool("bdgraph"), "calibrate", "--mem", "64M", "-o", "-"});
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(result.err, testing::ContainsRegex("cannot write a scratch file in .*Input/output error"));
+  EXPECT_EQ(result.out, "");
+}
+
+// As on NFS, where a scratch file has a name until it is removed.
+TEST_F(FailedCalls, NeverLeaveDataInAScratchFileThatKeepsItsName) {
+  ASSERT_EQ(run({tool("bdgraph"), "gen", "kron", "--scale", "8", "-o", "g.el"}).status, 0);
+  const TempDir scratch;
+  const Args on_nfs{foreign("refusing"), "tmpfile"};
+  for (const Args& command :
+       {Args{tool("bdmpiexec"), "-ns", "3", "-wd", scratch.path(), program("flood"), "20", "1500000"},
+        Args{tool("bdgraph"), "import", "g.el", "--scratch", scratch.path(), "--force", "-o", "out"}}) {
+    const Result sound = run(on_nfs + command);
+    EXPECT_EQ(sound.status, 0) << sound;
+    EXPECT_THAT(scratch.entries(), IsEmpty());
+
+    const Result result = run(on_nfs + Args{foreign("refusing"), "unlink"} + command);
+    EXPECT_GT(result.status, 0) << result;
+    EXPECT_THAT(result.err, testing::AllOf(HasSubstr(scratch.path()), HasSubstr(kCause)));
+    for (const std::string& name : scratch.entries()) {
+      EXPECT_EQ(fs::file_size(scratch / name), 0U);
+      fs::remove(scratch / name);
+    }
+  }
+}
+
 TEST_F(FailedCalls, OnATraceAreNamedAndOnlyAStaleFileStopsTheJob) {
   const std::string trace = folder / "trace";
   const Args job{"-f", tool("bdmpiexec"), "-trace", trace, example("hello")};

@@ -1,5 +1,7 @@
-// System calls that fail while the launcher and the masters carry a job's input and output.
+// System calls that fail while the launcher and the masters carry a job's input, output and signals.
 #include <gmock/gmock.h>
+
+#include <csignal>
 
 #include "tests/support/jobs.hpp"
 
@@ -58,6 +60,33 @@ TEST(FailedRead, OfOutputEndsTheJob) {
                  "cannot read the output of rank");
   expect_failure(failing("bdmpiexec read", Command(on_two_nodes("echo poison"))).run(),
                  "cannot read the job's output");
+}
+
+TEST(FailedRead, OfWhatTheReaderOfStdinReportsEndsTheJob) {
+  const Command command(Args{"sh", "-c", R"("$@" </)", "sh"} + reader());
+  expect_failure(failing("bdmprun main_read", command).env("POISON", "Is a directory").run(),
+                 "cannot hear from the reader of stdin: Input/output error");
+}
+
+TEST(FailedWrite, OfStdinToItsRankEndsTheJobAndIsNotItsEnd) {
+  expect_failure(failing("bdmprun write", Command(reader())).input("poison").run(),
+                 "cannot pass stdin to rank 0: Input/output error");
+}
+
+// The ranks would go on without the checkpoint that they were asked for, or be asked twice.
+TEST(LostSignal, EndsTheJob) {
+  const Command job = bdmpiexec({"-ns", "2", program("checkpoint"), "handler", std::to_string(SIGUSR2)});
+  const auto signalled = [](const Command& command, const std::string& name, int signal) {
+    Process process(command);
+    EXPECT_TRUE(process.wait_for_output("ready\n", 2)) << process.err();
+    kill(process.processes(name).at(0), signal);
+    return process.wait();
+  };
+  expect_failure(signalled(failing("bdmprun kill", job), "bdmprun", SIGUSR2), "cannot pass SIGUSR2");
+  expect_failure(signalled(failing("bdmprun read", job).env("POISON", std::string(1, SIGUSR2)),
+                           "signal-witness", SIGUSR2),
+                 "cannot read from signal-witness: Input/output error");
+  expect_failure(signalled(job, "signal-witness", SIGKILL), "signal-witness was killed");
 }
 
 TEST(FailedRedirection, DoesNotStartTheRankOnOtherDescriptors) {

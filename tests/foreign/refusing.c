@@ -30,6 +30,12 @@ static const struct {
     {"writeback", SYS_msync, EIO, 2, MS_SYNC, 0},
     {"large_reads", SYS_pread64, EIO, 2, 1U << 21U, 0},
     {"flock", SYS_flock, ENOLCK, 0, 0, 0},
+    {"fsync", SYS_fsync, EIO, 0, 0, 0},
+    {"tmpfile", SYS_openat, EOPNOTSUPP, 2, O_TMPFILE, 0},
+    {"unlink", SYS_unlinkat, EIO, 0, 0, 0},
+#ifdef SYS_unlink
+    {"unlink", SYS_unlink, EIO, 0, 0, 0},
+#endif
     {"preallocation", SYS_fallocate, EOPNOTSUPP, 1, 0, ~0U},
     {"mappings", SYS_mmap, ENODEV, 3, MAP_SHARED, ~0U},
     {"direct", SYS_fcntl, EINVAL, 2, O_DIRECT, ~0U},
