@@ -15,7 +15,7 @@ namespace bdmpi {
 namespace {
 
 // Raise the first number when the segment's meaning changes but its sizes do not.
-constexpr uint64_t kVersion = uint64_t{1} << 48 | sizeof(NodeRecord) << 24 | sizeof(RankRecord);
+constexpr uint64_t kVersion = uint64_t{2} << 48 | sizeof(NodeRecord) << 24 | sizeof(RankRecord);
 
 Segment::Files create_files(const NodeConfig& config) {
   const auto slaves = static_cast<uint64_t>(config.slaves());

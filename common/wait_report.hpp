@@ -74,6 +74,10 @@ struct Inquiry {
   std::atomic<uint32_t> asked;
   std::atomic<uint32_t> answered;
   WaitReport report;
+
+  // The job was asked to end, and then no rank could go on. A rank that has failed its wait for that says so.
+  std::atomic<bool> is_hopeless;
+  std::atomic<bool> gave_up;
 };
 
 }  // namespace bdmpi

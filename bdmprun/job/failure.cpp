@@ -70,6 +70,13 @@ Failure judge_signal(int signal) {
   return {status_of_signal(signal), signal == SIGPIPE ? "" : "job ended by " + describe_signal(signal)};
 }
 
+Failure judge_stranded(int signal) {
+  Failure failure = judge_signal(signal);
+  failure.message +=
+      ": ranks were left waiting in MPI for others that had stopped, so check that each has saved its work";
+  return failure;
+}
+
 Failure judge_grace(int signal, std::chrono::seconds grace) {
   Failure failure = judge_signal(signal);
   failure.message += ": ranks were still running after " + std::to_string(grace.count()) +

@@ -29,6 +29,7 @@ Failure judge_other_mpi(int rank);
 // The master itself could not go on, was told to stop, or could not write the ranks' output.
 Failure judge_exception(const std::exception& error);
 Failure judge_signal(int signal);
+Failure judge_stranded(int signal);  // Ranks waited for others that the signal had made leave.
 Failure judge_grace(int signal, std::chrono::seconds grace);
 Failure judge_timeout(int seconds);
 Failure judge_output_error(int error);

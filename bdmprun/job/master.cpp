@@ -70,7 +70,7 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
                   [this](const std::string& text) {
                     // After a signal, the ranks wait for those that have left.
                     const std::optional<int> signal = signalling_.ending_for();
-                    fail(signal ? judge_signal(*signal) : Failure{1, text});
+                    fail(signal ? judge_stranded(*signal) : Failure{1, text});
                   },
               .cut_off =
                   [this](const std::string& text) {
@@ -110,6 +110,7 @@ Master::Outcome Master::run() {
       timeout = sooner(timeout, step_time_limit());
       timeout = sooner(timeout, step_signals());
       if (agreement_.stopping()) vigil_.census().stop_judging();
+      if (signalling_.ending_for()) vigil_.census().expect_leavers();
       timeout = sooner(timeout, vigil_.step(Clock::now()));
       timeout = sooner(timeout, step_node());
       if (collector_) timeout = sooner(timeout, collector_->step(bytes_sent()));

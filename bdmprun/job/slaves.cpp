@@ -251,6 +251,11 @@ void Slaves::judge(int local, int wait_status) {
 }
 
 void Slaves::judge_after_signal(int local, int wait_status, int signal) {
+  if (segment_.rank(local).inquiry.gave_up) {
+    Failure failure = judge_stranded(signal);
+    failure.fatal = false;
+    return agreement_.fail(failure);
+  }
   const Stage last = stage(local);
   if (last == Stage::kInitialized || (last == Stage::kUnclaimed && (any_claimed_ || wait_status != 0))) {
     left_early_for_ = signal;
@@ -271,8 +276,10 @@ std::optional<int> Slaves::expected_signal() const {
   return latest->first;
 }
 
+// A rank that aborts because its wait was given up must not end those that have yet to save their work.
 bool Slaves::report_abort(int local) {
-  if (stage(local) != Stage::kAborted) return false;
+  if (stage(local) != Stage::kAborted || (segment_.rank(local).inquiry.gave_up && expected_signal()))
+    return false;
   fail_with_disk_advice(local, judge_abort(rank(local), segment_.rank(local)));
   return true;
 }

@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 constexpr Duration kRoundEvery = 1s;
 constexpr Duration kTimeToAnswer = 200ms;
 constexpr Duration kWarnAfter = 10s;
+constexpr Duration kTimeForThreads = 5s;  // After a signal, for sleeping threads to make a call.
 constexpr Duration kLongestStep = 2s;
 
 std::string in_seconds(Duration time) { return std::to_string(time / 1s) + " s"; }
@@ -79,6 +80,7 @@ void Census::receive(int from, std::string_view note) {
 // The views come first, since counting asks the ranks that poll again.
 void Census::answer(Kind question) {
   if (question == Kind::kAsk) own_.ask_all();
+  if (question == Kind::kGiveUp) own_.give_up();
   const std::vector<RankView> views =
       question == Kind::kCountAndViews || question == Kind::kViews ? own_.views() : std::vector<RankView>();
   const Headcount count = question <= Kind::kCountAndViews ? own_.count() : Headcount{};
@@ -112,6 +114,9 @@ void Census::conclude() {
   if (round_ == Kind::kViews) {
     inquiry_waits_ = false;
     own_.say("what the ranks are doing:" + wait_table(shape_, views_));
+  } else if (round_ == Kind::kGiveUp) {
+    gave_up_ = true;
+    last_sum_ = {Headcount::kBusy};
   } else if (round_ != Kind::kAsk && judging_) {
     judge();
   }
@@ -137,6 +142,12 @@ void Census::judge() {
                         in_seconds(link_timeout_) + "; check the network, or raise -link-timeout");
   }
   const bool is_deadlock = state == Headcount::kStuck && sum_.turns == last.turns;
+  if (expects_leavers_ && !gave_up_ &&
+      (is_deadlock || (state == Headcount::kThreaded && stalled_for >= kTimeForThreads))) {
+    next_round_ = Kind::kGiveUp;
+    next_round_at_ = clock_;
+    return;
+  }
   if (!is_deadlock && (warned_ || stalled_for < kWarnAfter)) return;
   if (views_.empty()) {
     next_round_ = Kind::kCountAndViews;

@@ -26,6 +26,7 @@ class Census {
    public:
     virtual Headcount count() = 0;
     virtual void ask_all() = 0;
+    virtual void give_up() = 0;
     virtual std::vector<RankView> views() = 0;
     virtual void send(int node, std::string_view note) = 0;
 
@@ -52,6 +53,10 @@ class Census {
   // Has master 0 say what every rank is doing.
   void inquire();
 
+  // The job has been asked to end. When no rank can go on, they are first told to give up their waits, so
+  // that those that can may save their work.
+  void expect_leavers() { expects_leavers_ = true; }
+
   // The job has failed, so only the heartbeat is left.
   void stop_judging() { judging_ = false; }
 
@@ -63,6 +68,7 @@ class Census {
     kCountAndViews,
     kAsk,  // These two are for `inquire`. They leave the counts alone.
     kViews,
+    kGiveUp,
     kAnswer,
     kInquiry,
   };
@@ -104,6 +110,8 @@ class Census {
   std::vector<RankView> views_;
   Duration stalled_since_{};
   bool warned_ = false;
+  bool expects_leavers_ = false;
+  bool gave_up_ = false;
   bool inquiry_waits_ = false;
 };
 

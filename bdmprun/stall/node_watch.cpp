@@ -76,6 +76,13 @@ void NodeWatch::ask_all() {
   for (int local = 0; local < segment_.config().slaves(); ++local) ask(local);
 }
 
+void NodeWatch::give_up() {
+  for (int local = 0; local < segment_.config().slaves(); ++local) {
+    segment_.rank(local).inquiry.is_hopeless = true;
+    ask(local);
+  }
+}
+
 std::vector<RankView> NodeWatch::views() const {
   std::vector<RankView> views(static_cast<size_t>(segment_.config().slaves()));
   for (int local = 0; RankView & view : views) {

@@ -39,6 +39,9 @@ class NodeWatch {
   void ask_all();
   std::vector<RankView> views() const;
 
+  // Tells every rank that its waits will never end.
+  void give_up();
+
  private:
   RankView::State state_of(int local) const;
   void ask(int local);

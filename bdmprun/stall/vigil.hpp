@@ -38,6 +38,7 @@ class Vigil final : private Census::Node {
     return count;
   }
   void ask_all() override { watch_.ask_all(); }
+  void give_up() override { watch_.give_up(); }
   std::vector<RankView> views() override { return watch_.views(); }
   void send(int node, std::string_view note) override {
     if (router_) router_->send_note(node, note);

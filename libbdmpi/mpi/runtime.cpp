@@ -3,8 +3,16 @@
 #include <exception>
 
 #include "common/store/envelope.hpp"
+#include "libbdmpi/abi/python.hpp"
 
 namespace bdmpi::mpi {
+namespace {
+
+Inquiry& inquiry_of(Client& client) {
+  return client.segment().rank(client.rank() - client.config().first_rank()).inquiry;
+}
+
+}  // namespace
 
 Runtime::Runtime() : matcher({&client.store()}), mailroom(client.store()), communicators(client) {}
 
@@ -55,6 +63,18 @@ void Runtime::progress() {
 uint64_t Runtime::advance() {
   progress();
   return 1;
+}
+
+// Any other program has had its handlers run, and gains nothing by an error.
+bool Runtime::must_give_up() { return abi::has_python() && inquiry_of(client).is_hopeless; }
+
+// The error then unwinds the program, through its `finally` blocks.
+void Runtime::give_up() {
+  inquiry_of(client).gave_up = true;
+  client.unlock();
+  abi::run_python_handlers();
+  client.lock();
+  fail(MPI_ERR_OTHER, "the job was asked to end, and the ranks that this call waits for have stopped");
 }
 
 void Runtime::polled(Poll outcome, CallSite site, Describe describe) {

@@ -64,6 +64,7 @@ class Runtime final : private Wait {
   void progress();
 
   // Returns once needed() is 0. It has the contract of Request::needed, and is not called again after that.
+  // Throws Error in a Python process if the job was asked to end, and the master has found the wait hopeless.
   template <class Needed>
   void wait_until(CallSite site, Needed needed, Describe describe = kOnlyTheCall) {
     wait(
@@ -111,6 +112,8 @@ class Runtime final : private Wait {
 
   uint64_t advance() override;
   void describe(WaitReport& report) override { write_report(*this, call_name, {}, report); }
+  bool must_give_up();
+  [[noreturn]] void give_up();
   bool finish_if_ready(Request& request);
   void finish_orphans();
   void send_withheld() {
@@ -131,6 +134,9 @@ class Runtime::Described : public Wait {
   uint64_t advance() override { return runtime_.advance(); }
   void describe(WaitReport& report) final { write_report(runtime_, call_, awaited_(), report); }
 
+ protected:
+  bool must_give_up() const { return runtime_.must_give_up(); }
+
  private:
   Runtime& runtime_;
   const char* call_;
@@ -148,8 +154,9 @@ void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking
     uint64_t advance() override {
       Described::advance();
       if (remaining_ != 0) remaining_ = needed_();
-      return remaining_;
+      return remaining_ != 0 && must_give_up() ? 0 : remaining_;
     }
+    bool is_over() const { return remaining_ == 0; }
     void before_blocking() override { prepare_(); }
 
    private:
@@ -161,6 +168,7 @@ void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking
   send_withheld();
   Until until(*this, needed, before_blocking, describe);
   client.wait(until, site, collective);
+  if (!until.is_over()) give_up();
   if (!orphans_.empty()) finish_orphans();
 }
 

@@ -146,6 +146,46 @@ print("saved", len(seen)))";
   expect_saved_once(run(script, SIGTERM, To::kLauncher));
 }
 
+// Rank 3 leaves while the others wait for it. Rank 0's errors are fatal, and the others raise theirs, as with
+// mpi4py. On two nodes each rank also has a sleeping thread, as with NumPy.
+TEST_P(Signalled, PythonRanksThatWaitForOneThatHasLeftStillSave) {
+  const std::string python = R"(
+import ctypes, os, signal, sys, threading, time
+mpi = ctypes.CDLL("libmpich.so.12")
+WORLD, BYTE, ERRORS_RETURN, MULTIPLE = 0x44000000, 0x4c00010d, 0x54000001, 3
+number, status = ctypes.c_int(), ctypes.create_string_buffer(64)
+mpi.MPI_Init_thread(None, None, MULTIPLE, ctypes.byref(number))
+if sys.argv[1] == "2": threading.Thread(target=time.sleep, args=(300,), daemon=True).start()
+def rank():
+    mpi.MPI_Comm_rank(WORLD, ctypes.byref(number))
+    return number.value
+def save(*_):
+    os.write(1, b"saved %d\n" % rank())
+    sys.exit(0)
+signal.signal(signal.SIGTERM, save)
+if rank() != 0: mpi.MPI_Comm_set_errhandler(WORLD, ERRORS_RETURN)
+try:
+    if rank() == 3:
+        for other in range(3): mpi.MPI_Recv(None, 0, BYTE, other, 0, WORLD, status)
+        os.write(1, b"ready\n")
+        while True: time.sleep(0.01)
+    elif rank() == 2:
+        mpi.MPI_Send(None, 0, BYTE, 3, 0, WORLD)
+        assert mpi.MPI_Barrier(WORLD) == 0
+    else:
+        assert mpi.MPI_Sendrecv(None, 0, BYTE, 3, 0, None, 0, BYTE, 3, 0, WORLD, status) == 0
+    os.write(1, b"went on\n")
+finally:
+    os.write(1, b"unwound %d\n" % rank()))";
+  const Result result =
+      run({"/usr/bin/python3", "-c", python, std::to_string(GetParam())}, SIGTERM, To::kEveryProcess, 1);
+  EXPECT_EQ(result.status, 128 + SIGTERM) << result;
+  EXPECT_THAT(saved(result),
+              ElementsAre("saved 0", "saved 1", "saved 2", "saved 3", "unwound 1", "unwound 2", "unwound 3"))
+      << result;
+  EXPECT_THAT(result.err, HasSubstr("job ended by SIGTERM (Terminated): ranks were left waiting in MPI"));
+}
+
 TEST_P(Signalled, TheGracePeriodOrASecondInterruptEndsAStubbornJob) {
   const Result late = run(Args{"-grace", "1"} + checkpoint("stubborn", SIGTERM), SIGTERM, To::kLauncher);
   expect_ended_by(late, SIGTERM);
