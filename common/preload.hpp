@@ -13,12 +13,19 @@ inline constexpr const char* kRankVariable = "BDMPI_RANK";
 inline constexpr const char* kProgramVariable = "BDMPI_APPNUM";
 
 // These lead any MPI but libbdmpi to the master's trap.
-inline constexpr std::array kPmiVariables{"PMI_PORT", "PMI_ID", "PMI_FD"};
+inline constexpr std::array kPmiVariables{"PMI_PORT",
+                                          "PMI_ID",
+                                          "PMI_FD",
+                                          "PMIX_NAMESPACE",
+                                          "PMIX_RANK",
+                                          "PMIX_SERVER_URI2",
+                                          "OMPI_MCA_orte_local_daemon_uri"};
 
 // All that the master sets for a slave, besides LD_PRELOAD.
 inline constexpr std::array kSlaveVariables{
-    kPreloadVariable,  kRankVariable, kProgramVariable, "BDMPI_SIZE",     "BDMPI_BUDGET",  "BDMPI_SCRATCH",
-    "BDMPI_ALLOWANCE", "BDMPI_CLAIM", kPmiVariables[0], kPmiVariables[1], kPmiVariables[2]};
+    kPreloadVariable, kRankVariable,     kProgramVariable, "BDMPI_SIZE",     "BDMPI_BUDGET",
+    "BDMPI_SCRATCH",  "BDMPI_ALLOWANCE", "BDMPI_CLAIM",    kPmiVariables[0], kPmiVariables[1],
+    kPmiVariables[2], kPmiVariables[3],  kPmiVariables[4], kPmiVariables[5], kPmiVariables[6]};
 
 // The library that refuses the calls of later MPICHs, below BDMPI's folder of libraries.
 inline constexpr const char* kLaterCalls = "bdmpi/libbdmpi_later.so";

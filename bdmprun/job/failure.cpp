@@ -54,11 +54,23 @@ Failure judge_vanished(int rank, bool out_of_memory) {
                  (out_of_memory ? kMemoryAdvice : "")};
 }
 
-Failure judge_other_mpi(int rank) {
+Failure judge_other_mpi(int rank, bool uses_pmix) {
+  if (uses_pmix) {
+    return {1, named(rank) +
+                   "started an MPI other than BDMPI, and would be a world of one: it is Open MPI, or another "
+                   "that uses PMIx; rebuild it with bdmpicc, bdmpicxx or bdmpifort"};
+  }
   return {1, named(rank) +
                  "started an MPI other than BDMPI, and would be a world of one: its MPICH is linked in "
                  "statically, or it is set-user-ID, or LD_PRELOAD did not reach it; rebuild it with bdmpicc, "
                  "bdmpicxx or bdmpifort, or link it to the shared MPICH"};
+}
+
+Failure judge_unreached(int rank, const std::string& program) {
+  return {1,
+          named(rank) + "ran '" + program +
+              "', whose MPI is not BDMPI, and would be a world of one: a static wrapper or -no-preload has "
+              "put it out of reach; keep the environment, or rebuild it with bdmpicc, bdmpicxx or bdmpifort"};
 }
 
 Failure judge_exception(const std::exception& error) {

@@ -24,7 +24,10 @@ Failure judge_abort(int rank, const RankRecord& record);
 Failure judge_vanished(int rank, bool out_of_memory);
 
 // The slave has started an MPI that is not libbdmpi.
-Failure judge_other_mpi(int rank);
+Failure judge_other_mpi(int rank, bool uses_pmix);
+
+// The slave runs a program that has such an MPI, where neither libbdmpi nor the trap has reached it.
+Failure judge_unreached(int rank, const std::string& program);
 
 // The master itself could not go on, was told to stop, or could not write the ranks' output.
 Failure judge_exception(const std::exception& error);

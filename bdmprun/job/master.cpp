@@ -192,6 +192,7 @@ std::optional<Duration> Master::step_node() {
       linger_until_ = Clock::now() + kLingerLimit;
     } else {
       timeout = sooner(timeout, scheduler_.step());
+      timeout = sooner(timeout, slaves_.look_out());
     }
   }
   if (phase_ != Phase::kRunning) timeout = wind_down();

@@ -1,4 +1,4 @@
-// Catches a slave whose MPI is not libbdmpi, such as a static MPICH, as it starts that MPI.
+// Catches a slave whose MPI is not libbdmpi, such as a static MPICH or Open MPI, as it starts that MPI.
 #pragma once
 
 #include <deque>
@@ -10,14 +10,17 @@
 
 namespace bdmpi {
 
-// MPICH and its relatives become a world of one only when the environment names no process manager. This
-// names one: a port on loopback, which reads the first request and never answers. Anyone on the host can
-// connect, so only a request that holds a slave's random number counts.
+// An MPI becomes a world of one only when the environment names no process manager. This names one, both
+// for PMI (MPICH and its relatives) and for PMIx (Open MPI): a port on loopback, which reads the first
+// request and never answers. Anyone on the host can connect, so only a request that holds a slave's random
+// number counts.
 class PmiTrap {
  public:
-  PmiTrap(EventLoop& loop, int slaves, std::function<void(int local)> caught);
+  using Caught = std::function<void(int local, bool uses_pmix)>;
 
-  void offer(int local, std::vector<std::string>& environment) const;
+  PmiTrap(EventLoop& loop, int slaves, Caught caught);
+
+  void offer(int local, int rank, std::vector<std::string>& environment) const;
 
  private:
   struct Caller {
@@ -31,7 +34,7 @@ class PmiTrap {
 
   EventLoop& loop_;
   int slaves_;
-  std::function<void(int local)> caught_;
+  Caught caught_;
   int first_number_;
   sys::Fd listener_;
   int port_ = 0;  // Zero if the host has no loopback.

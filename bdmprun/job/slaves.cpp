@@ -50,7 +50,10 @@ Slaves::Slaves(EventLoop& loop, Segment& segment, LineRelay& relay, Agreement& a
       claims_(segment, [this](int local, pid_t pid, sys::Fd fd) { on_claim(local, pid, std::move(fd)); }),
       claims_watch_(loop.watch(claims_.fd(), EPOLLIN, [this] { claims_.serve(); })),
       trap_(loop, segment.config().slaves(),
-            [this](int local) { agreement_.fail(judge_other_mpi(rank(local))); }),
+            [this](int local, bool uses_pmix) { agreement_.fail(judge_other_mpi(rank(local), uses_pmix)); }),
+      lookout_([this](int local, const std::string& program) {
+        agreement_.fail(judge_unreached(rank(local), program));
+      }),
       no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)),
       oom_kills_at_start_(count_oom_kills()),
       slaves_(segment.config().slaves()) {
@@ -66,7 +69,7 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   set_variable(environment, kClaimVariable, claims_.ticket(local));
   set_variable(environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
   set_variable(environment, kRankVariable, std::to_string(rank(local)));
-  trap_.offer(local, environment);
+  trap_.offer(local, rank(local), environment);
 
   sys::Fd input;  // Only rank 0 may hold it, so that its writer sees it close.
   int in = no_input_.get();
@@ -91,12 +94,16 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   slaves_.at(local).process = pid;
   slaves_.at(local).born_at = Clock::now();
   locals_[pid] = local;
+  if (segment_.config().shape.ranks > 1) {
+    lookout_.watch(pid, {local, command, folder, !value_of_variable(environment, kPreloadVariable).empty()});
+  }
   log_debug("rank " + std::to_string(rank(local)) + " starts as process " + std::to_string(pid));
   return pid;
 }
 
 void Slaves::reap() {
-  descendants_.reap([this](pid_t pid, int wait_status) { on_end(pid, wait_status); });
+  descendants_.reap([this](pid_t pid, int wait_status) { on_end(pid, wait_status); },
+                    [this](pid_t pid) { lookout_.ended(pid); });
 }
 
 void Slaves::end_all() {
@@ -138,6 +145,7 @@ std::optional<Duration> Slaves::step() {
 
 void Slaves::on_claim(int local, pid_t pid, sys::Fd lifeline) {
   Slave& slave = slaves_.at(local);
+  lookout_.forget(slave.process);
   slave.rank_process = pid;
   slave.claimed_at = Clock::now();
   any_claimed_ = true;

@@ -10,6 +10,7 @@
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/line_relay.hpp"
 #include "bdmprun/job/agreement.hpp"
+#include "bdmprun/job/lookout.hpp"
 #include "bdmprun/job/pmi_trap.hpp"
 #include "bdmprun/process/descendants.hpp"
 #include "common/handshake.hpp"
@@ -61,6 +62,9 @@ class Slaves {
 
   // Call after every wake-up. Returns how soon it must be called again.
   std::optional<Duration> step();
+
+  // The same, but call it after slaves may have been started.
+  std::optional<Duration> look_out() { return lookout_.step(Clock::now()); }
 
   // Until then, ranks may leave because of this signal, in any way that is not a crash or an abort. The
   // others are left to finish, since they may not have had a turn to save their work.
@@ -120,6 +124,7 @@ class Slaves {
   ClaimServer claims_;
   EventLoop::Watch claims_watch_;
   PmiTrap trap_;
+  Lookout lookout_;
   sys::Fd no_input_;
   std::array<LowDescriptor, 2> outputs_;  // Of the slave that is being started.
   std::optional<unsigned> highest_descriptor_ = highest_open_descriptor();

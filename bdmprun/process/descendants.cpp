@@ -57,9 +57,14 @@ Descendants::Descendants() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void Descendants::reap(const OnEnd& on_end) {
-  int status = 0;
-  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+void Descendants::reap(const OnEnd& on_end, const std::function<void(pid_t pid)>& before_reaping) {
+  for (;;) {
+    siginfo_t info{};
+    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return;
+    const pid_t pid = info.si_pid;
+    before_reaping(pid);
+    int status = 0;
+    if (waitpid(pid, &status, WNOHANG) != pid) return;
     if (std::erase(inherited_, pid) == 0) on_end(pid, status);
   }
 }

@@ -18,8 +18,9 @@ class Descendants {
 
   Descendants();
 
-  // Reaps the children that have ended.
-  void reap(const OnEnd& on_end);
+  // Reaps the children that have ended. `before_reaping` can still read a child's name in /proc.
+  void reap(
+      const OnEnd& on_end, const std::function<void(pid_t pid)>& before_reaping = [](pid_t) {});
 
   bool any() const { return !children().empty(); }
 

@@ -17,6 +17,7 @@ namespace bdmpi {
 namespace {
 
 constexpr size_t kLongestName = 1024;
+constexpr size_t kBlockBytes = 64 * kKiB;
 
 bool is_program(const std::string& path) {
   struct stat status {};
@@ -60,6 +61,25 @@ class ElfFile {
     return names;
   }
 
+  bool is_static() const {
+    return !segments_.empty() && std::ranges::count(segments_, uint32_t{PT_INTERP}, &Elf64_Phdr::p_type) == 0;
+  }
+
+  bool holds_any(std::span<const std::string_view> texts) const {
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      for (uint64_t at = 0; at < segment.p_filesz; at += kBlockBytes) {
+        const std::string block = text(segment.p_offset + at, kBlockBytes + kLongestName);
+        if (block.empty()) break;
+        const auto is_in_block = [&](std::string_view wanted) {
+          return memmem(block.data(), block.size(), wanted.data(), wanted.size()) != nullptr;
+        };
+        if (std::ranges::any_of(texts, is_in_block)) return true;
+      }
+    }
+    return false;
+  }
+
  private:
   template <class T>
   std::optional<T> read(uint64_t offset) const {
@@ -93,5 +113,11 @@ std::string find_program(const std::string& program) {
 }
 
 std::vector<std::string> libraries_of(const std::string& path) { return ElfFile(path).needed(); }
+
+bool is_static(const std::string& path) { return ElfFile(path).is_static(); }
+
+bool holds_any(const std::string& path, std::span<const std::string_view> texts) {
+  return ElfFile(path).holds_any(texts);
+}
 
 }  // namespace bdmpi

@@ -100,6 +100,72 @@ TEST(Wrappers, ThatAreOutOfReachFailTheJob) {
                  "has removed BDMPI_CLAIM");
 }
 
+// The ranks may have printed by the time that they are caught.
+void expect_caught(const Result& result, const std::string& path) {
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(result.err,
+              HasSubstr(std::filesystem::path(path).filename().string() + "', whose MPI is not BDMPI"));
+  EXPECT_THAT(result.leftovers, IsEmpty());
+}
+
+void expect_caught_with_no_environment(const std::string& path) {
+  for (const Args& wrapper :
+       {Args{"-n", "2", foreign("static_clearing"), "execv"},
+        Args{"-n", "2", foreign("static_clearing"), "posix_spawn"},
+        Args{"-n", "2"} + in_shell(R"(sleep 0.2; "$@"; true)") + Args{foreign("static_clearing"), "system"},
+        Args{"-np", "2", "-ns", "1", "-no-preload", "env", "-i"}}) {
+    expect_caught(bdmpiexec(wrapper + Args{path}).over_tcp().run(), path);
+  }
+}
+
+TEST(Wrappers, ThatAreOutOfReachAndEmptyTheEnvironmentFailTheJob) {
+  expect_caught_with_no_environment(mpich_program("launch"));
+}
+
+TEST(Wrappers, ThatAreOutOfReachAreCaughtThoughTheMasterSleptThroughTheProgram) {
+  const std::string stop_the_master = R"(
+      [ "$BDMPI_RANK" = 1 ] || exec sleep 300
+      kill -STOP $PPID
+      sh -c "until grep -q ') Z' /proc/$$/stat; do sleep 0.05; done; kill -CONT $PPID" &
+      exec env -i "$@")";
+  const Args job =
+      Args{"-ns", "2", "-nr", "2", "-no-preload"} + in_shell(stop_the_master) + Args{mpich_program("launch")};
+  expect_caught(bdmpiexec(job).run(), mpich_program("launch"));
+}
+
+TEST(Wrappers, ThatAreOutOfReachStillRunCommandsWithNoMpi) {
+  const Args launcher{"-n", "2", "-no-preload", "env", "-i"};
+  const std::string path = mpich_program("launch");
+  for (const Args& job :
+       {launcher + Args{"sleep", "0.1"}, launcher + Args{"cmp", path, path}, launcher + Args{"ldd", path},
+        Args{"-n", "2", foreign("static_clearing"), "system", "sleep 0.1"},
+        Args{"-n", "2", tool("bdmpiexec"), "-n", "2", "sleep", "0.1"}}) {
+    const Result result = bdmpiexec(job).run();
+    EXPECT_EQ(result.status, 0) << result;
+  }
+}
+
+// With -no-preload, a shared Open MPI starts as a static one does.
+TEST(OpenMpi, IsRefusedWhereLibbdmpiCannotSeeIt) {
+  const TempDir folder;
+  const std::string source = folder.write("main.c", R"(
+      int MPI_Init(void*, void*), MPI_Finalize(void);
+      int main(void) { return MPI_Init(0, 0) || MPI_Finalize(); })");
+  const std::string path = folder / "open";
+  if (Command({"cc", source, "-l:libmpi.so.40", "-o", path}).run().status != 0)
+    GTEST_SKIP() << "needs libopenmpi3";
+  const auto without_daemon = [](Command command) {
+    return command.env("OMPI_MCA_ess_singleton_isolated", "1");
+  };
+  ASSERT_EQ(without_daemon(Command({path})).run().status, 0);
+  for (const Args& before : {Args{"-n", "2"}, Args{"-np", "2", "-ns", "1"} + in_shell(R"("$@"; true)")}) {
+    expect_refused(without_daemon(bdmpiexec(Args{"-no-preload"} + before + Args{path})).over_tcp(),
+                   "it is Open MPI");
+  }
+  const Args emptied{"-n", "2", "-no-preload", "env", "-i", "OMPI_MCA_ess_singleton_isolated=1", path};
+  expect_caught(bdmpiexec(emptied).run(), path);
+}
+
 TEST(StaticMpich, IsRefusedThoughStrippedOrBehindAScript) {
   const TempDir folder;
   const std::string path = folder / "static";
@@ -113,6 +179,7 @@ TEST(StaticMpich, IsRefusedThoughStrippedOrBehindAScript) {
                              Args{"-n", "2"} + in_shell(R"(env -i "$@"; true)"), Args{"true", ":"}}) {
     expect_refused(bdmpiexec(before + Args{path}).over_tcp(), "its MPICH is linked in statically");
   }
+  expect_caught_with_no_environment(path);
 }
 
 TEST(SetUserId, IsRefusedWhicheverMpiItIsLinkedTo) {

@@ -51,6 +51,9 @@ add_library(slow_disk MODULE slow_disk.c)
 add_dependencies(foreign_programs slow_disk)
 
 foreign_program(clearing clearing.c)
+# Like busybox, it ignores LD_PRELOAD. A sanitizer cannot be linked in.
+foreign_program(static_clearing clearing.c -static -fno-sanitize=all)
+target_compile_options(foreign_static_clearing PRIVATE -fno-sanitize=all)
 
 add_library(failing_io MODULE failing_io.c)
 add_dependencies(foreign_programs failing_io)
