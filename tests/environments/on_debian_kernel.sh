@@ -38,10 +38,13 @@ mkfs.ext4 -qF -m 0 -E lazy_journal_init=1,lazy_itable_init=1 "$work/disk"
 exec {disk}<>"$work/disk" {out}> >(cat) {err}> >(cat >&2)
 rm "$work/disk"
 
+# An emulated processor does not speculate, and the guards against that make each system call far slower.
+boot_options='console=ttyS0 quiet panic=-1 cryptomgr.notests mitigations=off init_on_alloc=0'
+
 cd "$work"
 supervise qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot \
   -accel tcg -cpu Nehalem -smp 1 -m $((limit_mib + 512)) \
-  -kernel "$kernel/vmlinuz" -initrd initramfs -append 'console=ttyS0 quiet panic=-1 cryptomgr.notests' \
+  -kernel "$kernel/vmlinuz" -initrd initramfs -append "$boot_options" \
   -drive "file=/proc/self/fd/$disk,format=raw,if=virtio,cache=unsafe" \
   -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
   -serial file:console -serial "file:/proc/self/fd/$out" -serial "file:/proc/self/fd/$err" -serial file:status \
