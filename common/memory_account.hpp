@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "common/holdings.hpp"
 #include "common/turn_plan.hpp"
 
 namespace bdmpi {
@@ -26,43 +27,50 @@ struct MemoryAccount {
   std::atomic<uint64_t> borrows;           // What it maps from the spill file, or is likely to again.
   std::atomic<int32_t> scratch_fd;         // The rank's own descriptor.
   std::atomic<uint32_t> scratch_serial;    // Zero while it has no scratch file; changes with the file.
-  TurnPlan plan;                           // Written only under a slot, read only while it has none.
+
+  // Advice, which the master may read while it is being written.
+  TurnPlan plan;                      // What its next turn needs in the page cache.
+  std::atomic<uint64_t> to_fetch;     // What it would read itself, into anonymous memory.
+  std::atomic<uint64_t> working_set;  // What its current phase uses again and again.
+  Holdings holdings;
 
   // What it was left with when it was last told to page out, if that was much, and what that memory is.
   std::atomic<uint64_t> unpageable_bytes;
   std::array<char, 512> unpageable;
 
-  // The rank keeps anonymous_mapped within this. The master lowers it while the rank has no slot, or
-  // with `shrink_wanted`.
+  // The rank keeps anonymous_mapped within this. The master may lower it to what is mapped.
   std::atomic<uint64_t> anonymous_allowed;
   std::atomic<uint64_t> anonymous_limit;  // The most that the master would ever allow.
 
-  // Growth: the rank asks for a higher allowance, and sleeps on growth_answered.
+  // Growth: the rank asks for a higher allowance, and sleeps on growth_bell, which an order rings too.
   std::atomic<uint64_t> growth_wanted;
   std::atomic<uint32_t> growth_asked;
   std::atomic<GrowthAnswer> growth_answer;
   std::atomic<uint32_t> growth_answered;
+  std::atomic<uint32_t> growth_bell;
 
   // The rank raises the first when it has brought pages in for other ranks. The master sets the second to
   // that count once it has made what room it can for them.
   std::atomic<uint32_t> grown_without_slot;
   std::atomic<uint32_t> growth_settled;
 
-  // Page-out: the master asks a rank that has no slot to unmap its file pages, and to convert until it
-  // has given up `order_release` touched bytes and maps at most `order_mapped_limit`.
+  // An order, which a running rank finds at its next tick. It gives up `order_release` bytes, sorted for a
+  // wait of `order_wait`, converts until it maps at most `order_mapped_limit`, and fetches `order_fetch`.
   std::atomic<uint64_t> order_release;
+  std::atomic<Duration> order_wait;
   std::atomic<uint64_t> order_mapped_limit;
+  std::atomic<uint64_t> order_fetch;
   std::atomic<uint32_t> order_given;
+  std::atomic<uint32_t> order_taken;
+
+  // The answer: the anonymous bytes that it gave up, and what it has unmapped for the master to drop.
+  std::atomic<uint64_t> released;
+  TurnPlan victims;
   std::atomic<uint32_t> order_done;
 
-  // Asks a running rank that has outgrown the budget to unmap its file pages. The rank clears it.
-  std::atomic<bool> trim_wanted;
-
-  // Likewise, asks one that outruns the trim to write back its file, which holds it to the pace of the disk.
-  std::atomic<bool> write_back_wanted;
-
-  // Likewise, asks it to convert what it maps beyond its allowance.
-  std::atomic<bool> shrink_wanted;
+  // Asks a running rank to give up its slot, since its working set does not fit beside the others'. The rank
+  // clears it.
+  std::atomic<bool> yield_wanted;
 };
 
 }  // namespace bdmpi

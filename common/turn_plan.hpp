@@ -13,7 +13,7 @@ namespace bdmpi {
 // The unit in which the heap is claimed and converted, and large allocations are read: one huge page.
 inline constexpr uint64_t kExtentBytes = 2 * kMiB;
 
-// The unit of a plan. Small allocations share extents, so reading whole ones would waste the budget.
+// The unit of a plan, in which it can tell an extent that is barely touched from one that is swept.
 inline constexpr uint64_t kGranuleBytes = 128 * kKiB;
 inline constexpr uint32_t kExtentGranules = kExtentBytes / kGranuleBytes;
 
@@ -33,6 +33,18 @@ struct TurnPlan {
   std::array<Run, 63> runs;  // Ascending, with gaps between them.
 
   std::span<const Run> used() const { return std::span(runs).first(std::min<size_t>(size, runs.size())); }
+
+  // For extents in ascending order. False if the plan is full.
+  bool append_extent(uint64_t index) {
+    const auto first = static_cast<uint32_t>(index * kExtentGranules);
+    if (size == 0 || runs[size - 1].end != first) {
+      if (size == runs.size()) return false;
+      runs[size++].first = first;
+    }
+    runs[size - 1].end = first + kExtentGranules;
+    return true;
+  }
+
   uint64_t bytes() const {
     uint64_t total = 0;
     for (const Run& run : used()) total += run.bytes();

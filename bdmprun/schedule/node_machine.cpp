@@ -20,8 +20,8 @@ constexpr size_t kWriters = 3;
 
 constexpr Duration kOwnMemoryEvery = 100ms;
 
-// A rank that uses no CPU, or is deep in a system call, does not see that a trim is wanted.
-constexpr Duration kPatienceWithTrim = 100ms;
+// A rank that uses no CPU, or is deep in a system call, does not see an order.
+constexpr Duration kPatienceWithRunner = 100ms;
 
 }  // namespace
 
@@ -86,7 +86,8 @@ RankStatus NodeMachine::status(int rank) {
   status.claimed = record.stage != Stage::kUnclaimed;
   if (status.state == RankStatus::kDone) return status;
   slave(rank).growth_seen = record.memory.growth_asked;
-  if (slave(rank).growth_seen != record.memory.growth_answered) status.wanted = record.memory.growth_wanted;
+  if (slave(rank).growth_seen != record.memory.growth_answered)
+    status.wanted = std::max<uint64_t>(record.memory.growth_wanted, 1);
   if (status.wanted != 0 && budget_watch_) budget_watch_->before_growth();
   status.outside_heap = record.memory.outside_heap;
   status.at_start = record.memory.at_start;
@@ -94,6 +95,7 @@ RankStatus NodeMachine::status(int rank) {
   status.has_file = record.memory.scratch_serial != 0;
   status.mapped = record.memory.anonymous_mapped;
   status.borrows = record.memory.borrows;
+  status.working_set = record.memory.working_set;
   return status;
 }
 
@@ -112,10 +114,8 @@ RankMemory NodeMachine::measure(int rank) {
   if (const auto& file = scratch(rank)) {
     memory.cached = file->cached();
     if ((segment_.slots().flags(rank) & Slots::kAdmitted) == 0) {
-      const TurnPlan& plan = account(rank).plan;
-      memory.missing = file->missing(plan);
-      memory.unplanned = excess(memory.cached + memory.missing, plan.bytes());
-      memory.moving = plan.moving;
+      memory.missing = file->missing(account(rank).plan);
+      memory.to_fetch = account(rank).to_fetch;
     }
   }
   return memory;
@@ -138,7 +138,7 @@ uint64_t NodeMachine::measure_unreclaimable() {
     Slave& each = slave(rank);
     if (each.child == 0) continue;
     const RankRecord& record = segment_.rank(rank);
-    const bool stirs = segment_.slots().running(rank) || each.awaits == Slave::kOrder;
+    const bool stirs = segment_.slots().running(rank) || each.ordered_at;
     const uint64_t activity = stirs ? 0 : 1 + record.turns + record.bell + record.memory.ticks;
     if (std::exchange(each.activity, activity) != activity || stirs)
       each.anonymous = proc::memory_of(each.process != 0 ? each.process : each.child).anonymous;
@@ -166,6 +166,7 @@ void NodeMachine::admit(int rank) {
                   format_bytes(memory.anonymous), format_bytes(memory.cached), format_bytes(memory.missing),
                   plan);
   }
+  account(rank).yield_wanted = false;
   segment_.slots().admit(rank);
 }
 
@@ -179,7 +180,12 @@ void NodeMachine::answer_growth(int rank, bool granted) {
                                 : gauge_.is_exhausted() ? GrowthAnswer::kHostIsFull
                                                         : GrowthAnswer::kRefused;
   account(rank).growth_answered = slave(rank).growth_seen;
-  sys::futex_wake_all(account(rank).growth_answered);
+  ring_growth_bell(rank);
+}
+
+void NodeMachine::ring_growth_bell(int rank) {
+  ++account(rank).growth_bell;
+  sys::futex_wake_all(account(rank).growth_bell);
 }
 
 void NodeMachine::settle_growth(int rank, uint32_t grown_without_slot) {
@@ -211,51 +217,48 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
   return started;
 }
 
-void NodeMachine::evict(int rank, const Eviction& eviction) {
-  spdlog::trace("evicting {} cached and {} anonymous of local rank {}", format_bytes(eviction.cached),
-                format_bytes(eviction.anonymous), rank);
-  slave(rank).awaits = Slave::kOrder;
-  slave(rank).to_drop = eviction.cached;
+void NodeMachine::give_order(int rank, const Order& order) {
+  if (order.fetch != 0) {
+    spdlog::trace("local rank {} fetches {}", rank, format_bytes(order.fetch));
+  } else {
+    spdlog::trace("evicting {} of local rank {}{}", format_bytes(order.release), rank,
+                  segment_.slots().running(rank) ? ", which runs" : "");
+  }
+  slave(rank).ordered_at = Clock::now();
   awaited_.push_back(rank);
-  account(rank).order_release = eviction.anonymous;
-  account(rank).order_mapped_limit = eviction.mapped_limit;
-  ++account(rank).order_given;
+  read_ahead_ += order.fetch;
+  segment_.rank(rank).trace.read_ahead_bytes += order.fetch;
+  MemoryAccount& memory = account(rank);
+  memory.order_release = order.release;
+  memory.order_wait = order.wait;
+  memory.order_mapped_limit = order.mapped_limit;
+  memory.order_fetch = order.fetch;
+  ++memory.order_given;
   segment_.wake_rank(rank);
+  ring_growth_bell(rank);
 }
 
-void NodeMachine::trim(int rank, uint64_t bytes) {
-  spdlog::trace("trimming {} of local rank {}", format_bytes(bytes), rank);
-  slave(rank).awaits = Slave::kTrim;
-  slave(rank).to_drop = bytes;
-  awaited_.push_back(rank);
-  account(rank).trim_wanted = true;
-  slave(rank).trim_deadline = Clock::now() + kPatienceWithTrim;
-}
-
-bool NodeMachine::drop_if_unmapped(int rank) {
+// False while the rank has yet to do its part.
+bool NodeMachine::finish_order(int rank) {
   Slave& victim = slave(rank);
-  const bool trimming = victim.awaits == Slave::kTrim;
-  const bool pending = trimming ? account(rank).trim_wanted && segment_.slots().running(rank) &&
-                                      Clock::now() < victim.trim_deadline
-                                : account(rank).order_done != account(rank).order_given;
-  if (pending && victim.process != 0) return false;
-  victim.awaits = Slave::kNothing;
-  if (victim.to_drop == 0 || !scratch(rank)) {
-    residency_->evicted(rank);
+  const MemoryAccount& memory = account(rank);
+  const bool is_done = memory.order_done == memory.order_given;
+  const bool is_unheard = memory.order_taken != memory.order_given && segment_.slots().running(rank) &&
+                          Clock::now() - victim.ordered_at.value_or(Instant{}) > kPatienceWithRunner;
+  if (!is_done && !is_unheard && victim.process != 0) return false;
+  victim.ordered_at.reset();
+  const uint64_t released = memory.released;
+  if (!is_done || memory.victims.size == 0 || !scratch(rank)) {
+    residency_->order_done(rank, is_done ? std::optional(released) : std::nullopt);
     return true;
   }
-  segment_.rank(rank).trace.dropped_bytes += victim.to_drop;
-  // One job at a time touches a slave's trim_offset: the next waits for `evicted`.
+  const auto dropped = std::make_shared<uint64_t>();
   writers_.submit(
-      [&victim, trimming, file = victim.scratch, bytes = victim.to_drop,
-       plan = trimming ? TurnPlan{} : account(rank).plan] {
-        if (trimming) {
-          victim.trim_offset = file->drop_from(victim.trim_offset, bytes);
-        } else {
-          file->drop(plan, bytes);
-        }
-      },
-      [this, rank] { residency_->evicted(rank); });
+      [dropped, file = victim.scratch, victims = memory.victims] { *dropped = file->drop(victims); },
+      [this, rank, released, dropped] {
+        segment_.rank(rank).trace.dropped_bytes += *dropped;
+        residency_->order_done(rank, released + *dropped);
+      });
   return true;
 }
 
@@ -282,7 +285,7 @@ void NodeMachine::collect(Residency& residency) {
   residency_ = &residency;
   readers_.collect();
   writers_.collect();
-  std::erase_if(awaited_, [this](int rank) { return drop_if_unmapped(rank); });
+  std::erase_if(awaited_, [this](int rank) { return finish_order(rank); });
 }
 
 DiskTraffic NodeMachine::finish_io() {

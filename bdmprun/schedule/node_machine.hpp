@@ -38,6 +38,7 @@ class NodeMachine final : public Machine {
   RankStatus status(int rank) override;
   std::vector<int> running() override;
   RankMemory measure(int rank) override;
+  Holdings holdings(int rank) override { return account(rank).holdings; }
   NodeMemory measure_node() override;
   std::optional<uint64_t> claim_budget(uint64_t bytes, bool paging) override;
   void start(int rank, uint64_t allowance) override;
@@ -47,10 +48,8 @@ class NodeMachine final : public Machine {
   void answer_growth(int rank, bool granted) override;
   void settle_growth(int rank, uint32_t grown_without_slot) override;
   uint64_t load(int rank, uint64_t bytes) override;
-  void evict(int rank, const Eviction& eviction) override;
-  void trim(int rank, uint64_t bytes) override;
-  void shrink(int rank) override { account(rank).shrink_wanted = true; }
-  void hold_to_disk(int rank) override { account(rank).write_back_wanted = true; }
+  void give_order(int rank, const Order& order) override;
+  void preempt(int rank) override { account(rank).yield_wanted = true; }
   bool limit_spill_cache(uint64_t bytes) override;
   void announce_paging() override { segment_.node().paging = true; }
 
@@ -63,20 +62,16 @@ class NodeMachine final : public Machine {
     uint32_t growth_seen = 0;
     uint64_t loads = 0;
     uint64_t loaded_up_to = 0;  // While there are loads: the end of the last.
-    uint64_t trim_offset = 0;
-    uint64_t anonymous = 0;  // As last measured for the budget, and its activity then.
+    uint64_t anonymous = 0;     // As last measured for the budget, and its activity then.
     uint64_t activity = 0;
-
-    // An eviction or a trim waits for the rank to unmap its pages, and then drops this much.
-    enum { kNothing, kOrder, kTrim } awaits = kNothing;
-    uint64_t to_drop = 0;
-    Instant trim_deadline;
+    std::optional<Instant> ordered_at;  // Until the rank has done its part of the order.
   };
 
   Slave& slave(int rank) { return slaves_[static_cast<size_t>(rank)]; }
   MemoryAccount& account(int rank) { return segment_.rank(rank).memory; }
   const std::shared_ptr<const ScratchCache>& scratch(int rank);
-  bool drop_if_unmapped(int rank);
+  bool finish_order(int rank);
+  void ring_growth_bell(int rank);
   uint64_t measure_unreclaimable();
 
   Segment& segment_;

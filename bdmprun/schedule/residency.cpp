@@ -1,18 +1,19 @@
-// Residency's decisions. While the job fits, every rank is admitted and the master has nothing to do. When
-// it does not, the ranks whose memory is in run first, and the next ones are read in meanwhile.
+// While the job fits, every rank is admitted and the master has nothing to do. When it does not, the ranks
+// whose memory is in run first, and the next ones are read in meanwhile.
 #include "bdmprun/schedule/residency.hpp"
 
 #include <algorithm>
 #include <tuple>
 #include <utility>
 
-#include "common/memory_account.hpp"
+#include "common/turn_plan.hpp"
 
 namespace bdmpi {
 namespace {
 
 using namespace std::chrono_literals;
 
+// How often running ranks are measured: about a rank's own tick, and seldom while nothing can grow unasked.
 constexpr Duration kPagingTick = 5ms;
 constexpr Duration kQuietTick = 100ms;
 
@@ -22,134 +23,157 @@ constexpr Duration kLongestWait = 200ms;
 // Admitting a rank before a slot is free saves a trip through the master, which is worth little room.
 constexpr uint64_t kMostCostAhead = 16 * kMiB;
 
+// Allowance beyond what was asked for saves the next request.
 constexpr uint64_t kMostSlack = 32 * kMiB;
 
 }  // namespace
 
-Residency::Residency(const Settings& settings, Machine& machine)
-    : settings_(settings), machine_(machine), ranks_(static_cast<size_t>(settings.ranks)) {
-  for (size_t index = 0; index < ranks_.size(); ++index) ranks_[index].index = static_cast<int>(index);
-}
-
 std::optional<Duration> Residency::step(Instant now) {
-  now_ = now;
-  if (!paging_ && now < next_full_step_ && glance()) return next_full_step_ - now;
-  next_full_step_ = now + settings_.full_step_every;
+  if (!paging() && now < next_full_step_ && short_step(now)) return next_full_step_ - now;
+  next_full_step_ = now + ledger_.settings().full_step_every;
   const bool tick = now >= next_tick_;
-  node_ = machine_.measure_node();
-  for (Rank& rank : ranks_) observe(rank, tick);
-
-  charged_ = node_.fixed + node_.spill_cached;
-  freeing_ = unevictable_ = 0;
-  for (const Rank& rank : ranks_) {
-    charged_ += charge(rank);
-    freeing_ += rank.freeing;
-    unevictable_ += excess(held_by(rank), rank.cached + rank.loading + convertible(rank));
-  }
-
-  follow_host();
+  ledger_.update(now, tick);
+  ledger_.follow_host();
   stalled_.reset();
   order_queue();
-  for (Rank& rank : ranks_) start_if_unborn(rank);
-  for (Rank& rank : ranks_) {
+  estimate_waits();
+  for (Rank& rank : ledger_.ranks()) {
+    if (rank.unborn && rank.state == Rank::kRunning) ledger_.start(rank);
+  }
+  for (Rank& rank : ledger_.ranks()) {
     if (rank.wanted != 0) serve_growth(rank);
   }
   serve_queue();
   keep_to_budget();
-  settle_growth();
-  limit_spill_cache();
-  was_over_budget_ = charged_ > settings_.budget;
+  evictor_.limit_spill_cache(stalled_.has_value());
+  ledger_.end_step();
 
   bool active = false;
   bool watched = false;  // A file can fill without asking, and a slave cannot ring before MPI_Init.
-  for (const Rank& rank : ranks_) {
+  for (const Rank& rank : ledger_.ranks()) {
     active = active || rank.admitted || rank.state == Rank::kReady;
-    watched = watched || (rank.state == Rank::kRunning && (is_tight() || rank.has_file || !rank.claimed));
+    watched =
+        watched || (rank.state == Rank::kRunning && (ledger_.is_tight() || rank.has_file || !rank.claimed));
   }
   const Instant latest = now + (watched ? kPagingTick : kQuietTick);
   next_tick_ = tick ? latest : std::min(next_tick_, latest);
-  if (std::exchange(queue_is_behind_, false)) return Duration::zero();
+  if (evictor_.take_queue_change()) return Duration::zero();
   return active ? std::optional(next_tick_ - now) : std::nullopt;
 }
 
-// Below the least budget nothing could be done anyway. A request that cannot be met claims nothing.
-void Residency::follow_host() {
-  uint64_t bytes = charged_;
-  for (const Rank& rank : ranks_) {
-    if (rank.wanted != 0 && rank.wanted <= anonymous_limit(rank))
-      bytes += excess(charge_with(rank, rank.wanted), charge(rank));
+// A full step looks at every rank, and each slave's start wakes the master, so a node of thousands would take
+// quadratic time to start. While the job fits, the master therefore mostly looks at the ranks that hold
+// slots. The others can only have become cheaper. False if a full step is needed after all.
+bool Residency::short_step(Instant now) {
+  const std::vector<int> running = machine_.running();
+  if (!ledger_.update_only(now, running) || paging()) return false;
+  for (const int index : running) {
+    Rank& rank = entry(index);
+    if (rank.lent || rank.has_file) return false;
+    if (rank.unborn && rank.state == Rank::kRunning) ledger_.start(rank);
+    if (rank.wanted == 0) continue;
+    if (rank.wanted > ledger_.anonymous_limit(rank) ||
+        ledger_.cost_of_allowing(rank, rank.wanted) > ledger_.room())
+      return false;
+    serve_growth(rank);
   }
-  if (const auto budget =
-          machine_.claim_budget(std::min(bytes, std::max(charged_, settings_.budget)), paging_))
-    settings_.budget = std::max(*budget, least_budget(settings_, node_.fixed));
+
+  const std::span<Rank> ranks = ledger_.ranks();
+  while (first_unborn_ < ranks.size() && !ranks[first_unborn_].unborn) ++first_unborn_;
+  if (first_unborn_ < ranks.size() && !ranks[first_unborn_].admitted && !admit_ahead(ranks[first_unborn_]))
+    return false;
+  return ledger_.overdraft() == 0 && std::ssize(running) >= slots();
 }
 
-bool Residency::starving(const Rank& rank) const {
-  return turns_ - rank.ready_at_turn > 2 * ranks_.size() && now_ - rank.since > kLongestWait;
+bool Residency::is_starving(const Rank& rank) const {
+  return ledger_.turns() - rank.ready_at_turn > 2 * static_cast<uint64_t>(ledger_.settings().ranks) &&
+         ledger_.now() - rank.since > kLongestWait;
 }
 
+// Those that need the least reading go first, so that what is in memory is used before it has to go.
 void Residency::order_queue() {
   queue_.clear();
-  for (Rank& rank : ranks_) {
+  for (Rank& rank : ledger_.ranks()) {
     if (rank.state == Rank::kReady && !rank.admitted) queue_.push_back(&rank);
   }
   const auto place = [&](const Rank* rank) {
     const auto waited = static_cast<uint64_t>(rank->since.time_since_epoch().count());
-    if (starving(*rank)) return std::tuple(0, waited, rank->index);
+    if (is_starving(*rank)) return std::tuple(0, waited, rank->index);
     if (rank->polling) return std::tuple(5, waited, rank->index);
     if (rank->unborn) return std::tuple(4, uint64_t{0}, rank->index);
-    if (rank->missing + rank->loading == 0) return std::tuple(1, UINT64_MAX - held_by(*rank), rank->index);
+    if (rank->to_read() + rank->incoming() == 0)
+      return std::tuple(1, UINT64_MAX - rank->anonymous - rank->cached, rank->index);
     if (rank->load_ticket != 0) return std::tuple(2, rank->load_ticket, rank->index);
     // Among ranks that are all but wholly on disk, neighbours run in turn: a reduction then holds few
     // partials.
-    const bool on_disk = !rank->moving && rank->missing > 4 * excess(rank->cached, rank->unplanned);
-    return std::tuple(3, on_disk ? UINT64_MAX : rank->missing, rank->index);
+    const bool on_disk = rank->to_read() > 4 * rank->cached;
+    return std::tuple(3, on_disk ? UINT64_MAX : rank->to_read(), rank->index);
   };
   if (!std::ranges::is_sorted(queue_, {}, place)) std::ranges::sort(queue_, {}, place);
 }
 
-void Residency::start_if_unborn(Rank& rank) {
-  if (!rank.unborn || rank.state != Rank::kRunning) return;
-  recharge(rank, [&] { rank.unborn = false; });
-  machine_.start(rank.index, rank.allowed);
+// How long a rank waits between two turns, if all take theirs.
+Duration Residency::round_of_turns() const {
+  const int ranks = ledger_.settings().ranks;
+  return ledger_.usual_turn() * std::max(ranks - slots(), 0) / ranks;
 }
 
-void Residency::serve_growth(Rank& rank) {
-  const uint64_t limit = anonymous_limit(rank);
-  // A rank that has been told to page out may need malloc to do so, and the thread that asks is inside
-  // malloc.
-  const bool under_order = rank.evicting && !rank.admitted;
-  if (rank.wanted <= limit && !under_order) {
-    if (!rank.admitted) recharge(rank, [&] { rank.restless = true; });
-    const uint64_t needed = excess(charge_with(rank, rank.wanted), charge(rank));
-    const bool on_its_way = make_room(needed, Reach::kReady, &rank);
-    if (charged_ + needed <= settings_.budget) {
-      // Slack saves the next request, but cannot be taken back while the rank runs.
-      const uint64_t slack = std::min((room() - needed) / 8, std::clamp(rank.wanted / 16, kExtentBytes,
-                                                                        paging_ ? kExtentBytes : kMostSlack));
-      allow(rank, std::max(rank.allowed, std::min(rank.wanted + slack, limit)));
-      return machine_.answer_growth(rank.index, true);
-    }
-    if (on_its_way) {
-      stalled_ = {rank.index, true};
-      return;
-    }
+// A ready rank runs within this round of turns, and a blocked one in the next. The longer one has been
+// waiting for others, the longer it is likely to.
+void Residency::estimate_waits() {
+  const int ranks = ledger_.settings().ranks;
+  const Duration round = round_of_turns();
+  for (Rank& rank : ledger_.ranks()) {
+    const Duration idle = (ledger_.now() - rank.since) * std::min(slots(), ranks) / ranks;
+    const bool waits = rank.state == Rank::kBlocked || (rank.state == Rank::kReady && rank.polling);
+    rank.wait = waits ? round + idle : Duration::zero();
   }
-  begin_paging();
-  allow(rank, rank.allowed);
+  for (size_t place = 0; place < queue_.size(); ++place)
+    queue_[place]->wait += round * static_cast<int64_t>(place + 1) / (4 * ranks);
+}
+
+// A large request may be for memory that is touched late or never. So it displaces only so much, and beyond
+// that is born in the file, where a page takes room when it is used.
+void Residency::serve_growth(Rank& rank) {
+  if (!rank.admitted) ledger_.note_growth_without_slot(rank);
+  const uint64_t limit = ledger_.anonymous_limit(rank);
+  const uint64_t most = paging() && rank.claimed ? budget() / 4 : UINT64_MAX;
+  const uint64_t needed = ledger_.cost_of_allowing(rank, rank.wanted);
+  const bool is_possible = rank.wanted <= limit && (needed <= most || needed <= ledger_.room());
+  const bool on_its_way =
+      evictor_.make_room(is_possible ? needed : std::min(needed, budget() / 8), Evictor::kVital);
+  if (is_possible && ledger_.overdraft() == 0 &&
+      ledger_.cost_of_allowing(rank, rank.wanted) <= ledger_.room()) {
+    const uint64_t slack =
+        std::min((ledger_.room() - ledger_.cost_of_allowing(rank, rank.wanted)) / (paging() ? 2 : 8),
+                 std::clamp(rank.wanted / 16, kExtentBytes, paging() ? 2 * kExtentBytes : kMostSlack));
+    ledger_.allow(rank, std::max(rank.allowed, std::min(rank.wanted + slack, limit)));
+    rank.granted_at = ledger_.now();
+    rank.wanted = 0;
+    return machine_.answer_growth(rank.index, true);
+  }
+  if (on_its_way) {
+    stalled_ = {rank.index, true};
+    return;
+  }
+  ledger_.begin_paging();
+  ledger_.allow(rank, rank.allowed);
   machine_.answer_growth(rank.index, false);
 }
 
+// Room that is only desirable is not taken from what ready ranks are about to use.
+Duration Residency::beyond_this_round() const { return Bin::kNearest + round_of_turns() / 4; }
+
 void Residency::serve_queue() {
   if (queue_.empty()) return;
-  if (starving(*queue_.front())) {
-    for (Rank& rank : ranks_) {
-      if (!starving(rank)) revoke(rank);
+  if (is_starving(*queue_.front())) {
+    for (Rank& rank : ledger_.ranks()) {
+      if (!is_starving(rank)) evictor_.revoke(rank);
     }
   }
   int taken = 0;
   bool unborn_waits = false;
-  for (const Rank& rank : ranks_) {
+  for (const Rank& rank : ledger_.ranks()) {
     const bool wants_slot =
         rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) && !rank.lent;
     taken += wants_slot ? 1 : 0;
@@ -161,27 +185,23 @@ void Residency::serve_queue() {
   size_t next = 0;
   for (; next < queue_.size(); ++next, ++taken) {
     Rank& rank = *queue_[next];
-    const bool enough_wait = (rank.unborn && unborn_waits) || (paging_ && taken >= 2 * settings_.slots);
-    if (taken < settings_.slots ? !admit_for_slot(rank, taken == 0) : enough_wait || !admit_ahead(rank)) {
-      break;
-    }
+    const bool enough_wait = (rank.unborn && unborn_waits) || (paging() && taken >= 2 * slots());
+    if (taken < slots() ? !admit_for_slot(rank, taken == 0) : enough_wait || !admit_ahead(rank)) break;
     unborn_waits = unborn_waits || rank.unborn;
   }
-  if (!paging_ || next == queue_.size()) return;
+  if (!paging() || next == queue_.size()) return;
 
+  // Reading further ahead than keeps the disk busy would only push out what could have stayed.
   const uint64_t kept_free =
-      reserve(*queue_[next]) + (taken < settings_.slots ? admission_cost(*queue_[next]) : 0);
+      ledger_.reserve(queue_[next]) + (taken < slots() ? ledger_.admission_cost(*queue_[next]) : 0);
   uint64_t ahead = 0;
-  for (const size_t first = next; next < queue_.size(); ++next) {
+  for (int place = 0; next < queue_.size() && (place < slots() || ahead < budget() / 8); ++next, ++place) {
     Rank& rank = *queue_[next];
-    // Reading far ahead for such ranks would push out what their next pass could have kept.
-    if (rank.evicting || (rank.moving && ahead > settings_.budget / 16)) break;
-    if (rank.missing > 0 || next + 1 == queue_.size()) {
-      const bool runs_next = next == first && taken <= settings_.slots;
-      const Reach reach = !runs_next ? Reach::kSpare : rank.polling ? Reach::kBlocked : Reach::kPollers;
-      make_room(kept_free + rank.missing, reach, &rank);
-      if (!rank.evicting) read_ahead(rank, excess(room(), kept_free));
-      if (rank.missing > 0) break;
+    if (rank.order && rank.order->fetch == 0) break;
+    if (worth_reading(rank) > 0 || next + 1 == queue_.size()) {
+      evictor_.make_room(kept_free + worth_reading(rank), beyond_this_round());
+      read_ahead(rank, excess(ledger_.room(), kept_free));
+      if (worth_reading(rank) > 0) break;
     }
     ahead += rank.read_ahead;
   }
@@ -189,68 +209,83 @@ void Residency::serve_queue() {
 
 // `alone`: no other rank runs or is about to, so waiting for one would be for ever.
 bool Residency::admit_for_slot(Rank& rank, bool alone) {
-  const bool on_its_way = rank.evicting || make_room(admission_cost(rank) + rank.missing,
-                                                     alone ? Reach::kReady : Reach::kBlocked, &rank);
-  const uint64_t cost = admission_cost(rank);
-  if (!rank.evicting) read_ahead(rank, excess(room(), cost));
-  if (rank.evicting || cost + rank.missing > room()) {
-    if (on_its_way) stalled_ = {rank.index, false};
-    if (on_its_way || !alone) return false;
-    if (cost > room() && rank.claimed && !std::exchange(rank.shrunk, true)) {
-      evict(rank, {.mapped_limit = std::min(excess(rank.mapped, cost - room()), anonymous_limit(rank) / 2)});
+  if (!alone && !working_sets_fit(&rank)) return false;
+  rank.wait = {};
+  bool on_its_way = evictor_.make_room(ledger_.admission_cost(rank) + worth_reading(rank),
+                                       alone ? Bin::kNearest : beyond_this_round());
+  const uint64_t cost = ledger_.admission_cost(rank);
+  if (alone && !on_its_way && cost > ledger_.room())
+    on_its_way = evictor_.make_room(cost, Evictor::kVital, &rank);
+  read_ahead(rank, excess(ledger_.room(), cost));
+  if (rank.order || (on_its_way && cost + worth_reading(rank) > ledger_.room())) {
+    stalled_ = {rank.index, false};
+    return false;
+  }
+  if (cost > ledger_.room()) {
+    if (!alone) return false;
+    if (rank.claimed && !std::exchange(rank.told_to_map_less, true)) {
+      const uint64_t fitting = excess(rank.mapped, cost - ledger_.room());
+      ledger_.give_order(rank, {.mapped_limit = std::min(fitting, ledger_.anonymous_limit(rank) / 2)});
       stalled_ = {rank.index, false};
       return false;
     }
   }
-  admit(rank);
+  ledger_.admit(rank);
   return true;
 }
 
 bool Residency::admit_ahead(Rank& rank) {
-  const uint64_t cost = admission_cost(rank);
-  if (rank.evicting || rank.missing + rank.loading > 0 || cost > room()) return false;
-  if (paging_ && (rank.polling || rank.unborn || cost > kMostCostAhead)) return false;
-  admit(rank);
+  const uint64_t cost = ledger_.admission_cost(rank);
+  if (rank.order || worth_reading(rank) + rank.loading > 0 || cost > ledger_.room()) return false;
+  if (paging() && (rank.polling || rank.unborn || cost > kMostCostAhead)) return false;
+  ledger_.admit(rank);
   return true;
 }
 
-void Residency::admit(Rank& rank) {
-  // A rank that is let in without room, because all others sleep or are stuck, gets nothing to spare.
-  const uint64_t spare = excess(spare_allowance(rank), excess(admission_cost(rank), room()));
-  allow(rank, std::max(rank.mapped + spare, rank.restless ? rank.allowed : 0));
-  rank.at_admission = {.anonymous = rank.anonymous, .cached = rank.cached + rank.loading};
-  rank.allowed_at_admission = rank.allowed;
-  recharge(rank, [&] { rank.admitted = true, rank.restless = false; });
-  machine_.admit(rank.index);
-}
-
-void Residency::allow(Rank& rank, uint64_t allowance) {
-  recharge(rank, [&] { rank.allowed = allowance; });
-  machine_.allow(rank.index, allowance, anonymous_limit(rank));
+// The rest of a larger plan is read during the turn, when the start has been used and can go.
+uint64_t Residency::worth_reading(const Rank& rank) const {
+  const uint64_t most = round_down(budget() / static_cast<uint64_t>(slots() + 2), kExtentBytes);
+  return std::min(rank.to_read(), excess(most, rank.read_ahead));
 }
 
 void Residency::read_ahead(Rank& rank, uint64_t bytes) {
-  if (bytes < rank.missing) bytes = round_down(bytes, 2 * kExtentBytes);
-  if (bytes == 0 || rank.missing == 0) return;
-  const uint64_t started = machine_.load(rank.index, std::min(bytes, rank.missing));
-  recharge(rank, [&] { rank.loading += started; });
-  rank.missing = bytes >= rank.missing || started == 0 ? 0 : excess(rank.missing, started);
-  rank.read_ahead += started;
-  if (rank.load_ticket == 0) rank.load_ticket = ++load_tickets_;
+  const uint64_t wanted = worth_reading(rank);
+  bytes = bytes < wanted ? round_down(bytes, 2 * kExtentBytes) : wanted;
+  if (bytes == 0 || rank.order) return;
+  const uint64_t fetch = std::min(round_up(excess(bytes, rank.missing), kExtentBytes), rank.to_fetch);
+  if (rank.missing != 0) ledger_.load(rank, bytes);
+  if (fetch != 0) ledger_.give_order(rank, {.fetch = fetch});
 }
 
-void Residency::revoke(Rank& rank) {
-  if (!rank.admitted || rank.state == Rank::kRunning || !machine_.revoke(rank.index)) return;
-  recharge(rank, [&] {
-    rank.admitted = false;
-    rank.stale = true;
-    observe(rank, false);
-  });
-  if (rank.state == Rank::kReady) queue_is_behind_ = true;
+// Ranks that keep pushing out what the others keep using are faster one after another.
+bool Residency::working_sets_fit(const Rank* another) {
+  uint64_t bytes = another != nullptr ? another->working_set : 0;
+  uint64_t others = ledger_.node().fixed;
+  for (const Rank& rank : ledger_.ranks()) {
+    if (rank.state == Rank::kRunning && !rank.lent) bytes += rank.working_set;
+    others += excess(rank.anonymous, rank.mapped);
+  }
+  return !paging() || bytes + others <= budget();
 }
 
-void Residency::begin_paging() {
-  if (!std::exchange(paging_, true)) machine_.announce_paging();
+// A running rank can touch more of its file than was foreseen, or more than the whole budget.
+void Residency::keep_to_budget() {
+  evictor_.make_room(0, Evictor::kVital);
+  if (paging()) evictor_.make_room(ledger_.reserve(nullptr), beyond_this_round());
+
+  Rank* smallest = nullptr;
+  int contenders = 0;
+  for (Rank& rank : ledger_.ranks()) {
+    // A rank that brings pages in for others goes on once they are measured, and fit or cannot be made to.
+    if ((ledger_.overdraft() == 0 || !ledger_.is_freeing()) && !rank.order &&
+        rank.growth_settled != rank.grown_without_slot)
+      machine_.settle_growth(rank.index, rank.growth_settled = rank.grown_without_slot);
+    if (rank.state != Rank::kRunning || rank.lent) continue;
+    if (rank.working_set < budget() / 8) continue;
+    ++contenders;
+    if (smallest == nullptr || rank.working_set < smallest->working_set) smallest = &rank;
+  }
+  if (contenders > 1 && !working_sets_fit(nullptr)) machine_.preempt(smallest->index);
 }
 
 }  // namespace bdmpi

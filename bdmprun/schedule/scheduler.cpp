@@ -39,7 +39,7 @@ class Scheduler::Impl {
         machine_(segment, settings, std::move(start_slave)),
         residency_(settings_, machine_),
         watches_(static_cast<size_t>(settings_.ranks)) {
-    const uint64_t least = Residency::least_budget(settings_, machine_.measure_node().fixed);
+    const uint64_t least = Ledger::least_budget(settings_, machine_.measure_node().fixed);
     if (settings.budget < least) {
       throw std::runtime_error(
           fmt::format("a budget of {} is too small for {} slaves; pass -mem {}M or more, or fewer slaves",

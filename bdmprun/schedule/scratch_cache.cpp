@@ -13,20 +13,7 @@
 namespace bdmpi {
 namespace {
 
-constexpr long kCachestat = 451;  // The same on every architecture; older headers lack the name.
-constexpr uint64_t kDropStep = 8 * kExtentBytes;
-
 FileRange range_of(const TurnPlan::Run& run) { return {run.offset(), run.bytes()}; }
-
-// In pages. A range of no bytes means the whole file.
-struct CacheCounts {
-  uint64_t cached, dirty, writeback, evicted, recently_evicted;
-};
-std::optional<CacheCounts> cachestat(int fd, FileRange range) {
-  CacheCounts counts{};
-  if (syscall(kCachestat, fd, &range, &counts, 0) != 0) return std::nullopt;
-  return counts.cached == 0 && sys::is_on_overlay(fd) ? std::nullopt : std::optional(counts);
-}
 
 }  // namespace
 
@@ -96,67 +83,19 @@ void ScratchCache::read_in(FileRange range) const {
   sys::raw_madvise(view.data(), view.size(), MADV_POPULATE_READ);
 }
 
-void ScratchCache::drop_all(const std::vector<FileRange>& ranges) const {
-  for (const FileRange& range : ranges) {
-    sync_file_range(file_.get(), static_cast<off_t>(range.offset), static_cast<off_t>(range.bytes),
+uint64_t ScratchCache::drop(const TurnPlan& parts) const {
+  for (const TurnPlan::Run& run : parts.used()) {
+    sync_file_range(file_.get(), static_cast<off_t>(run.offset()), static_cast<off_t>(run.bytes()),
                     SYNC_FILE_RANGE_WRITE);
   }
-  for (const FileRange& range : ranges) {
-    errno = sys::drop_cache(file_.get(), range.offset, range.bytes);
+  uint64_t dropped = 0;
+  for (const TurnPlan::Run& run : parts.used()) {
+    const uint64_t before = cached_bytes(file_.get(), range_of(run));
+    errno = sys::drop_cache(file_.get(), run.offset(), run.bytes());
     if (errno != 0) sys::throw_errno("cannot write to the scratch folder");
+    dropped += excess(before, cached_bytes(file_.get(), range_of(run)));
   }
-}
-
-void ScratchCache::drop(const TurnPlan& plan, uint64_t bytes) const {
-  std::vector<FileRange> chosen;
-  std::vector<FileRange> dirty;
-  const auto choose = [&](FileRange piece) {
-    const uint64_t cached = bytes == 0 ? 0 : cached_bytes(file_.get(), piece);
-    if (cached == 0) return;
-    bytes = excess(bytes, cached);
-    if (chosen.empty() || chosen.back().offset != piece.end() || chosen.back().bytes >= kDropStep) {
-      chosen.push_back(piece);
-    } else {
-      chosen.back() = {piece.offset, piece.bytes + chosen.back().bytes};
-    }
-  };
-  const auto choose_within = [&](uint64_t first, uint64_t end, bool spare_dirty) {
-    while (end > first && bytes > 0) {
-      const uint64_t start = std::max(first, round_down(end - 1, kExtentBytes));
-      const FileRange piece{start, std::exchange(end, start) - start};
-      if (spare_dirty && cachestat(file_.get(), piece).value_or(CacheCounts{}).dirty != 0) {
-        dirty.push_back(piece);
-      } else {
-        choose(piece);
-      }
-    }
-  };
-  const auto runs = plan.used();
-  // Gap i lies below run i. In a pass over an array, what lies just below the next piece is needed last.
-  const size_t gaps = runs.size() + 1;
-  const auto piece = plan.moving ? std::ranges::max_element(runs, {}, &TurnPlan::Run::count) : runs.end();
-  for (size_t count = 0; count < gaps; ++count) {
-    const size_t gap = (static_cast<size_t>(piece - runs.begin()) + gaps - count) % gaps;
-    choose_within(gap == 0 ? 0 : range_of(runs[gap - 1]).end(),
-                  gap == runs.size() ? size() : runs[gap].offset(), false);
-  }
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run)
-    choose_within(run->offset(), range_of(*run).end(), true);
-  std::ranges::for_each(dirty, choose);
-  drop_all(chosen);
-}
-
-uint64_t ScratchCache::drop_from(uint64_t offset, uint64_t bytes) const {
-  const uint64_t end = round_up(size(), kDropStep);
-  std::vector<FileRange> chosen;
-  for (uint64_t seen = 0; seen < end && bytes > 0; seen += kDropStep, offset += kDropStep) {
-    offset %= end;
-    const uint64_t cached = cached_bytes(file_.get(), {offset, kDropStep});
-    if (cached > 0) chosen.push_back({offset, kDropStep});
-    bytes = excess(bytes, cached);
-  }
-  drop_all(chosen);
-  return offset;
+  return dropped;
 }
 
 }  // namespace bdmpi

@@ -5,16 +5,10 @@
 #include <vector>
 
 #include "common/memory_account.hpp"
+#include "common/page_cache.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi {
-
-struct FileRange {
-  uint64_t offset = 0;
-  uint64_t bytes = 0;
-
-  uint64_t end() const { return offset + bytes; }
-};
 
 // How much of a range is in the page cache. The second is what the first falls back on before Linux 6.5.
 uint64_t cached_bytes(int fd, FileRange range);
@@ -44,16 +38,11 @@ class ScratchCache {
 
   void read_in(FileRange range) const;
 
-  // Writes back and drops about `bytes`: what the plan leaves out first, then what is clean. It goes from the
-  // end of the file, since a turn tends to begin at its start.
-  void drop(const TurnPlan& plan, uint64_t bytes) const;
-
-  // The same for a rank that is running. Goes round the file from `offset`, and returns where it stopped.
-  uint64_t drop_from(uint64_t offset, uint64_t bytes) const;
+  // Writes back and drops these parts. Returns the bytes that left the cache.
+  uint64_t drop(const TurnPlan& parts) const;
 
  private:
   uint64_t size() const;
-  void drop_all(const std::vector<FileRange>& ranges) const;
 
   sys::Fd file_;
 };

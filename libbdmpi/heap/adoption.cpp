@@ -189,7 +189,7 @@ bool hand_back(Space& space, Range range, Contents contents) {
     } else {
       Traits empty = space.table[lost.first_extent()].traits;
       empty.backing = Backing::kAnonymous;
-      empty.huge = false;
+      empty.grain = Grain::kCluster;
       done = done && bring_back(space, {pages.first, lost.first}) &&
              bring_back(space, {lost.end, pages.end}) && space.remap(lost, empty) == 0;
     }

@@ -18,7 +18,7 @@ constexpr const char* kForkedMemoryAdvice =
     "start fewer of them, or raise the memory limit";
 
 // The node, for a process that has no master of its own.
-const NodeRecord* parents_node = nullptr;
+std::atomic<const NodeRecord*> parents_node = nullptr;
 
 // A page that parent and child share is copied when either writes to it, which no figure of theirs shows. So
 // while the host is short of memory, they take new pages only as fast as the master sees that some is left.
@@ -46,12 +46,16 @@ bool took_many_pages() {
 }
 
 // A child that outlives its job waits in vain, and only once.
-void on_childs_tick(const ucontext_t&) {
-  if (parents_node == nullptr || !parents_node->host_is_tight || !took_many_pages() ||
-      keep_pace(*parents_node))
-    return;
-  if (parents_node->host_is_full) Space::get().master.fail("%s", kForkedMemoryAdvice);
+void keep_childs_pace() {
+  const NodeRecord* node = parents_node;
+  if (node == nullptr || keep_pace(*node)) return;
+  if (node->host_is_full) Space::get().master.fail("%s", kForkedMemoryAdvice);
   parents_node = nullptr;
+}
+
+void on_childs_tick(const ucontext_t&) {
+  const NodeRecord* node = parents_node;
+  if (node != nullptr && node->host_is_tight && took_many_pages()) keep_childs_pace();
 }
 
 }  // namespace
@@ -73,6 +77,12 @@ void keep_pace_with_children(Space& space, std::unique_lock<std::mutex>& lock) {
   const bool has_room = keep_pace(*node);
   lock.lock();
   if (!has_room && node->host_is_full) space.master.fail("%s", kForkedMemoryAdvice);
+}
+
+void keep_pace_before_growing(std::unique_lock<std::mutex>& lock) {
+  lock.unlock();
+  keep_childs_pace();
+  lock.lock();
 }
 
 void keep_pace_with_parent(const NodeRecord* node) {

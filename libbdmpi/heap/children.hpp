@@ -16,4 +16,7 @@ void keep_pace_with_children(Space& space, std::unique_lock<std::mutex>& lock);
 // In a new child: does the same at its own ticks. `node` is null if the parent had no master.
 void keep_pace_with_parent(const NodeRecord* node);
 
+// In a child that is about to take a new extent. A tick would come too late for a loop of mmap and fill.
+void keep_pace_before_growing(std::unique_lock<std::mutex>& lock);
+
 }  // namespace bdmpi::heap

@@ -7,9 +7,12 @@
 #include <thread>
 
 #include "common/proc.hpp"
+#include "libbdmpi/heap/grain.hpp"
 #include "libbdmpi/heap/kernel_use.hpp"
 #include "libbdmpi/heap/page_map.hpp"
+#include "libbdmpi/heap/piece_hashes.hpp"
 #include "libbdmpi/heap/side_stack.hpp"
+#include "libbdmpi/heap/stillness.hpp"
 #include "libbdmpi/heap/thread_hold.hpp"
 
 namespace bdmpi::heap {
@@ -23,17 +26,22 @@ constexpr uint64_t kBridgedPages = 8;
 
 const char* obstacle = nullptr;
 
-// Starts writing those of `candidates` that are not zeros. Returns the bytes that will be written.
-uint64_t write_extent(ScratchFile& file, const std::byte* data, uint64_t index, PageSet candidates) {
-  const auto has_data = [&](uint64_t page) {
-    return candidates[page] && !is_zero_page(data + page * kPageBytes);
-  };
+// Those of `candidates` that are not zeros.
+PageSet pages_with_data(const std::byte* extent, PageSet candidates) {
+  for (uint64_t page = 0; page < kExtentPages; ++page) {
+    if (candidates[page] && is_zeros(extent + page * kPageBytes, kPageBytes)) candidates.reset(page);
+  }
+  return candidates;
+}
+
+// Starts writing these pages. Returns the bytes that will be written.
+uint64_t write_extent(ScratchFile& file, const std::byte* data, uint64_t index, const PageSet& pages) {
   uint64_t written = 0;
   for (uint64_t first = 0; first < kExtentPages; ++first) {
-    if (!has_data(first)) continue;
+    if (!pages[first]) continue;
     uint64_t last = first;
     for (uint64_t page = first + 1; page < kExtentPages && page <= last + kBridgedPages; ++page) {
-      if (has_data(page)) last = page;
+      if (pages[page]) last = page;
     }
     const uint64_t bytes = (last + 1 - first) * kPageBytes;
     file.start_write(data + first * kPageBytes, bytes, index * kExtentBytes + first * kPageBytes);
@@ -48,30 +56,46 @@ void make_readable(Space& space, Pages run, Traits traits) {
     sys::raw_mprotect(space.address_of(run.first), run.bytes(), PROT_READ);
 }
 
-// Only extents that hold something are given disk space.
-void reserve(Space& space, ScratchFile& file, Pages batch, std::span<const PageSet> contents) {
-  for (size_t first = 0, end = 0; first < contents.size(); first = ++end) {
-    while (end < contents.size() && contents[end].any()) ++end;
-    if (end == first) continue;
-    space.check(file.reserve(batch.offset() + first * kExtentBytes, (end - first) * kExtentBytes),
-                std::max<uint64_t>(batch.bytes(), space.master.account().anonymous_mapped));
+// Writes some extents, of each the pages that `pages_of(index)` names. Returns the bytes. Only extents that
+// hold something are given disk space.
+template <class PagesOf>
+uint64_t write_batch(Space& space, ScratchFile& file, Pages batch, PagesOf pages_of) {
+  uint64_t written = 0;
+  for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
+    const PageSet pages = pages_of(index);
+    if (pages.none()) continue;
+    if (!space.table[index].is_stored) {
+      space.check(file.reserve(index * kExtentBytes, kExtentBytes),
+                  std::max<uint64_t>(batch.bytes(), space.master.account().anonymous_mapped));
+    }
+    written += write_extent(file, space.address_of(index * kExtentPages), index, pages);
   }
+  space.check(file.finish_transfers(), batch.bytes());
+  return written;
 }
 
-// Writes up to kBatchExtents extents, of each the pages that `candidates_of(index)` names. Returns the bytes.
-template <class Candidates>
-uint64_t write_batch(Space& space, ScratchFile& file, Pages batch, Candidates candidates_of) {
-  std::array<PageSet, kBatchExtents> storage;
-  const auto candidates = std::span(storage).first(batch.count() / kExtentPages);
-  for (size_t at = 0; at < candidates.size(); ++at) candidates[at] = candidates_of(batch.first_extent() + at);
-  reserve(space, file, batch, candidates);
-  uint64_t written = 0;
-  for (size_t at = 0; at < candidates.size(); ++at) {
-    const uint64_t index = batch.first_extent() + at;
-    written += write_extent(file, space.address_of(index * kExtentPages), index, candidates[at]);
+// The pages of an extent that differ from what the file has. Pieces that have become zeros are cut out of it.
+PageSet changed_pages(Space& space, uint64_t index) {
+  constexpr uint64_t kPiecePages = kPieceBytes / kPageBytes;
+  PageSet changed;
+  bool any = false;
+  for (uint64_t piece = 0; piece < kExtentPieces; ++piece) {
+    if (!has_piece_changed(space, index, piece)) continue;
+    any = true;
+    const std::byte* data = space.address_of(index * kExtentPages) + piece * kPieceBytes;
+    if (is_zeros(data, kPieceBytes)) {
+      space.check(space.scratch.discard(index * kExtentBytes + piece * kPieceBytes, kPieceBytes),
+                  kPieceBytes);
+    } else {
+      for (uint64_t page = 0; page < kPiecePages; ++page) changed.set(piece * kPiecePages + page);
+    }
   }
-  space.check(file.finish_writes(), batch.bytes());
-  return written;
+  // Storing what was there cannot be told from not storing, except by leaving it to the file now and then.
+  constexpr uint8_t kMostTimesUnchanged = 16;
+  Extent& extent = space.table[index];
+  extent.times_unchanged = any ? 0 : static_cast<uint8_t>((extent.times_unchanged + 1) % kMostTimesUnchanged);
+  extent.rewritten = any || (extent.rewritten && extent.times_unchanged != 0);
+  return changed;
 }
 
 // Returns the touched bytes that it gave up.
@@ -80,29 +104,19 @@ uint64_t convert_batch(Space& space, const PageMap& page_map, Pages batch, Trait
   make_readable(space, batch, traits);
   uint64_t touched = 0;
   space.master.account().converted_bytes += write_batch(space, space.scratch, batch, [&](uint64_t index) {
-    PageSet present = page_map.present(space.address_of(index * kExtentPages));
+    const std::byte* data = space.address_of(index * kExtentPages);
+    PageSet present = page_map.present(data);
     touched += present.count() * kPageBytes;
-    return traits.initialized ? present.set() : present;
+    if (space.table[index].is_stored) return changed_pages(space, index);
+    return pages_with_data(data, traits.initialized ? present.set() : present);
   });
   traits.backing = Backing::kFile;
-  // Writing to a file through small pages takes a slow fault for each, in every turn.
-  traits.huge = traits.huge || (touched == batch.bytes() &&
-                                std::ranges::none_of(space.table.around(batch), &Extent::shared));
-  space.check(space.remap(batch, traits), batch.bytes());
-  return touched;
-}
-
-void mark_in_use(Space& space, const void* address) {
-  space.for_each_part(ThreadHold::written_around(address), [&](Pages pages) {
-    for (Extent& extent : space.table.around(pages)) extent.traits.in_use = true;
-  });
-}
-
-void mark_what_threads_use(Space& space) {
-  for (Extent& extent : space.table.around(space.table.all())) {
-    if (extent.traits.in_use) extent.traits.in_use = false;
+  for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
+    traits.grain = grain_after_eviction(space, index);
+    space.table[index].was_evicted = true;
+    space.check(space.remap(Pages::of_extent(index), traits), batch.bytes());
   }
-  for (const void* address : ThreadHold::live_addresses()) mark_in_use(space, address);
+  return touched;
 }
 
 // A loan that has not been written to has only the spill file's pages.
@@ -123,7 +137,7 @@ bool file_io_settles(Space& space, Pages extent) {
   if (space.table[extent.first_extent()].traits.in_use || sys::is_in_ram(space.master.scratch_folder()))
     return true;
   for (const Instant deadline = Clock::now() + kPatience; Clock::now() < deadline;) {
-    space.unmap_file_pages(extent, false);
+    space.unmap_file_pages(extent);
     space.check(space.scratch.drop(extent.offset(), extent.bytes()), extent.bytes());
     std::array<unsigned char, kExtentPages> cached{};
     if (mincore(space.address_of(extent.first), kExtentBytes, cached.data()) != 0) return false;
@@ -161,24 +175,9 @@ bool bring_back_extent(Space& space, Pages extent, Traits traits) {
   return true;
 }
 
-bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void* callers_frame) {
-  const ThreadHold hold;
-  obstacle = nullptr;
-  if (!ThreadHold::complete()) {
-    obstacle = "memory that cannot move while one of its threads blocks signal 33";
-    return false;
-  }
+bool convert_while_still(Space& space, Pages pages, ConversionGoal goal, bool kernel_may_use_pages) {
   std::optional<PinProbe> probe;
-  if (kernel_may_use_pages(space.scratch.io_context())) {
-    if (!io_uring_settles()) {
-      obstacle = "memory that cannot move while its io_uring has requests outstanding";
-      return false;
-    }
-    probe.emplace();
-  }
-  mark_what_threads_use(space);
-  mark_in_use(space, callers_frame);  // Or it would be read in again at once.
-
+  if (kernel_may_use_pages) probe.emplace();
   // A direct write makes the kernel copy each page that is shared with a child, which takes memory.
   const uint64_t most_extents = probe || space.children.any_child() ? 1 : kBatchExtents;
   const PageMap page_map;
@@ -187,6 +186,7 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
     return std::max(excess(goal.release, released),
                     excess(space.master.account().anonymous_mapped, goal.mapped_limit));
   };
+  const auto is_huge = [](Traits traits) { return traits.grain == Grain::kExtent; };
   // The longest run goes first, since large arrays tend to be only read. Small allocations go last: stdio's
   // buffers and malloc's own tables, which every turn touches, are there.
   while (missing() > 0) {
@@ -195,10 +195,11 @@ bool hold_and_convert(Space& space, Pages pages, ConversionGoal goal, const void
     Pages run;
     Traits traits{};
     space.for_each_backed(pages.extents_around(), Backing::kAnonymous, [&](Pages other, Traits its) {
-      const bool better = its.huge ? !traits.huge || other.count() > run.count() : !traits.huge;
+      if (goal.only_chosen && !its.chosen) return;
+      const bool better = is_huge(its) ? !is_huge(traits) || other.count() > run.count() : !is_huge(traits);
       if (!its.pinned && !its.in_use && (!its.spared || !spare) && better) run = other, traits = its;
     });
-    if (!traits.huge && released > 0 && missing() < kExtentBytes) break;
+    if (!is_huge(traits) && released > 0 && missing() < kExtentBytes) break;
     if (run.empty()) return false;
     while (!run.empty() && missing() > 0) {
       const uint64_t extents = std::min(most_extents, (missing() - 1) / kExtentBytes + 1);
@@ -224,22 +225,20 @@ void pause_conversions(Space& space, const char* what) {
   obstacle = what;
 }
 
-// Any thread's malloc may come here, however small its stack. A signal handler would not know the other one.
 bool convert(Space& space, Pages pages, ConversionGoal goal) {
-  static constinit SideStack stack;
   if (space.conversions_paused > 0) return false;
-  space.check(stack.prepare() ? 0 : ENOMEM, 0);
-  const void* frame = __builtin_frame_address(0);
-  const SignalMask mask = set_signal_mask(kAllSignals);
+  obstacle = nullptr;
   bool met = false;
-  stack.run([&] { met = hold_and_convert(space, pages, goal, frame); });
-  set_signal_mask(mask);
+  if (const char* what = with_program_still(
+          space, [&](bool may_use) { met = convert_while_still(space, pages, goal, may_use); }))
+    obstacle = what;
   return met;
 }
 
 // A rank that is refused room while it fills most of it is larger than the budget. Its file pages will need
-// that room, and the kernel can take back only those.
+// that room, and the kernel can take back only those. After MPI_Init the master sees to that.
 void make_way_for_file_pages(Space& space) {
+  if (space.master.node() != nullptr) return;
   if (proc::memory_of(getpid()).anonymous > space.master.account().anonymous_limit / 2)
     convert(space, space.table.all(), {.release = 0, .mapped_limit = kSmallHeapBytes});
 }
@@ -259,6 +258,8 @@ bool bring_back(Space& space, Pages pages) {
   bool may_have_io = false;
   for (uint64_t index = pages.first_extent(); index < pages.end_extent(); ++index) {
     const Traits traits = space.table[index].traits;
+    if (traits.backing == Backing::kAnonymous && traits.loan == 0 && !traits.pinned)
+      space.join_stripes(Pages::of_extent(index));
     if (traits.backing != Backing::kFile && traits.loan == 0) continue;
     if (!hold) {
       hold.emplace();
@@ -295,7 +296,8 @@ ScratchFile copy_file(Space& space) {
       batch.end = std::min(run.end, batch.first + kBatchExtents * kExtentPages);
       write_batch(space, copy, batch, [&](uint64_t index) {
         const uint64_t end = (index + 1) * kExtentBytes;
-        return space.scratch.next_data(index * kExtentBytes, end) < end ? PageSet().set() : PageSet();
+        if (space.scratch.next_data(index * kExtentBytes, end) == end) return PageSet();
+        return pages_with_data(space.address_of(index * kExtentPages), PageSet().set());
       });
       space.check(space.remap(batch, traits), batch.bytes());
       space.check(space.scratch.drop(batch.offset(), batch.bytes()), batch.bytes());

@@ -9,6 +9,7 @@ namespace bdmpi::heap {
 struct ConversionGoal {
   uint64_t release = UINT64_MAX;       // Touched bytes to give up.
   uint64_t mapped_limit = UINT64_MAX;  // Anonymous bytes that may stay mapped.
+  bool only_chosen = false;
 };
 
 // Converts anonymous extents around `pages`, large allocations before small ones. It leaves those that the

@@ -6,11 +6,9 @@
 #include <optional>
 #include <span>
 
-#include "common/memory_account.hpp"
+#include "libbdmpi/heap/extent_use.hpp"
 
 namespace bdmpi::heap {
-
-inline constexpr uint64_t kExtentPages = kExtentBytes / kPageBytes;
 
 enum class Backing : uint8_t {
   kNone,       // Reserved address space. Outside the heap's own range: memory that is not adopted.
@@ -19,12 +17,20 @@ enum class Backing : uint8_t {
   kSnapshot,   // In a forked child: a private mapping of the parent's scratch file.
 };
 
+// What a page fault brings in. Anonymous memory knows only huge and small pages.
+enum class Grain : uint8_t {
+  kCluster,  // Small pages, as many around the fault as the kernel sees fit.
+  kExtent,   // All of it, as a huge page if the file system has those. The kernel then reads the next too.
+  kPage,
+};
+
 // What decides how an extent is mapped. Neighbours that agree on it are handled with one system call.
 struct Traits {
   Backing backing;
   uint8_t protection;
-  uint16_t region;   // Zero in the heap's own range; otherwise which region of adopted memory, from 1.
-  bool huge;         // Advised to use huge pages.
+  uint16_t region;  // Zero in the heap's own range; otherwise which region of adopted memory, from 1.
+  Grain grain;
+  bool chosen;       // For the eviction under way.
   bool pinned;       // Must stay anonymous: it holds mappings or protections of the program's.
   bool in_use;       // The conversion under way must leave it: a thread or the kernel is using it.
   bool initialized;  // Static or borrowed data: a page that was never touched may still hold something.
@@ -39,10 +45,20 @@ struct Extent {
   std::array<uint64_t, kExtentPages / 64> used;
   uint16_t used_pages;
   Traits traits;
-  bool shared;       // Holds mappings smaller than an extent.
-  bool foreign;      // Holds a mapping that the program put there, or asked something special for.
-  bool locked;       // To be read in before every turn.
-  uint16_t touched;  // A bit for each granule seen mapped during this phase of the program.
+  bool shared;      // Holds mappings smaller than an extent.
+  bool foreign;     // Holds a mapping that the program put there, or asked something special for.
+  bool locked;      // To be read in before every turn.
+  bool planned;     // The current phase of the program is expected to use it.
+  bool wished_for;  // It is planned, and was on disk.
+  bool is_stored;   // It is anonymous, and the file still has what it held when it was fetched.
+  bool was_evicted;
+  bool rewritten;           // The program stores to it after it has been evicted.
+  uint8_t times_unchanged;  // In a row, between being fetched and evicted.
+  bool may_be_cached;       // The page cache may hold some of its place in the file.
+  uint8_t births;           // How often it has been put to use, as far as a byte counts.
+  uint16_t gained;          // Pages that were mapped between the last two looks.
+  Sighting sighting;        // Of the look under way.
+  ExtentUse use;
 };
 
 // Half-open ranges, of pages and of extents, counted from the start of the table.

@@ -116,6 +116,7 @@ void in_parent() {
     share_the_file(space);
     if (ongoing->shares_file && !lets_go(ongoing->child)) {
       ScratchFile old = std::exchange(space.scratch, copy_file(space));
+      for (Extent& extent : space.table.around(space.table.all())) extent.is_stored = false;
       share_the_file(space);
       space.announce_scratch();
       old.close();

@@ -98,6 +98,12 @@ void insist_on_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t b
   if (space.master.has_master() && !space.master.covers(bytes)) secure_room(space, lock, bytes);
 }
 
+void adopt_new_growth(Space& space) {
+  const uint64_t outside = outside_heap(space);
+  unexplained_at_last_search = std::min(unexplained_at_last_search, outside);
+  if (outside >= unexplained_at_last_search + kExtentBytes) adopt_all_growth(space);
+}
+
 void adopt_all_growth(Space& space) {
   adopt_growth(space, 0);
   space.master.account().outside_heap = outside_heap(space);

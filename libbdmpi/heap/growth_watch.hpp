@@ -24,7 +24,9 @@ void insist_on_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t b
 void bring_back_with_room(Space& space, std::unique_lock<std::mutex>& lock, std::span<const iovec> buffers,
                           const char* what);
 
-// Adopts all that can be found, for a rank that is told to page out.
+// For a rank that is told to page out. The second adopts all that can be found, and the first does so if
+// there is more outside the heap than after the last time.
+void adopt_new_growth(Space& space);
 void adopt_all_growth(Space& space);
 
 }  // namespace bdmpi::heap

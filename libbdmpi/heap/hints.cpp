@@ -62,7 +62,7 @@ void load_pages(Space& space, Pages pages) {
 void unload_pages(Space& space, Pages pages) {
   convert(space, pages, {});
   space.for_each_backed(pages.extents_around(), Backing::kFile, [&](Pages run, Traits) {
-    space.unmap_file_pages(run, true);
+    space.unmap_file_pages(run);
     space.check(space.scratch.drop(run.offset(), run.bytes()), run.bytes());
   });
 }

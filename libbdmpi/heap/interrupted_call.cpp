@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "common/proc.hpp"
+#include "libbdmpi/heap/partial_transfer.hpp"
 #include "libbdmpi/heap/reserved_signal.hpp"
 
 namespace bdmpi::heap {
@@ -60,7 +61,8 @@ long number_of_call(const greg_t* registers, SleepingCall seen) {
   if (seen.returns_to == address) return seen.number;
   constexpr unsigned char kLoadEax = 0xb8;
   const auto* code = reinterpret_cast<const unsigned char*>(address) - kCallInstructionBytes;
-  if (address % kPageBytes < 7 || code[-5] != kLoadEax) return -1;
+  if (address % kPageBytes < 7) return -1;
+  if (code[-5] != kLoadEax) return code[-2] == 0x31 && code[-1] == 0xc0 ? SYS_read : -1;  // xor %eax, %eax
   int32_t number = 0;
   std::memcpy(&number, code - sizeof number, sizeof number);
   return number;
@@ -128,8 +130,10 @@ bool was_cut_short(const ucontext_t& interrupted) {
 }
 
 void resume_call(ucontext_t& interrupted, SleepingCall seen) {
-  if (!was_cut_short(interrupted)) return;
   greg_t* registers = interrupted.uc_mcontext.gregs;
+  if (registers[REG_RAX] > 0 && registers[REG_RCX] == registers[REG_RIP] && !program_has_signal(interrupted))
+    return finish_transfer(interrupted, number_of_call(registers, seen));
+  if (!was_cut_short(interrupted)) return;
   if (is_continuing(registers)) siglongjmp(*reinterpret_cast<sigjmp_buf*>(registers[REG_R8]), 1);
   const long number = number_of_call(registers, seen);
   const Resumption resumption = resumption_of(number, registers);

@@ -155,7 +155,7 @@ bool PinProbe::is_pinned(std::byte* extent) {
   const std::optional<PageSet> kept = page_map.unshared(extent);
   for (uint64_t page = 0; page < kExtentPages; ++page) {
     const uint64_t at = page * kPageBytes;
-    if (kept ? (*kept)[page] : !is_zero_page(extent + at)) {
+    if (kept ? (*kept)[page] : !is_zeros(extent + at, kPageBytes)) {
       // A write takes back the mark. This one cannot undo a device's.
       __atomic_fetch_or(reinterpret_cast<volatile unsigned char*>(extent + at), 0, __ATOMIC_SEQ_CST);
     } else {

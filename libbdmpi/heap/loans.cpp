@@ -32,7 +32,7 @@ std::span<std::byte> borrow(std::span<std::byte> buffer, const Loan& loan) {
       !std::ranges::all_of(space.table.around(pages), is_plain) || may_have_registered_buffers())
     return {};
   Traits traits = space.table[pages.first_extent()].traits;
-  traits.huge = true;
+  traits.grain = Grain::kExtent;
   if (space.remap(pages, traits) != 0 || !space.loans.pays()) return {};
 
   std::byte* address = space.address_of(pages.first);

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "libbdmpi/heap/children.hpp"
 #include "libbdmpi/heap/conversion.hpp"
 #include "libbdmpi/heap/page_map.hpp"
 
@@ -38,7 +39,10 @@ uint64_t unbacked_bytes(const Space& space, Pages pages) {
 // Asks the master for the room that `pages` would need. True if the lock was released meanwhile.
 bool ask_for_room(Space& space, Lock& lock, Pages pages) {
   const uint64_t bytes = unbacked_bytes(space, pages);
-  return bytes != 0 && space.master.ask_for_room(bytes, lock);
+  if (bytes == 0 || !space.master.is_forked_child())
+    return bytes != 0 && space.master.ask_for_room(bytes, lock);
+  keep_pace_before_growing(lock);
+  return true;
 }
 
 int back(Space& space, Pages extents, Traits traits) {
@@ -77,7 +81,7 @@ bool take(Space& space, Pages pages, Pages huge, bool must_be_anonymous = false)
     traits.protection = kReadWrite;
     const uint64_t split = std::clamp(huge.end, run.first, run.end);
     if (error == 0) error = back(space, {split, run.end}, traits);
-    traits.huge = true;
+    traits.grain = Grain::kExtent;
     if (error == 0) error = back(space, {run.first, split}, traits);
   });
   if (error != 0) {
@@ -170,13 +174,29 @@ bool is_protected(Space& space, Pages mapping) {
          sys::raw_madvise(space.address_of(mapping.first), kPageBytes, MADV_POPULATE_WRITE) != 0;
 }
 
+// Paging leaves seams in plain memory, over which the kernel would not move it.
+void* take_out_by_copy(Space& space, Pages old) {
+  auto* copy =
+      static_cast<std::byte*>(sys::raw_mmap(nullptr, old.bytes(), kReadWrite, kPlain | MAP_NORESERVE));
+  for (uint64_t page = old.first; copy != MAP_FAILED && page < old.end; page += kExtentPages) {
+    const Pages part{page, std::min(old.end, page + kExtentPages)};
+    copy_pages(copy + (page - old.first) * kPageBytes, space.address_of(page), part.bytes());
+    space.zero(part);
+  }
+  return copy;
+}
+
 // The kernel moves a mapping that the program has made special, and so keeps whatever is special about it. It
 // goes in two steps because the reserved range must never have a hole. Fails with EFAULT when the kernel sees
 // several mappings there.
 void* move_out(Space& space, void* address, Pages old, size_t new_bytes, int flags, void* target) {
+  const bool is_plain = std::ranges::none_of(space.table.around(old), [](const Extent& extent) {
+    return is_special(extent) || extent.traits.pinned;
+  });
   if (!pin(space, old)) return refuse(ENOMEM);
-  void* outside =
-      sys::raw_mremap(address, old.bytes(), old.bytes(), MREMAP_MAYMOVE | MREMAP_DONTUNMAP, nullptr);
+  void* outside = is_plain ? take_out_by_copy(space, old)
+                           : sys::raw_mremap(address, old.bytes(), old.bytes(),
+                                             MREMAP_MAYMOVE | MREMAP_DONTUNMAP, nullptr);
   if (outside == MAP_FAILED) return outside;
   void* moved = sys::raw_mremap(outside, old.bytes(), new_bytes, flags & ~MREMAP_DONTUNMAP, target);
   if (moved == MAP_FAILED) {

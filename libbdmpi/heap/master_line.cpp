@@ -94,8 +94,14 @@ bool MasterLine::ask(uint64_t more, std::unique_lock<std::mutex>& lock) {
   const uint32_t request = ++shared->growth_asked;
   lock.unlock();
   if (attached) segment_->wake_master();  // Until then the master keeps looking.
-  for (uint32_t answered = 0; static_cast<int32_t>((answered = shared->growth_answered) - request) < 0;) {
-    sys::futex_wait(shared->growth_answered, answered, std::chrono::seconds(1));
+  for (uint32_t bell = shared->growth_bell; static_cast<int32_t>(shared->growth_answered - request) < 0;
+       bell = shared->growth_bell) {
+    if (attached && shared->order_given != shared->order_done) {
+      const std::lock_guard serving(*lock.mutex());
+      serve_order_();
+      continue;
+    }
+    sys::futex_wait(shared->growth_bell, bell, std::chrono::seconds(1));
     // Nothing ends this process with its master before it has claimed the rank.
     if (!attached && access(segment_path_.data(), F_OK) != 0) break;
   }

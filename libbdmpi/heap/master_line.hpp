@@ -25,6 +25,9 @@ class MasterLine {
   bool has_master() const { return own_.anonymous_limit != UINT64_MAX || record_ != nullptr; }
   const NodeRecord* node() const { return record_ != nullptr ? &segment_->node() : nullptr; }
   uint64_t ranks_on_node() const { return static_cast<uint64_t>(segment_->config().slaves()); }
+  bool is_running() const { return segment_->slots().running(local_); }
+  uint64_t bytes_read_ahead() const { return record_.load()->trace.read_ahead_bytes; }
+  void wake_master() { segment_->wake_master(); }
   bool is_forked_child() const { return segment_ != nullptr && record_ == nullptr; }
   bool node_is_paging() const { return record_ != nullptr && segment_->node().paging; }
 
@@ -37,6 +40,12 @@ class MasterLine {
   // Tells the master of anonymous memory outside the heap, and asks for room for it and for `more` within.
   // It releases the lock meanwhile.
   GrowthAnswer announce(uint64_t outside_heap, uint64_t more, std::unique_lock<std::mutex>& lock);
+
+  // Waits until the node has room for `more`, or cannot be brought to. It releases the lock meanwhile.
+  void wait_for_room(uint64_t more, std::unique_lock<std::mutex>& lock) { ask(more, lock); }
+
+  // The room may have to come from the rank that waits for it, so this is called then, with the lock.
+  void serve_orders_with(void (*serve)()) { serve_order_ = serve; }
 
   // Tells it what the process held before any of the library's code ran.
   void announce_start(uint64_t anonymous);
@@ -61,6 +70,7 @@ class MasterLine {
   Segment* segment_ = nullptr;
   std::atomic<RankRecord*> record_ = nullptr;
   int local_ = 0;
+  void (*serve_order_)() = nullptr;
   uint64_t asked_for_ = 0;  // By the threads that are waiting for room.
 
   // Where the rank's record is, for a process that has not claimed it.

@@ -57,9 +57,15 @@ std::optional<Mapping> MemoryMap::next() {
   line->substr(excess(line->size(), mapping.name.size() - 1)).copy(mapping.name.data(), mapping.name.size());
 
   while (detail_ == Detail::kResidence && (line = next_line())) {
+    if (line->starts_with("VmFlags:")) break;
+    if (line->ends_with(" 0 kB")) continue;
     const std::string_view label = take_word(*line);
-    if (label == "Anonymous:") mapping.anonymous_bytes = number(*line, 10) * kKiB;
-    if (label == "VmFlags:") break;
+    const uint64_t bytes = number(*line, 10) * kKiB;
+    if (label == "Rss:") mapping.resident_bytes = bytes;
+    if (label == "Anonymous:") mapping.anonymous_bytes = bytes;
+    if (label == "Referenced:") mapping.referenced_bytes = bytes;
+    if (label == "Shared_Dirty:" || label == "Private_Dirty:") mapping.dirty_bytes += bytes;
+    if (label == "AnonHugePages:" || label == "FilePmdMapped:") mapping.huge_bytes += bytes;
   }
   return mapping;
 }

@@ -16,7 +16,13 @@ struct Mapping {
   bool is_private = false;
   bool has_file = false;
   std::array<char, 256> name{};  // The end of it, if it is longer.
-  uint64_t anonymous_bytes = 0;  // In memory. Only with Detail::kResidence.
+
+  // Only with Detail::kResidence: what is in memory, and what has been used since its marks were cleared.
+  uint64_t resident_bytes = 0;
+  uint64_t anonymous_bytes = 0;
+  uint64_t dirty_bytes = 0;
+  uint64_t huge_bytes = 0;
+  uint64_t referenced_bytes = 0;
 };
 
 class MemoryMap {

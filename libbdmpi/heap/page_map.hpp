@@ -15,14 +15,14 @@ namespace bdmpi::heap {
 
 using PageSet = std::bitset<kExtentPages>;
 
-inline bool is_zero_page(const std::byte* page) {
-  return page[0] == std::byte{0} && std::memcmp(page, page + 1, kPageBytes - 1) == 0;
+inline bool is_zeros(const std::byte* data, uint64_t bytes) {
+  return data[0] == std::byte{0} && std::memcmp(data, data + 1, bytes - 1) == 0;
 }
 
 // Into pages that read as zeros, of which it touches only those that must change.
 inline void copy_pages(std::byte* to, const std::byte* from, uint64_t bytes) {
   for (uint64_t at = 0; at < bytes; at += kPageBytes) {
-    if (!is_zero_page(from + at)) std::memcpy(to + at, from + at, kPageBytes);
+    if (!is_zeros(from + at, kPageBytes)) std::memcpy(to + at, from + at, kPageBytes);
   }
 }
 
@@ -46,16 +46,6 @@ class PageMap {
     size_t page = 0;
     for (const uint64_t entry : found) pages[page++] = (entry & (kUnshared | kInSwap)) != 0;
     return pages;
-  }
-
-  // The pages in memory or in swap, with a bit for each granule.
-  uint16_t granules_present(const std::byte* extent) const {
-    static_assert(kExtentGranules == 16);
-    unsigned granules = 0;
-    size_t page = 0;
-    for (const uint64_t entry : entries(extent))
-      granules |= ((entry & kPresent) != 0 ? 1U : 0U) << (page++ / (kGranuleBytes / kPageBytes));
-    return static_cast<uint16_t>(granules);
   }
 
   // In a private mapping of a file: whether the process has written to the extent.

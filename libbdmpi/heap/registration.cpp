@@ -58,10 +58,14 @@ Registration::Registration(unsigned operation, const void* argument, unsigned co
   // If that fails, the kernel reports it.
   bring_back_with_room(space, lock, buffers.data() != nullptr ? buffers : std::span<const iovec>(),
                        kHeldForIo);
+  // Older kernels fail some of these calls with EINTR when a tick falls due.
+  saved_mask_ = set_signal_mask(kAllSignals);
+  set_signal_mask(saved_mask_ | mask_of(kTickSignal));
   errno = saved;
 }
 
 Registration::~Registration() {
+  set_signal_mask(saved_mask_);
   Space& space = Space::get();
   const std::lock_guard lock(space.mutex);
   --space.conversions_paused;
@@ -107,6 +111,16 @@ int io_uring_register_buffers_update_tag(void* ring, unsigned offset, const iove
 int io_uring_register_buf_ring(void* ring, void* description, unsigned flags) {
   const Registration registration(kBufferRing, description, 1);
   return call_liburing<io_uring_register_buf_ring>(__func__, ring, description, flags);
+}
+
+int io_uring_unregister_buffers(void* ring) {
+  const Registration registration(kBuffers, nullptr, 0);
+  return call_liburing<io_uring_unregister_buffers>(__func__, ring);
+}
+
+int io_uring_unregister_files(void* ring) {
+  const Registration registration(kBuffers, nullptr, 0);
+  return call_liburing<io_uring_unregister_files>(__func__, ring);
 }
 
 }  // extern "C"

@@ -1,6 +1,8 @@
 // io_uring refuses to register a file's pages, so paged buffers are first made anonymous again.
 #pragma once
 
+#include "libbdmpi/heap/reserved_signal.hpp"
+
 #include <cstddef>
 
 namespace bdmpi::heap {
@@ -13,6 +15,9 @@ class Registration {
   Registration(const Registration&) = delete;
   Registration& operator=(const Registration&) = delete;
   ~Registration();
+
+ private:
+  SignalMask saved_mask_;
 };
 
 }  // namespace bdmpi::heap

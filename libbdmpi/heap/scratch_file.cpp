@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 
 #include "common/sys.hpp"
 #include "common/turn_plan.hpp"
@@ -24,12 +25,26 @@ int allocate(int fd, int mode, uint64_t offset, uint64_t bytes) {
   return 0;
 }
 
+sys::Fd moved_high(sys::Fd file) {
+  if (const int high = fcntl(file.get(), F_DUPFD_CLOEXEC, kLowestDescriptor); high >= 0) file.reset(high);
+  return file;
+}
+
+iocb write_of(int fd, const std::byte* data, uint64_t bytes, uint64_t offset) {
+  iocb write{};
+  io_prep_pwrite(&write, fd, const_cast<std::byte*>(data), bytes, static_cast<long long>(offset));
+  return write;
+}
+
 }  // namespace
 
 int ScratchFile::open(const char* folder) {
   sys::Fd file = sys::open_nameless(folder);
   if (!file) return errno;
-  if (const int high = fcntl(file.get(), F_DUPFD_CLOEXEC, kLowestDescriptor); high >= 0) file.reset(high);
+  file = moved_high(std::move(file));
+  std::array<char, 32> path{};
+  std::snprintf(path.data(), path.size(), "/proc/self/fd/%d", file.get());
+  second_fd_ = moved_high(sys::Fd(::open(path.data(), O_RDWR | O_CLOEXEC))).release();
   direct_ = fcntl(file.get(), F_SETFL, O_DIRECT) == 0;
   if (direct_ && context_ == nullptr && io_setup(kDepth, &context_) != 0) context_ = nullptr;
   fd_ = file.release();
@@ -38,8 +53,7 @@ int ScratchFile::open(const char* folder) {
 }
 
 void ScratchFile::close() {
-  if (fd_ >= 0) ::close(fd_);
-  fd_ = -1;
+  for (int* fd : {&fd_, &second_fd_}) sys::Fd(std::exchange(*fd, -1)).reset();
 }
 
 int extend_file(int fd, uint64_t bytes) {
@@ -68,7 +82,7 @@ int ScratchFile::discard(uint64_t offset, uint64_t bytes) {
   alignas(kPageBytes) static std::array<std::byte, kGranuleBytes> zeros;
   const uint64_t end = offset + bytes;
   for (uint64_t at = offset; (at = round_down(next_data(at, end), kPageBytes)) < end; at += zeros.size())
-    write_now(zeros.data(), std::min(zeros.size(), end - at), at);
+    transfer_now(write_of(fd_, zeros.data(), std::min(zeros.size(), end - at), at));
   return std::exchange(error_, 0);
 }
 
@@ -80,12 +94,18 @@ uint64_t ScratchFile::next_data(uint64_t offset, uint64_t end) const {
   return std::min(static_cast<uint64_t>(found), end);
 }
 
-void ScratchFile::write_now(const std::byte* data, uint64_t bytes, uint64_t offset) {
+void ScratchFile::transfer_now(const iocb& transfer) {
+  auto* data = static_cast<std::byte*>(transfer.u.c.buf);
+  const uint64_t bytes = transfer.u.c.nbytes;
+  const auto offset = static_cast<uint64_t>(transfer.u.c.offset);
   for (uint64_t done = 0; done < bytes && error_ == 0;) {
-    const ssize_t written = pwrite(fd_, data + done, bytes - done, static_cast<off_t>(offset + done));
-    if (written > 0) {
-      done += static_cast<uint64_t>(written);
-    } else if (written == 0) {
+    const auto at = static_cast<off_t>(offset + done);
+    const ssize_t moved = transfer.aio_lio_opcode == IO_CMD_PREAD
+                              ? pread(fd_, data + done, bytes - done, at)
+                              : pwrite(fd_, data + done, bytes - done, at);
+    if (moved > 0) {
+      done += static_cast<uint64_t>(moved);
+    } else if (moved == 0) {
       error_ = EIO;
     } else if (errno == EINVAL && direct_) {
       direct_ = false;
@@ -97,18 +117,29 @@ void ScratchFile::write_now(const std::byte* data, uint64_t bytes, uint64_t offs
   if (!direct_ && error_ == 0) error_ = sys::drop_cache(fd_, offset, bytes);
 }
 
-void ScratchFile::start_write(const std::byte* data, uint64_t bytes, uint64_t offset) {
+void ScratchFile::start(const iocb& transfer) {
   while (in_flight_ == kDepth) reap();
   if (direct_ && context_ != nullptr) {
-    iocb* write = &*std::ranges::find(writes_, nullptr, &iocb::data);
-    io_prep_pwrite(write, fd_, const_cast<std::byte*>(data), bytes, static_cast<long long>(offset));
-    if (io_submit(context_, 1, &write) == 1) {
-      write->data = write;
+    iocb* free = &*std::ranges::find(transfers_, nullptr, &iocb::data);
+    *free = transfer;
+    if (io_submit(context_, 1, &free) == 1) {
+      free->data = free;
       ++in_flight_;
       return;
     }
   }
-  write_now(data, bytes, offset);
+  transfer_now(transfer);
+}
+
+void ScratchFile::start_write(const std::byte* data, uint64_t bytes, uint64_t offset) {
+  start(write_of(fd_, data, bytes, offset));
+}
+
+void ScratchFile::start_read(std::byte* data, uint64_t bytes, uint64_t offset) {
+  iocb read{};
+  io_prep_pread(&read, fd_, data, bytes, static_cast<long long>(offset));
+  bytes_read_ += bytes;
+  start(read);
 }
 
 void ScratchFile::reap() {
@@ -120,17 +151,14 @@ void ScratchFile::reap() {
     context_ = nullptr;
     return;
   }
-  iocb& write = *event.obj;
-  write.data = nullptr;
+  iocb& transfer = *event.obj;
+  transfer.data = nullptr;
   --in_flight_;
-  // Repeating a short or failed write either mends it or finds out why.
-  if (event.res != write.u.c.nbytes) {
-    write_now(static_cast<std::byte*>(write.u.c.buf), write.u.c.nbytes,
-              static_cast<uint64_t>(write.u.c.offset));
-  }
+  // Repeating a short or failed one either mends it or finds out why.
+  if (event.res != transfer.u.c.nbytes) transfer_now(transfer);
 }
 
-int ScratchFile::finish_writes() {
+int ScratchFile::finish_transfers() {
   while (in_flight_ > 0) reap();
   return std::exchange(error_, 0);
 }

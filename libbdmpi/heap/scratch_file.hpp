@@ -20,6 +20,12 @@ class ScratchFile {
   void close();
   bool is_open() const { return fd_ >= 0; }
   int fd() const { return fd_; }
+
+  // The same file, opened again. The kernel does not merge mappings of the two.
+  int second_fd() const { return second_fd_ >= 0 ? second_fd_ : fd_; }
+
+  bool is_direct() const { return direct_; }
+  uint64_t bytes_read() const { return bytes_read_; }
   uint64_t size() const { return size_; }
   const void* io_context() const { return context_; }
 
@@ -41,24 +47,28 @@ class ScratchFile {
   // The first byte from `offset` on that may not be zero, or `end`.
   uint64_t next_data(uint64_t offset, uint64_t end) const;
 
-  // Starts a write past the page cache. `data` must stay unchanged until `finish_writes`, which reports the
+  // These go past the page cache. `data` must be left alone until `finish_transfers`, which reports the
   // first error since it was last called.
   void start_write(const std::byte* data, uint64_t bytes, uint64_t offset);
-  int finish_writes();
+  void start_read(std::byte* data, uint64_t bytes, uint64_t offset);
+  int finish_transfers();
 
  private:
   static constexpr int kDepth = 8;
 
-  void write_now(const std::byte* data, uint64_t bytes, uint64_t offset);
+  void start(const iocb& transfer);
+  void transfer_now(const iocb& transfer);
   void reap();
 
   int fd_ = -1;
+  int second_fd_ = -1;
+  uint64_t bytes_read_ = 0;
   uint64_t size_ = 0;
   bool direct_ = false;
   int error_ = 0;
   int in_flight_ = 0;
   io_context_t context_ = nullptr;
-  std::array<iocb, kDepth> writes_{};  // In flight while `data` is set.
+  std::array<iocb, kDepth> transfers_{};  // In flight while `data` is set.
 };
 
 }  // namespace bdmpi::heap

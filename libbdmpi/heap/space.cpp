@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <bit>
 #include <cerrno>
 #include <cstring>
 
@@ -17,6 +18,9 @@ constexpr uint64_t kLargestReservation = 4096 * kGiB;
 // A region has room for its neighbours, so that a stack or an arena that grows needs few of them.
 constexpr uint64_t kRegionUnit = 32 * kExtentBytes;
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+// Each mapping adds microseconds to a look, and a process may have only 65,530.
+constexpr uint64_t kMostStripes = 1024;
 
 // Threads still allocate while the process exits, so nothing here may have a destructor.
 constinit Space the_space;
@@ -46,8 +50,11 @@ void Space::start() {
     const uint64_t table_bytes = round_up(extents * sizeof(Extent), kPageBytes);
     // malloc has a table for each aligned GiB that it uses.
     const uint64_t alignment = bytes >= 64 * kGiB ? kGiB : kExtentBytes;
-    void* range = sys::raw_mmap(nullptr, table_bytes + alignment + bytes, PROT_NONE, kAnonymous);
+    // Libraries that are loaded later find a gap above the heap, so that smaps lists the heap first.
+    const uint64_t gap = round_down(bytes / 64, kPageBytes);
+    void* range = sys::raw_mmap(nullptr, table_bytes + alignment + bytes + gap, PROT_NONE, kAnonymous);
     if (range == MAP_FAILED) continue;
+    sys::raw_munmap(static_cast<std::byte*>(range) + table_bytes + alignment + bytes, gap);
     if (sys::raw_mmap(range, table_bytes, PROT_READ | PROT_WRITE, kAnonymous | MAP_FIXED) == MAP_FAILED) {
       sys::raw_munmap(range, table_bytes + alignment + bytes);
       continue;
@@ -96,7 +103,7 @@ void Space::adopt(Range extents, int protection, bool initialized) {
     for_each_backed(region->pages_of(extents), Backing::kNone, [&](Pages run, Traits traits) {
       traits.backing = Backing::kAnonymous;
       traits.protection = static_cast<uint8_t>(protection);
-      traits.huge = true;
+      traits.grain = Grain::kExtent;
       record(run, traits);
       for (Extent& extent : table.around(run)) extent.traits.initialized = initialized;
     });
@@ -109,35 +116,106 @@ void Space::forget(Pages extents) {
   record(extents, none);
 }
 
-int Space::remap(Pages extents, Traits traits) {
+uint64_t Space::stripe_extents() const { return std::bit_ceil(table.all().end_extent() / kMostStripes + 1); }
+
+// Calls `visit(part, is_odd)`.
+template <class Visit>
+void Space::for_each_stripe(Pages pages, Visit visit) const {
+  const uint64_t width = stripe_extents() * kExtentPages;
+  for (uint64_t first = pages.first, end = 0; first < pages.end; first = end) {
+    end = std::min(pages.end, round_down(first, width) + width);
+    visit(Pages{first, end}, first / width % 2 != 0);
+  }
+}
+
+// This advice means nothing for anonymous memory, unless there is swap.
+bool Space::part_stripes(Pages pages) {
+  if (stripe_of(pages.first_extent()) == stripe_of(pages.end_extent() - 1)) return false;
+  for_each_stripe(pages, [&](Pages stripe, bool is_odd) {
+    sys::raw_madvise(address_of(stripe.first), stripe.bytes(), is_odd ? MADV_RANDOM : MADV_NORMAL);
+  });
+  return true;
+}
+
+void Space::join_stripes(Pages pages) const {
+  if (keeps_stripes_apart) sys::raw_madvise(address_of(pages.first), pages.bytes(), MADV_NORMAL);
+}
+
+// At a fault in a huge mapping the kernel reads the next extent of the file too, unless it is advised
+// otherwise.
+void Space::advise_on_reading_on(uint64_t index, bool is_wanted) {
+  const auto is_swept = [](const Extent& extent) {
+    return extent.traits.backing == Backing::kFile && extent.traits.grain == Grain::kExtent && !extent.shared;
+  };
+  const Extent& extent = table[index];
+  if (extent.traits.backing != Backing::kFile || extent.traits.grain != Grain::kExtent) return;
+  const bool reads_on = is_wanted && is_swept(extent) &&
+                        is_swept(table[std::min(index + 1, table.capacity_pages() / kExtentPages - 1)]);
+  sys::raw_madvise(address_of(index * kExtentPages), kExtentBytes, reads_on ? MADV_NORMAL : MADV_RANDOM);
+}
+
+void Space::set_grain(Pages extents, Grain grain) {
   std::byte* address = address_of(extents.first);
-  const bool in_file = traits.backing == Backing::kFile;
+  const Extent& first = table[extents.first_extent()];
+  for (Extent& extent : table.around(extents)) extent.traits.grain = grain;
+  if (first.traits.backing != Backing::kNone)
+    sys::raw_madvise(address, extents.bytes(), grain == Grain::kExtent ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (first.traits.backing == Backing::kFile) {
+    sys::raw_madvise(address, extents.bytes(), grain == Grain::kPage ? MADV_RANDOM : MADV_NORMAL);
+    advise_on_reading_on(extents.end_extent() - 1, true);
+  }
+  if (extents.first != 0) advise_on_reading_on(extents.first_extent() - 1, true);
+}
+
+int Space::remap(Pages extents, Traits traits, FileCopy copy) {
   note_written_loans(extents);
-  if (sys::raw_mmap(address, extents.bytes(), traits.protection,
-                    MAP_FIXED | (in_file ? MAP_SHARED : kAnonymous), in_file ? scratch.fd() : -1,
-                    in_file ? extents.offset() : 0) == MAP_FAILED) {
-    return errno;
+  const auto map = [&](Pages part, int flags, int fd, uint64_t offset) {
+    return sys::raw_mmap(address_of(part.first), part.bytes(), traits.protection, MAP_FIXED | flags, fd,
+                         offset) != MAP_FAILED;
+  };
+  bool mapped = traits.backing == Backing::kFile || map(extents, kAnonymous, -1, 0);
+  if (traits.backing == Backing::kFile) {
+    for_each_stripe(extents, [&](Pages stripe, bool is_odd) {
+      mapped =
+          mapped && map(stripe, MAP_SHARED, is_odd ? scratch.second_fd() : scratch.fd(), stripe.offset());
+    });
   }
-  if (traits.backing != Backing::kNone) {
-    sys::raw_madvise(address, extents.bytes(), traits.huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (!mapped) return errno;
+  record(extents, traits, copy);
+  set_grain(extents, traits.grain);
+  if (traits.backing == Backing::kAnonymous && keeps_stripes_apart) {
+    for_each_stripe(extents, [&](Pages stripe, bool is_odd) {
+      if (is_odd) sys::raw_madvise(address_of(stripe.first), stripe.bytes(), MADV_RANDOM);
+    });
   }
-  record(extents, traits);
   return 0;
 }
 
-void Space::record(Pages extents, Traits traits) {
-  if (traits.backing != Backing::kFile) {
-    for_each_backed(extents, Backing::kFile, [&](Pages run, Traits) {
-      check(scratch.discard(run.offset(), run.bytes()), run.bytes());
-    });
+void Space::record(Pages extents, Traits traits, FileCopy copy) {
+  const auto has_copy = [&](uint64_t index) {
+    return table[index].traits.backing == Backing::kFile || table[index].is_stored;
+  };
+  const bool discards = traits.backing != Backing::kFile && copy == FileCopy::kDiscard;
+  for (uint64_t first = extents.first_extent(), end = first; discards && first < extents.end_extent();
+       first = ++end) {
+    while (end < extents.end_extent() && has_copy(end)) ++end;
+    const uint64_t bytes = (end - first) * kExtentBytes;
+    if (bytes != 0) check(scratch.discard(first * kExtentBytes, bytes), bytes);
   }
 
-  traits.initialized = traits.spared = traits.in_use = false;
+  traits.initialized = traits.spared = traits.in_use = traits.chosen = false;
   traits.loan = 0;
   uint64_t were_anonymous = 0;
   for (Extent& extent : table.around(extents)) {
     if (extent.traits.backing == Backing::kAnonymous) were_anonymous += kExtentBytes;
-    if (extent.traits.backing == Backing::kNone) extent.locked = lock_new_extents;
+    if (extent.traits.backing == Backing::kNone) {
+      extent.locked = lock_new_extents;
+      extent.planned = extent.was_evicted = extent.rewritten = false;
+      ++extent.births;
+      extent.use.note_birth(clock);
+    }
+    if (traits.backing != extent.traits.backing) extent.use.note_eviction();
+    extent.is_stored = copy == FileCopy::kKeep;
     if (extent.traits.loan != 0) loans.unmap_extent(extent.traits.loan);
     extent.traits = traits;
   }
@@ -183,14 +261,8 @@ void Space::zero(Pages pages) {
   });
 }
 
-void Space::unmap_file_pages(Pages pages, bool note_touched) {
-  std::optional<PageMap> page_map;
-  if (note_touched) page_map.emplace();
-  for_each_backed(pages, Backing::kFile, [&](Pages run, Traits traits) {
-    for (uint64_t index = run.first_extent(); note_touched && index < run.end_extent(); ++index) {
-      const uint16_t granules = page_map->granules_present(address_of(index * kExtentPages));
-      table[index].touched |= traits.huge && granules != 0 ? UINT16_MAX : granules;
-    }
+void Space::unmap_file_pages(Pages pages) {
+  for_each_backed(pages, Backing::kFile, [&](Pages run, Traits) {
     sys::raw_madvise(address_of(run.first), run.bytes(), MADV_DONTNEED);
   });
 }
@@ -209,6 +281,7 @@ void Space::note_written_loans(Pages pages) {
 void Space::leave_file_to_parent() {
   for (Extent& extent : table.around(table.all())) {
     if (extent.traits.backing == Backing::kFile) extent.traits.backing = Backing::kSnapshot;
+    if (extent.is_stored) extent.is_stored = false;
   }
   scratch.close();
   scratch = ScratchFile();

@@ -16,6 +16,9 @@ namespace bdmpi::heap {
 
 enum class Rounding { kInward, kOutward };
 
+// What becomes of the file's copy of extents that it no longer backs.
+enum class FileCopy { kDiscard, kKeep };
+
 // One reserved range, plus memory that has been adopted where it lay (see adoption.hpp), whose regions borrow
 // places in the table. It starts on first use, which may be inside malloc and before any constructor, and it
 // never allocates. All members but `get`, `owns` and `has_file` need `mutex`.
@@ -32,6 +35,8 @@ class Space {
   std::atomic<bool> any_awaits_data = false;
   bool lock_new_extents = false;
   bool any_locked = false;
+  bool keeps_stripes_apart = false;
+  Duration clock{};            // The rank's, at the last look.
   int conversions_paused = 0;  // By so many threads.
 
   // Whether the range overlaps the reserved one.
@@ -44,6 +49,7 @@ class Space {
   }
   bool has_file() const { return has_file_.load(std::memory_order_relaxed); }
 
+  uintptr_t heap_start() const { return regions_[0].address; }
   std::byte* address_of(uint64_t page) const;
 
   // Calls `visit(pages)` for each managed part of the range.
@@ -85,10 +91,22 @@ class Space {
 
   // Maps whole extents as `traits` says, in place of what was there, and keeps the account. For kFile the
   // file must hold their contents. Returns 0 or an errno value.
-  int remap(Pages extents, Traits traits);
+  int remap(Pages extents, Traits traits, FileCopy copy = FileCopy::kDiscard);
 
   // Notes that the extents are now mapped as `traits` says.
-  void record(Pages extents, Traits traits);
+  void record(Pages extents, Traits traits, FileCopy copy = FileCopy::kDiscard);
+
+  void set_grain(Pages extents, Grain grain);
+
+  // Whether a fault in this extent may read the next one ahead, where that is part of the same large memory.
+  void advise_on_reading_on(uint64_t index, bool is_wanted);
+
+  // A stripe is the unit in which use can be seen: an extent, or several in a large heap. Neighbouring ones
+  // are different mappings to the kernel. The second makes anonymous ones so, and is false if there is only
+  // one.
+  uint64_t stripe_of(uint64_t extent) const { return extent / stripe_extents(); }
+  bool part_stripes(Pages pages);
+  void join_stripes(Pages pages) const;
 
   // Opens the scratch file if need be, and makes it reach these extents. That takes no disk space.
   int extend_file(Pages extents);
@@ -103,8 +121,7 @@ class Space {
   void zero(Pages pages);
 
   // Takes the pages that the file backs out of this process's page tables, so that they can be dropped.
-  // With `note_touched`, first notes which extents had any.
-  void unmap_file_pages(Pages pages, bool note_touched);
+  void unmap_file_pages(Pages pages);
 
   // Marks the borrowed extents that the program has written to as worth converting.
   void note_written_loans(Pages pages);
@@ -126,6 +143,9 @@ class Space {
   };
 
   void start();
+  uint64_t stripe_extents() const;
+  template <class Visit>
+  void for_each_stripe(Pages pages, Visit visit) const;
   const Region* region_for(Range extents);
 
   std::array<Region, 1024> regions_{};  // The first is the reserved range.

@@ -46,7 +46,9 @@ void wait_for_listener() {
 void on_tick(ucontext_t& interrupted) {
   // A tick that fell due as the thread went to sleep is delivered when it wakes, ahead of a hold that woke
   // it.
-  if (was_cut_short(interrupted)) return resume_call(interrupted, {});
+  const bool was_asleep = was_cut_short(interrupted);
+  resume_call(interrupted, {});
+  if (was_asleep) return;
   std::mutex& heap_lock = Space::get().mutex;
   if (!heap_lock.try_lock()) return;
   heap_lock.unlock();

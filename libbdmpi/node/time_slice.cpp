@@ -79,10 +79,10 @@ bool looks_like_waiting(const ucontext_t& context) {
 }
 
 // Another thread of the rank may take the turn, and block in MPI. That one then serves the master's orders.
-void wait_in_queue(RankRecord& record) {
+void wait_in_queue(RankRecord& record, bool stay_admitted) {
   Slots& slots = rank.segment->slots();
   const Instant began = Clock::now();
-  slots.release(rank.local, Slots::kReady | Slots::kPolling, slots.shut_out() <= 0);
+  slots.release(rank.local, Slots::kReady | Slots::kPolling, stay_admitted);
   for (;;) {
     const uint32_t bell = record.bell.load();
     if ((slots.flags(rank.local) & Slots::kReady) == 0) break;
@@ -104,7 +104,10 @@ void on_tick(const ucontext_t& context) {
     if (!std::exchange(slice_ran_out, false)) doublings = 0;
     ++stint_number;
   }
-  if (slots.ready() <= 0 || (slots.flags(rank.local) & (Slots::kRunning | Slots::kLent)) != Slots::kRunning) {
+  const bool holds_slot = (slots.flags(rank.local) & (Slots::kRunning | Slots::kLent)) == Slots::kRunning;
+  if (holds_slot && !*rank.in_library && record.memory.yield_wanted.exchange(false))
+    return wait_in_queue(record, false);
+  if (slots.ready() <= 0 || !holds_slot) {
     ++stint_number;
     return;
   }
@@ -124,7 +127,7 @@ void on_tick(const ucontext_t& context) {
   } else if (now - stint.spinning_since < kShortestSpin + mib * kSpinPerMiB) {
     return;
   }
-  wait_in_queue(record);
+  wait_in_queue(record, slots.shut_out() <= 0);
 }
 
 }  // namespace

@@ -161,6 +161,12 @@ TEST(Writes, OnlyWhatChangedIsWrittenAgain) {
   EXPECT_LT(stat(result, "written to disk"), (240 + 4 * 12 * 4) * 1.1) << result;
 }
 
+TEST(Writes, DataThatIsStoredAgainUnchangedIsSoonLeftOut) {
+  // Writing whatever was stored to would take 11 times what the budget does not hold.
+  const Result result = paged_job(12, {"rewritten", "16", "10"});
+  EXPECT_LT(stat(result, "written to disk"), 5 * 192) << result;
+}
+
 TEST(Writes, FreedDataIsNeverWritten) {
   const Result result = paged_job(12, {"freed", "10", "20"});
   EXPECT_GT(stat(result, "paged out"), 0) << result;
@@ -196,6 +202,23 @@ TEST(Reads, WhatTheBudgetHoldsIsNotReadAgain) {
   const Result result = paged_job(20, {"sweep", "mmap", "10", "4"});
   EXPECT_GT(stat(result, "read from disk"), 4 * (200 - kBudget)) << result;
   EXPECT_LT(stat(result, "read from disk"), 4 * (200 - kBudget / 3)) << result;
+}
+
+TEST(Reads, AHotSetStaysInWhileTheRestOfItsRankGoesPast) {
+  const Result result = paged_job(1, {"hot_and_cold", "40", "320"});
+  EXPECT_LT(stat(result, "read from disk"), 2 * 40) << result;
+}
+
+TEST(Reads, ZerosAreNotReadBack) {
+  const Result result = paged_job(1, {"cleared", "200", "4"});
+  EXPECT_LT(stat(result, "read from disk"), 200) << result;
+}
+
+TEST(Reads, ScatteredUpdatesMovePagesAndNotExtents) {
+  // Beside filling and checking the table, whole extents would move over 1 MiB for each update.
+  const Result result = paged_job(1, {"scattered", "160", "60000"});
+  EXPECT_LT(stat(result, "read from disk") + stat(result, "written to disk"), 2 * 160 + 60000 * 0.064)
+      << result;
 }
 
 TEST(Reads, ATurnReadsWhatItTouches) {
@@ -256,6 +279,13 @@ TEST(Meaning, CallocAndDontneedGiveZeros) { crowded_job({"zeros"}); }
 TEST(Meaning, ProtectionsSurvive) { crowded_job({"protection"}); }
 TEST(Meaning, ProtectionsMoveWithTheirMappingAndNoFurther) { crowded_job({"moved_protection"}); }
 TEST(Meaning, ACoroutineMayProtectTheMemoryAroundItsStack) { crowded_job({"coroutine"}); }
+
+TEST(Meaning, PagedMemoryCanBeMoved) { crowded_job({"moved"}); }
+
+TEST(Meaning, RandomChangesSurviveEveryWayInAndOut) {
+  paged_job(8, {"changing", "20", "12", "1"});
+  paged_job(1, {"changing", "140", "6", "2"});
+}
 
 TEST(Meaning, ASharedResultBehavesAsACopy) {
   for (const char* action :

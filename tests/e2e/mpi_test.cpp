@@ -166,7 +166,7 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
                   "BDMPI_.*|P?MPI_Comm_[lnr](size|rank)|.*alloc.*|free|.*memalign|"
                   "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
                   "fromint)|dlopen|.*_setaffinity.*|"
-                  "mlock(2|all)?|(__)?s?brk|syscall|_Fork|pthread_create|dlclose|io_uring_register.*|"
+                  "mlock(2|all)?|(__)?s?brk|syscall|_Fork|pthread_create|dlclose|io_uring_(un)?register.*|"
                   // For the hooks on exec, which are a library of their own.
                   "MPII_Is_preloading|"
                   // For the Fortran library of a later MPICH.

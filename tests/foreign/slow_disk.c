@@ -54,7 +54,8 @@ int sync_file_range(int fd, off64_t offset, off64_t count, unsigned flags) {
   } pages = {0};
   if (syscall(kCachestat, fd, range, &pages, 0) != 0)
     return call_and_delay((uint64_t)count, SYS_sync_file_range, fd, offset, count, flags);
-  delay(pages.dirty);
+  // Starting a write is slow even if the kernel has done it already, which other work on the host decides.
+  delay(flags == SYNC_FILE_RANGE_WRITE ? pages.cached : pages.dirty);
   return (int)syscall(SYS_sync_file_range, fd, offset, count, flags);
 }
 

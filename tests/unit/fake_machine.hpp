@@ -9,6 +9,7 @@
 
 #include "bdmprun/schedule/residency.hpp"
 #include "common/slots.hpp"
+#include "common/turn_plan.hpp"
 
 namespace bdmpi::test {
 
@@ -36,14 +37,16 @@ class Timeline {
   std::multimap<Instant, Event> events_;
 };
 
-// Each rank allocates its size when it starts, and touches all of that in every turn.
+// Each rank allocates its size when it starts, and touches all of that in every turn. Every third one fetches
+// its memory, and the others leave that to the page cache.
 class FakeMachine final : Machine {
  public:
   static constexpr uint64_t kFixed = 4 * kMiB;
 
   struct Hooks {
-    std::function<void(int rank)> started;  // It has its data, and is still in its first turn.
-    std::function<void()> changed;          // The master has something to look at.
+    std::function<void(int rank)> started;         // It has its data, and is still in its first turn.
+    std::function<void()> changed;                 // The master has something to look at.
+    std::function<void(int rank)> preempted = {};  // It is to give up its slot.
   };
 
   FakeMachine(const Residency::Settings& settings, const std::vector<uint64_t>& sizes, Slots& slots,
@@ -78,7 +81,12 @@ class FakeMachine final : Machine {
   std::optional<uint64_t> budget;  // Replaces the first.
   Duration time_for_a_mib = 1ms;
   bool orders_need_room = false;  // Told to page out, a rank first asks for more, as its malloc may.
-  uint64_t looks = 0;             // At a rank's status.
+  bool ranks_reuse = false;       // A turn goes over the rank's memory again and again.
+  bool ranks_borrow = false;
+  bool some_ignore_orders = false;  // While they run, as in a long system call.
+  uint64_t spill_cached = 0;
+  uint64_t bytes_fetched = 0;
+  uint64_t looks = 0;  // At a rank's status.
   uint64_t bytes_read = 0;
   uint64_t bytes_evicted = 0;
   uint64_t peak = 0;
@@ -96,7 +104,7 @@ class FakeMachine final : Machine {
     uint64_t turns = 0;
     bool claimed = false;
     bool exited = false;
-    std::optional<Eviction> held_order = {};
+    bool has_order = false;
   };
 
   void after(Duration delay, Timeline::Event event) {
@@ -126,12 +134,17 @@ class FakeMachine final : Machine {
                                               : RankStatus::kBlocked;
     return {.state = state,
             .admitted = has(Slots::kAdmitted),
+            .polling = has(Slots::kPolling),
+            .lent = has(Slots::kLent),
             .unborn = has(Slots::kUnborn),
             .claimed = rank.claimed,
             .has_file = rank.in_file != 0,
             .turns = rank.turns,
             .mapped = rank.mapped,
-            .wanted = rank.wanted};
+            .outside_heap = rank.claimed ? 256 * kKiB : 0,
+            .wanted = rank.wanted,
+            .borrows = ranks_borrow ? rank.mapped / 4 : 0,
+            .working_set = ranks_reuse && rank.turns > 1 ? rank.size : 0};
   }
   std::vector<int> running() override {
     std::vector<int> found;
@@ -142,9 +155,17 @@ class FakeMachine final : Machine {
   }
   RankMemory measure(int index) override {
     const Rank& rank = ranks_[index];
-    return {rank.anonymous, rank.cached, rank.in_file - rank.cached};
+    const uint64_t on_disk = slots_.running(index) ? 0 : rank.in_file - rank.cached;
+    const uint64_t to_fetch = index % 3 == 2 ? round_down(on_disk, kExtentBytes) : 0;
+    return {rank.anonymous, rank.cached, on_disk - to_fetch, to_fetch};
   }
-  NodeMemory measure_node() override { return {kFixed, 0}; }
+  Holdings holdings(int index) override {
+    Holdings holdings{};
+    holdings.add({Cost::kRead, {}}, ranks_[index].cached);
+    holdings.add({Cost::kWrite, {}}, ranks_[index].anonymous);
+    return holdings;
+  }
+  NodeMemory measure_node() override { return {kFixed, spill_cached}; }
 
   std::optional<uint64_t> claim_budget(uint64_t, bool) override { return budget; }
 
@@ -155,7 +176,7 @@ class FakeMachine final : Machine {
   void answer_growth(int index, bool) override {
     Rank& rank = ranks_[index];
     rank.wanted = 0;
-    if (const auto order = std::exchange(rank.held_order, std::nullopt)) return page_out(index, *order);
+    if (rank.mapped + rank.in_file != 0) return;
     if (rank.allowed >= rank.size) {
       rank.mapped = rank.anonymous = rank.size;
     } else {
@@ -175,40 +196,44 @@ class FakeMachine final : Machine {
     });
     return bytes;
   }
-  void evict(int index, const Eviction& eviction) override {
-    if (!orders_need_room) return page_out(index, eviction);
-    ranks_[index].held_order = eviction;
-    after(100us, [&rank = ranks_[index]] { rank.wanted = rank.mapped + 8 * kMiB; });
-  }
-  void page_out(int index, const Eviction& eviction) {
+  void give_order(int index, const Order& order) override {
     Rank& rank = ranks_[index];
-    const uint64_t converted =
-        std::min(rank.anonymous, std::max(eviction.anonymous, excess(rank.mapped, eviction.mapped_limit)));
-    after_disk(converted, [this, index, &rank, eviction, converted] {
-      EXPECT_EQ(slots_.flags(index) & Slots::kAdmitted, 0);
-      rank.mapped = rank.anonymous -= converted;
-      rank.in_file += converted;
-      rank.cached = excess(rank.cached, eviction.cached);
-      bytes_evicted += converted + eviction.cached;
-      residency.evicted(index);
+    EXPECT_FALSE(std::exchange(rank.has_order, true));
+    const bool is_running = slots_.running(index);
+    EXPECT_TRUE(is_running ? order.fetch == 0 : (slots_.flags(index) & Slots::kAdmitted) == 0);
+    if (is_running && some_ignore_orders && index % 2 == 0) {
+      return after(100ms, [this, index, &rank] {
+        rank.has_order = false;
+        residency.order_done(index, std::nullopt);
+      });
+    }
+    if (orders_need_room && !is_running && order.release != 0 && rank.wanted == 0)
+      rank.wanted = rank.mapped + 8 * kMiB;
+    const uint64_t dropped = std::min(rank.cached, order.release);
+    const uint64_t converted = std::min(
+        rank.anonymous,
+        round_up(std::max(order.release - dropped, excess(rank.mapped, order.mapped_limit)), kExtentBytes));
+    after_disk(converted + order.fetch, [=, this, &rank] {
+      rank.has_order = false;
+      if (rank.exited) return residency.order_done(index, 0);
+      const uint64_t fetched = std::min(order.fetch, rank.in_file - rank.cached);
+      rank.mapped = rank.anonymous += fetched - converted;
+      rank.in_file += converted - fetched;
+      rank.cached -= dropped;
+      bytes_evicted += converted + dropped;
+      bytes_read += fetched;
+      bytes_fetched += fetched;
+      residency.order_done(index, converted + dropped);
     });
   }
-  void trim(int index, uint64_t bytes) override {
-    after(1ms, [this, index, bytes] {
-      ranks_[index].cached = excess(ranks_[index].cached, bytes);
-      residency.evicted(index);
-    });
+  void preempt(int index) override {
+    after(1ms, [this, index] { hooks_.preempted(index); });
   }
-  void shrink(int index) override {
-    after(1ms, [&rank = ranks_[index]] {
-      if (rank.exited) return;
-      const uint64_t converted = excess(rank.mapped, rank.allowed);
-      rank.mapped = rank.anonymous -= converted;
-      rank.in_file += converted;
-    });
+  bool limit_spill_cache(uint64_t bytes) override {
+    if (bytes >= spill_cached) return false;
+    after(1ms, [this, bytes] { spill_cached = std::min(spill_cached, bytes); });
+    return true;
   }
-  void hold_to_disk(int) override {}
-  bool limit_spill_cache(uint64_t) override { return false; }
   void announce_paging() override {}
 
   Slots& slots_;

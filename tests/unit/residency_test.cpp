@@ -16,8 +16,10 @@ class SimulatedNode final : Slots::Waker {
   SimulatedNode(const Residency::Settings& settings, const std::vector<uint64_t>& sizes, unsigned seed)
       : words_(sizes.size()),
         slots_(counts_, words_, *this),
-        machine(settings, sizes, slots_, time_, seed, {[this](int index) { finish_turn(index); }, [] {}}),
+        machine(settings, sizes, slots_, time_, seed,
+                {[this](int index) { finish_turn(index); }, [] {}, [this](int index) { interrupt(index); }}),
         sweeps_(sizes.size()),
+        stints_(sizes.size()),
         random_(seed) {
     slots_.initialize(settings.slots);
   }
@@ -37,6 +39,9 @@ class SimulatedNode final : Slots::Waker {
   void after(Duration delay, Timeline::Event event) { time_.after(delay, std::move(event)); }
 
   FakeMachine machine;
+  bool ranks_poll_and_sleep = false;
+  Duration time_side_by_side{};  // That turns have begun with another rank running, and in all.
+  Duration time_in_turns{};
 
  private:
   void finish_turn(int index) {
@@ -46,13 +51,34 @@ class SimulatedNode final : Slots::Waker {
     for (size_t other = 0; other < sweeps_.size(); ++other) slots_.make_ready(static_cast<int>(other));
   }
 
+  void interrupt(int index) {
+    if (!slots_.running(index) || sweeps_[index] == 0) return;
+    ++stints_[index];
+    slots_.release(index, Slots::kReady | Slots::kPolling, false);
+  }
+
   void wake_rank(int index) override {
     machine.begin_turn(index);
-    time_.after(20ms + random_() % 40 * 1ms, [this, index] { finish_turn(index); });
+    const auto in_this_stint = [&](Duration delay, Timeline::Event event) {
+      time_.after(delay, [this, index, stint = stints_[index], event = std::move(event)] {
+        if (stint == stints_[index]) event();
+      });
+    };
+    const Duration length = 20ms + random_() % 40 * 1ms;
+    in_this_stint(length, [this, index, length] {
+      time_in_turns += length;
+      for (int other = 0; other < std::ssize(sweeps_); ++other)
+        time_side_by_side += other != index && slots_.running(other) ? length : Duration{};
+      finish_turn(index);
+    });
+    if (!ranks_poll_and_sleep) return;
+    if (random_() % 4 == 0) in_this_stint(2ms, [this, index] { slots_.lend(index); });
+    if (random_() % 4 == 0) in_this_stint(5ms, [this, index] { interrupt(index); });
   }
   void wake_master() override {}
 
   std::vector<int> sweeps_;
+  std::vector<int> stints_;  // Rises when a turn is cut short.
   std::mt19937 random_;
   size_t arrived_ = 0;
 };
@@ -112,6 +138,35 @@ TEST(Residency, RanksOfAnySizeFinishWithoutTooMuchAnonymousMemory) {
     ASSERT_TRUE(node.run()) << "seed " << seed;
     ASSERT_LE(node.machine.peak_anonymous, job.settings.budget) << "seed " << seed;
   }
+}
+
+TEST(Residency, RanksWithEveryHabitFinishWithoutTooMuchAnonymousMemory) {
+  uint64_t fetched = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const RandomJob job(seed, 300 * kMiB);
+    SimulatedNode node(job.settings, job.sizes, seed);
+    node.ranks_poll_and_sleep = (seed & 1U) != 0;
+    node.machine.ranks_reuse = (seed & 2U) != 0;
+    node.machine.ranks_borrow = (seed & 4U) != 0;
+    node.machine.some_ignore_orders = (seed & 8U) != 0;
+    node.machine.spill_cached = (seed & 16U) != 0 ? 200 * kMiB : 0;
+    ASSERT_TRUE(node.run()) << "seed " << seed;
+    ASSERT_LE(node.machine.peak_anonymous, job.settings.budget) << "seed " << seed;
+    fetched += node.machine.bytes_fetched;
+  }
+  EXPECT_GT(fetched, 0);
+}
+
+TEST(Residency, RanksRunSideBySideOnlyIfWhatTheyKeepUsingFits) {
+  const auto part_side_by_side = [](uint64_t size) {
+    SimulatedNode node({.ranks = 4, .slots = 2, .budget = 512 * kMiB}, std::vector<uint64_t>(4, size), 1);
+    node.machine.ranks_reuse = true;
+    node.machine.time_for_a_mib = 10us;
+    EXPECT_TRUE(node.run());
+    return 1.0 * node.time_side_by_side / node.time_in_turns;
+  };
+  EXPECT_GT(part_side_by_side(200 * kMiB), 0.5);
+  EXPECT_LT(part_side_by_side(300 * kMiB), 0.1);
 }
 
 TEST(Residency, KeepsToABudgetThatFalls) {

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   if (early.empty()) {
     rank = my_rank;
     Scenarios scenarios = traffic_scenarios();
+    scenarios.merge(pattern_scenarios());
     scenarios.merge(overlap_scenarios());
     scenarios.merge(meaning_scenarios());
     scenarios.merge(sharing_scenarios());

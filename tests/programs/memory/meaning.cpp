@@ -50,16 +50,12 @@ void threads(const Arguments& arguments) {
       }
     });
   }
-  // The rank that fills its memory last may not have to make room.
-  int all_paged = 0;
-  for (int tries = 0; tries < 4 && all_paged == 0; ++tries) {
-    crowd_out(std::stoul(arguments.at(0)));
-    all_paged = is_paged(&counters[counters.size() / 2]) ? 1 : 0;
-    MPI_Allreduce(MPI_IN_PLACE, &all_paged, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-  }
+  // The counters are in use, so the master may spare them.
+  crowd_out(std::stoul(arguments.at(0)));
+  unload_all_around(counters);
+  crowd_out(std::stoul(arguments.at(0)));
   stop = true;
   for (std::thread& writer : writers) writer.join();
-  CHECK(all_paged != 0);
   for (size_t index = 0; index < counters.size(); index += 4 * kPageWords) {
     CHECK(std::ranges::equal(counters.subspan(index, kWriters), rounds));
   }

@@ -90,21 +90,26 @@ uint64_t proc_number(int process, const char* file, const std::string& label) {
   return number;
 }
 
+void unload_all_around(Words data) {
+  // The programs are also linked to MPICH.
+  const auto unload_all = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "BDMPI_sbunloadall"));
+  CHECK(unload_all != nullptr);
+  unload_all();
+  CHECK(is_paged(&data[data.size() / 2]));
+}
+
 Words paged(Words data, uint64_t seed) {
   fill(data, seed);
   crowd_out();
-  CHECK(is_paged(&data[data.size() / 2]));
+  // The rank that ran last need not have made room.
+  if (!is_paged(&data[data.size() / 2])) unload_all_around(data);
   return data;
 }
 
 Words unloaded(Words data, uint64_t seed) {
   fill(data, seed);
   crowd_out();
-  // The programs are also linked to MPICH.
-  const auto unload_all = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "BDMPI_sbunloadall"));
-  CHECK(unload_all != nullptr);
-  unload_all();
-  CHECK(is_paged(&data[data.size() / 2]));
+  unload_all_around(data);
   return data;
 }
 

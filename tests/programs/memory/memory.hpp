@@ -45,6 +45,9 @@ bool is_paged(const void* address);
 // Makes every rank's memory go to disk, by taking turns with `mebibytes` of other data.
 void crowd_out(size_t mebibytes = 40);
 
+// Pages out all of this rank that can go, and checks that the data has.
+void unload_all_around(Words data);
+
 // Fills the data, and makes sure that it has been paged out.
 Words paged(Words data, uint64_t seed);
 
@@ -60,6 +63,7 @@ void expect_snapshot(Words data, uint64_t seed, pid_t (*fork_somehow)());
 uint64_t proc_number(int process, const char* file, const std::string& label);
 
 Scenarios traffic_scenarios();
+Scenarios pattern_scenarios();
 Scenarios overlap_scenarios();
 Scenarios meaning_scenarios();
 Scenarios sharing_scenarios();

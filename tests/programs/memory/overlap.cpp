@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <set>
 
 #include "tests/programs/memory/memory.hpp"
 
@@ -43,10 +44,13 @@ size_t cached_bytes(const std::filesystem::path& path, size_t bytes) {
 // What the page cache holds of the nameless files that a process has on disk.
 size_t cached_scratch(int process) {
   size_t cached = 0;
+  std::set<ino_t> seen;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/" + std::to_string(process) + "/fd")) {
     std::error_code closed;
     struct stat file {};
-    if (stat(entry.path().c_str(), &file) != 0 || !S_ISREG(file.st_mode) || file.st_nlink != 0) continue;
+    if (stat(entry.path().c_str(), &file) != 0 || !S_ISREG(file.st_mode) || file.st_nlink != 0 ||
+        !seen.insert(file.st_ino).second)
+      continue;
     const size_t bytes = static_cast<size_t>(file.st_size) / kPage * kPage;
     if (bytes != 0 && !std::filesystem::read_symlink(entry, closed).string().starts_with("/memfd:"))
       cached += cached_bytes(entry, bytes);
@@ -71,7 +75,9 @@ void overlap(const Arguments& arguments) {
   };
   const auto next_is_read_in = [&] {
     for (int other = 0; other < ranks; ++other) {
-      if (round_of[other] < kRounds && cached_scratch(processes[other]) >= size / 4 * 3) return true;
+      const uint64_t in_memory =
+          cached_scratch(processes[other]) + proc_number(processes[other], "status", "RssAnon:") * 1024;
+      if (round_of[other] < kRounds && in_memory >= size / 4 * 3) return true;
     }
     return false;
   };

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
+#include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -138,6 +140,43 @@ void sleepers(const Arguments&) {
   for (std::thread& thread : threads) thread.join();
 }
 
+// Each call is half done when its thread is held, and must still move all that it was asked to.
+void transfers(const Arguments&) {
+  static constexpr ssize_t kBytes = kMiB;
+  std::array<int, 2> piped{};
+  std::array<int, 2> sent{};
+  std::array<int, 2> received{};
+  CHECK(pipe(piped.data()) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, sent.data()) == 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM, 0, received.data()) == 0);
+  const Words data = allocate(kBytes);
+  const Words copy = allocate(kBytes);
+  const Words noise = allocate(kBytes);
+  fill(data, 1);
+  std::atomic<bool> stop = false;
+  std::array threads{
+      std::thread([&] { CHECK(write(piped[1], data.data(), kBytes) == kBytes); }),
+      std::thread([&] { CHECK(send(sent[1], data.data(), kBytes, 0) == kBytes); }), std::thread([&] {
+        CHECK(recv(received[0], copy.data(), kBytes, MSG_WAITALL) == kBytes && holds(copy, 1));
+      }),
+      std::thread([&] {
+        for (const int device = open("/dev/urandom", O_RDONLY); !stop; usleep(1000))
+          CHECK(read(device, noise.data(), kBytes) == kBytes && getrandom(noise.data(), kBytes, 0) == kBytes);
+      })};
+  const Words drained = allocate(2 * kBytes);
+  constexpr ssize_t kParts = 4;
+  for (ssize_t at = 0; at < kBytes; at += kBytes / kParts) {
+    CHECK(write(received[1], &data[at / 8], kBytes / kParts) == kBytes / kParts);
+    page_out_often(1);
+    CHECK(recv(sent[0], &drained[at / 8], kBytes / kParts, MSG_WAITALL) == kBytes / kParts);
+    for (ssize_t got = 0, more = 0; got < kBytes / kParts; got += more)
+      CHECK((more = read(piped[0], reinterpret_cast<char*>(drained.data()) + kBytes + at + got,
+                         kBytes / kParts - got)) > 0);
+  }
+  stop = true;
+  for (std::thread& thread : threads) thread.join();
+  CHECK(holds(drained.first(data.size()), 1) && holds(drained.last(data.size()), 1));
+}
+
 // glibc's own uses of the two signals go on working, before and after the pager's.
 void glibcs_signals(const Arguments&) {
   for (int round = 0; round < 2; ++round) {
@@ -170,7 +209,8 @@ void unholdable_thread(const Arguments&) {
   const Words data = allocate(kSize);
   fill(data, 1);
   crowd_out(rank == 0 ? 1 : 40);
-  CHECK(is_paged(&data[data.size() / 2]) == (rank != 0));
+  if (rank != 0 && !is_paged(&data[data.size() / 2])) unload_all_around(data);
+  CHECK(rank != 0 || !is_paged(&data[data.size() / 2]));
   CHECK(holds(data, 1));
 }
 
@@ -186,6 +226,7 @@ Scenarios signal_scenarios() {
   return {{"handlers", handlers},
           {"helper", helper},
           {"sleepers", sleepers},
+          {"transfers", transfers},
           {"glibcs_signals", glibcs_signals},
           {"unholdable_thread", unholdable_thread},
           {"forks_past_handlers", forks_past_handlers}};

@@ -1,0 +1,119 @@
+#include "libbdmpi/heap/grain.hpp"
+
+#include <sys/resource.h>
+
+namespace bdmpi::heap {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A trial costs several reads of a whole extent, so they grow rarer while they find dense use. Small
+// allocations are the likelier to be sparse, and are counted apart.
+class Trials {
+ public:
+  constexpr explicit Trials(unsigned shortest_interval)
+      : shortest_(shortest_interval), interval_(shortest_) {}
+
+  bool is_due() {
+    if (++evictions_ < interval_) return false;
+    evictions_ = 0;
+    interval_ = std::min(2 * interval_, kLongestInterval);
+    return true;
+  }
+  void note_sparse() { interval_ = shortest_; }
+
+ private:
+  static constexpr unsigned kLongestInterval = 1024;
+  unsigned shortest_;
+  unsigned interval_;
+  unsigned evictions_ = 0;
+};
+constinit Trials trials_if_shared(4);
+constinit Trials trials_if_large(32);
+
+// What one extent shows is believed of so many after it.
+constexpr uint64_t kNeighbours = 16;
+
+// A program that had gone through this much would have been found computing at some timer interrupt.
+constexpr uint64_t kThrashingBytes = 48 * kMiB;
+
+// The kernel's raw count. What getrusage reports is scaled, and can stand still for long.
+constexpr clockid_t kUserTimeClock = -7;
+
+Duration own_user_time;
+
+void change_grain(Space& space, Pages pages, Grain from, Grain to) {
+  pages.end = std::min(pages.end, space.table.all().end);
+  space.for_each_backed(pages, Backing::kFile, [&](Pages run, Traits traits) {
+    if (traits.grain == from) space.set_grain(run, to);
+  });
+}
+
+Pages neighbours_of(uint64_t index) { return {index * kExtentPages, (index + kNeighbours) * kExtentPages}; }
+
+}  // namespace
+
+Grain grain_after_eviction(Space& space, uint64_t index) {
+  Extent& extent = space.table[index];
+  const ExtentUse& use = extent.use;
+  const uint64_t mapped = use.seen().mapped;
+  if (use.is_mostly_idle()) return Grain::kPage;
+  if (extent.traits.backing != Backing::kFile) {
+    if (!extent.shared) return mapped == kExtentPages ? Grain::kExtent : extent.traits.grain;
+    if (mapped == 0) return Grain::kCluster;
+    if (use.is_sparse()) return Grain::kPage;
+    return extent.is_stored ? Grain::kExtent : Grain::kCluster;
+  }
+  if (mapped == 0) return extent.traits.grain;
+  Trials& trials = extent.shared ? trials_if_shared : trials_if_large;
+  if (extent.traits.grain == Grain::kExtent) return trials.is_due() ? Grain::kCluster : Grain::kExtent;
+  if (mapped >= kExtentPages / 2) return use.is_sparse() ? extent.traits.grain : Grain::kExtent;
+  if (extent.traits.grain == Grain::kPage || mapped >= kExtentPages / 4) return extent.traits.grain;
+  trials.note_sparse();
+  change_grain(space, neighbours_of(index), Grain::kExtent, Grain::kCluster);
+  return Grain::kPage;
+}
+
+// Random access fills extents too, but all of them alike.
+void coarsen_dense_extents(Space& space) {
+  const auto gained_by = [](const Extent& extent) -> uint64_t {
+    return extent.traits.backing == Backing::kFile && extent.traits.grain == Grain::kPage ? extent.gained : 0;
+  };
+  uint64_t total = 0;
+  for (const Extent& extent : space.table.around(space.table.all())) total += gained_by(extent);
+  for (uint64_t index = 0; total != 0 && index < space.table.all().end_extent(); ++index) {
+    const uint64_t gained = gained_by(space.table[index]);
+    if (gained >= kExtentPages / 4 && 8 * gained >= total)
+      change_grain(space, neighbours_of(index), Grain::kPage, Grain::kCluster);
+  }
+}
+
+OwnWork::OwnWork() : began_(sys::cpu_time(kUserTimeClock)) {}
+OwnWork::~OwnWork() { own_user_time += sys::cpu_time(kUserTimeClock) - began_; }
+
+// A pass over an array is read ahead by the kernel, and so has few major faults. Even so this can be chance,
+// which is why it goes a step at a time.
+void watch_for_thrashing(Space& space) {
+  struct Counts {
+    uint64_t read;
+    uint64_t faults;
+    Duration computed;
+  };
+  constexpr uint64_t kBlockBytes = 512;
+  static Counts before{};
+  static bool was_thrashing = false;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const Counts now{excess(static_cast<uint64_t>(usage.ru_inblock) * kBlockBytes, space.scratch.bytes_read()),
+                   static_cast<uint64_t>(usage.ru_majflt), sys::cpu_time(kUserTimeClock) - own_user_time};
+  const uint64_t read = excess(now.read, before.read);
+  if (now.computed == before.computed && read < kThrashingBytes) return;
+  const bool is_thrashing =
+      now.computed == before.computed && (now.faults - before.faults) * 3 * kExtentBytes >= read;
+  before = now;
+  if (std::exchange(was_thrashing, is_thrashing) && is_thrashing)
+    change_grain(space, space.table.all(), Grain::kCluster, Grain::kPage);
+  if (is_thrashing) change_grain(space, space.table.all(), Grain::kExtent, Grain::kCluster);
+}
+
+}  // namespace bdmpi::heap

@@ -1,0 +1,113 @@
+#include "libbdmpi/heap/orders.hpp"
+
+#include <unistd.h>
+
+#include "common/proc.hpp"
+#include "libbdmpi/heap/conversion.hpp"
+#include "libbdmpi/heap/fetch.hpp"
+#include "libbdmpi/heap/grain.hpp"
+#include "libbdmpi/heap/growth_watch.hpp"
+#include "libbdmpi/heap/phases.hpp"
+#include "libbdmpi/heap/unpageable.hpp"
+#include "libbdmpi/heap/use_watch.hpp"
+
+namespace bdmpi::heap::orders {
+namespace {
+
+// Looks at the page tables may take one part in so many of a rank's time: when all is quiet, and when the
+// master is waiting for memory.
+constexpr int kPartsPerLook = 40;
+constexpr int kPartsPerUrgentLook = 12;
+
+// In parts of what the rank may hold. Memory that has come in since the last look cannot be chosen, so an
+// order finds at most this much of it.
+constexpr uint64_t kPartsUnseen = 8;
+
+// Likewise: the growth in one tick that the master's reserve covers, and the most that is asked for ahead.
+constexpr uint64_t kPartsUnannounced = 32;
+constexpr uint64_t kPartsAskedAhead = 12;
+
+std::atomic<bool> should_purge = false;
+uint64_t unseen = 0;
+uint64_t resident_at_last_tick = 0;
+uint64_t read_ahead_used = 0;
+
+proc::Memory own_memory() { return proc::memory_of(getpid()); }
+
+uint64_t count_mapped_in() {
+  const uint64_t resident = own_memory().resident;
+  const uint64_t mapped_in = excess(resident, std::exchange(resident_at_last_tick, resident));
+  unseen += mapped_in;
+  return mapped_in;
+}
+
+bool look_if_due(Space& space, int parts, bool is_running) {
+  const bool looked = phases::look_if_due(space, parts, is_running);
+  if (looked) unseen = 0;
+  return looked;
+}
+
+// For what the rule did not find: memory that is not adopted yet, or stands in for memory that is in use.
+uint64_t convert_whatever_can_go(Space& space, ConversionGoal goal) {
+  const uint64_t before = own_memory().anonymous;
+  adopt_all_growth(space);
+  if (!convert(space, space.table.all(), goal)) note_unpageable(space);
+  return excess(before, own_memory().anonymous);
+}
+
+}  // namespace
+
+void carry_out(Space& space, uint64_t purged) {
+  MemoryAccount& account = space.master.account();
+  const uint32_t order = account.order_given;
+  if (order == account.order_done) return;
+  account.order_taken = order;
+  const bool is_running = space.master.is_running();
+  const uint64_t release = excess(account.order_release, purged);
+  const uint64_t mapped_limit = account.order_mapped_limit;
+  space.note_written_loans(space.table.all());
+  adopt_new_growth(space);
+  count_mapped_in();  // Other ranks can bring pages in while this one waits.
+  const bool is_outdated = unseen > (is_running ? account.anonymous_limit / kPartsUnseen : kExtentBytes);
+  if (!look_if_due(space, is_outdated ? 0 : kPartsPerUrgentLook, is_running)) count_resident(space);
+
+  Released released = evict(space, phases::standpoint(space, is_running), release, account.order_wait);
+  const uint64_t rest = excess(release, released.at_once + released.listed);
+  if (rest > release / 2 || account.anonymous_mapped > mapped_limit)
+    released.at_once += convert_whatever_can_go(space, {rest, mapped_limit});
+  if (const uint64_t bytes = account.order_fetch) fetch_planned(space, bytes);
+  phases::publish(space, is_running);
+  if (is_running) should_purge = true;
+  resident_at_last_tick = own_memory().resident;
+  account.released = released.at_once + purged;
+  account.order_done = order;
+  space.master.wake_master();
+}
+
+void on_tick(Space& space, std::unique_lock<std::mutex>& lock) {
+  if (space.has_file()) watch_for_thrashing(space);
+  const OwnWork own_work;
+  const uint64_t mapped_in = count_mapped_in();
+  // What the master has read ahead, it has made room for.
+  const uint64_t foreseen = std::min(mapped_in, space.master.bytes_read_ahead() - read_ahead_used);
+  read_ahead_used += foreseen;
+  const uint64_t growth = mapped_in - foreseen;
+
+  carry_out(space, 0);
+  if (look_if_due(space, kPartsPerLook, true)) phases::publish(space, true);
+  // Pages of the file come in unasked, and the next tick is likely to find as many more.
+  const uint64_t limit = space.master.account().anonymous_limit;
+  if (space.has_file() && growth > limit / kPartsUnannounced)
+    space.master.wait_for_room(std::min(growth, limit / kPartsAskedAhead), lock);
+}
+
+void end_phase(Space& space, bool has_looked) {
+  read_ahead_used = space.master.bytes_read_ahead();
+  if (!has_looked) return;
+  count_mapped_in();
+  unseen = 0;
+}
+
+bool take_wish_to_purge() { return should_purge.exchange(false); }
+
+}  // namespace bdmpi::heap::orders

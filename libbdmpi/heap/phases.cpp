@@ -1,0 +1,186 @@
+#include "libbdmpi/heap/phases.hpp"
+
+#include <sys/resource.h>
+
+#include "libbdmpi/heap/fetch.hpp"
+#include "libbdmpi/heap/grain.hpp"
+#include "libbdmpi/heap/turn_history.hpp"
+#include "libbdmpi/heap/turn_record.hpp"
+#include "libbdmpi/heap/use_watch.hpp"
+
+namespace bdmpi::heap::phases {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A phase shorter than this, or than ten looks at the page tables, can have read little from the disk.
+constexpr Duration kBriefPhase = 1ms;
+
+constinit TurnHistory history;
+constinit TurnPlan expected{};
+uint64_t site_before_paging;  // Where the current phase began, if that was before there was paging.
+Instant began;
+Instant last_look;
+uint64_t read_at_last_phase;  // That was looked at.
+Duration spare_time;
+Duration unpaid_before;  // Of earlier phases.
+Duration began_on_rank_clock;
+
+Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look(), 5ms)); }
+
+uint64_t bytes_read() {
+  constexpr uint64_t kBlockBytes = 512;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<uint64_t>(usage.ru_inblock) * kBlockBytes;
+}
+
+// Whether the phase is not worth a look for its own sake.
+bool is_brief(Instant now) {
+  if (began == Instant{} || now - began >= shortest_long_phase()) return false;
+  return now - began < kBriefPhase / 2 || bytes_read() - read_at_last_phase < 2 * kExtentBytes;
+}
+
+// The time of this turn that has not yet paid for a look. That includes waits for the disk.
+Duration unpaid() { return unpaid_before + (Clock::now() - std::max(began, last_look)); }
+
+void look(Space& space) {
+  look_at_use(space);
+  record_look(space);
+  coarsen_dense_extents(space);
+  last_look = Clock::now();
+  unpaid_before = {};
+}
+
+// Plans are followed while most of what they would have read is used, whether or not they were.
+class PlanRecord {
+ public:
+  void note(bool was_used) {
+    ++(was_used ? hits_ : misses_);
+    if (hits_ + misses_ > kRemembered) hits_ /= 2, misses_ /= 2;
+  }
+  bool is_good() const { return hits_ + kBenefitOfDoubt >= kHitsPerMiss * misses_; }
+
+ private:
+  static constexpr unsigned kHitsPerMiss = 3;
+  static constexpr unsigned kRemembered = 128;
+  static constexpr unsigned kBenefitOfDoubt = 16;
+  unsigned hits_ = 0;
+  unsigned misses_ = 0;
+};
+constinit PlanRecord plan_record;
+
+// Of each extent, as many granules as would hold the pages that were touched.
+TurnPlan take_touched(Space& space) {
+  TurnPlan touched{};
+  for (uint32_t index = 0; index < space.table.all().end_extent(); ++index) {
+    Extent& extent = space.table[index];
+    if (extent.traits.backing == Backing::kNone) continue;
+    const uint64_t bytes = extent.use.end_phase() * kPageBytes;
+    if (std::exchange(extent.wished_for, false)) plan_record.note(bytes != 0);
+    const auto granules = static_cast<uint32_t>(
+        bytes > kExtentBytes / 2 ? kExtentGranules : round_up(bytes, kGranuleBytes) / kGranuleBytes);
+    add_to_plan(touched, {index * kExtentGranules, index * kExtentGranules + granules});
+  }
+  return touched;
+}
+
+void mark_planned(Space& space) {
+  for (Extent& extent : space.table.around(space.table.all())) {
+    extent.may_be_cached =
+        extent.may_be_cached || (extent.planned && extent.traits.backing == Backing::kFile);
+    extent.wished_for = false;
+    extent.planned = extent.locked && extent.traits.backing != Backing::kNone;
+  }
+  for (const TurnPlan::Run& run : expected.used()) {
+    const Pages pages{run.offset() / kPageBytes,
+                      std::min((run.offset() + run.bytes()) / kPageBytes, space.table.all().end)};
+    if (pages.empty()) continue;
+    for (Extent& extent : space.table.around(pages)) extent.planned = true;
+  }
+}
+
+// Reading on is wasted at the end of each run of a plan.
+void advise_on_last_extents(Space& space, const TurnPlan& plan, bool reads_on) {
+  for (const TurnPlan::Run& run : plan.used())
+    space.advise_on_reading_on((run.end - 1) / kExtentGranules, reads_on);
+}
+
+void publish_plan(Space& space) {
+  MemoryAccount& account = space.master.account();
+  advise_on_last_extents(space, account.plan, true);
+  account.plan.size = 0;
+  uint64_t to_fetch = 0;
+  for (uint64_t index = 0; index < space.table.all().end_extent(); ++index) {
+    Extent& extent = space.table[index];
+    if (!extent.planned || extent.traits.backing != Backing::kFile) continue;
+    if (extent.use.resident_bytes() == 0 && !extent.locked) extent.wished_for = true;
+    if (!plan_record.is_good() && !extent.locked) continue;
+    if (is_worth_fetching(extent)) {
+      to_fetch += kExtentBytes;
+    } else if (extent.locked || extent.traits.grain == Grain::kExtent ||
+               (extent.traits.grain == Grain::kCluster && !extent.use.is_sparse())) {
+      account.plan.append_extent(index);
+    }
+  }
+  account.to_fetch = to_fetch;
+  advise_on_last_extents(space, account.plan, false);
+}
+
+// A loan that was made and ended within a phase leaves `borrows` set, for the master to expect the next.
+void forget_old_loans(Space& space) {
+  constexpr unsigned kLongPhasesRemembered = 4;
+  if (++space.loans.phases_since_loan > kLongPhasesRemembered)
+    space.master.account().borrows = space.loans.mapped_extents() * kExtentBytes;
+}
+
+}  // namespace
+
+void pass(uint64_t site) { site_before_paging = site; }
+void resume() { began = Clock::now(); }
+Standpoint standpoint(const Space& space, bool is_running) {
+  return {is_running, began_on_rank_clock, space.clock};
+}
+
+bool look_if_due(Space& space, int parts, bool is_in_phase) {
+  if ((is_in_phase ? unpaid() : unpaid_before) < parts * cost_of_look()) return false;
+  look(space);
+  return true;
+}
+
+void publish(Space& space, bool is_running) {
+  if (!is_running) publish_plan(space);
+  space.master.account().holdings = holdings_of(space.table, standpoint(space, is_running));
+  space.master.account().working_set = working_set_of(space.table);
+}
+
+Outlook end(Space& space, uint64_t site) {
+  if (site_before_paging != 0) history.begin(std::exchange(site_before_paging, 0));
+  const Instant now = Clock::now();
+  const bool brief = is_brief(now);
+  unpaid_before = unpaid();
+  // Long phases pay for some looks at the brief ones that follow them.
+  spare_time = std::min(spare_time + (now - began) / 10, 8 * cost_of_look());
+  const bool looks = !brief || (history.wants_look() && (expected.moving || spare_time >= cost_of_look()));
+  if (looks) spare_time = std::max(spare_time - cost_of_look(), Duration::zero());
+  if (looks) look(space), read_at_last_phase = bytes_read();
+  const TurnPlan touched = looks ? take_touched(space) : TurnPlan{};
+  history.record(looks ? &touched : nullptr, brief);
+  if (!brief) forget_old_loans(space);
+
+  const TurnPlan before = std::exchange(expected, history.begin(site));
+  MemoryAccount& account = space.master.account();
+  if (looks || space.any_locked || !std::ranges::equal(before.used(), expected.used())) {
+    began_on_rank_clock = rank_clock();
+    mark_planned(space);
+    publish(space, false);
+  }
+  began = now;
+  return {.has_plan = account.plan.size != 0 || account.to_fetch != 0,
+          .moves_on = bytes_beyond(account.plan, touched) + account.to_fetch >= kExtentBytes,
+          .changed = !brief};
+}
+
+bool should_end(uint64_t site) { return (expected.moving || !is_brief(Clock::now())) && history.knows(site); }
+
+}  // namespace bdmpi::heap::phases
