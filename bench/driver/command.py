@@ -60,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--aside", action="store_true", help="allow the aside- rows, whose programs are kept from tuning")
     add("--columns", type=_columns, metavar="A,B", help=f"of the app- rows: {', '.join(COLUMNS)}, or none")
     add("--time-limit", type=_at_least(1), default=300, metavar="S", help="of their capped runs (300)")
+    add("--record-turns", type=Path, metavar="DIR", help="of their paged runs, to add Belady's optimum")
     add("--reference", type=Path, metavar="FILE.json", help="take their runs in memory from these results")
     add("--scratch", type=Path, default=Path("/var/tmp"), metavar="DIR", help="on the disk to use (/var/tmp)")
     add("--output", type=Path, metavar="FILE.json", help="the results; FILE.md and FILE.svg go beside it")
@@ -127,7 +128,8 @@ def _trial_settings(options: argparse.Namespace, settings: Settings) -> TrialSet
         raise ValueError(f"--programs takes a folder, and {options.programs} is not one")
     return TrialSettings(options.build.resolve(), options.scratch.resolve(), settings.mpiexec,
                          options.programs, columns, settings.repeats, options.time_limit, settings.slow_rate,
-                         _load_from_this_machine(options.reference) if options.reference else None)
+                         _load_from_this_machine(options.reference) if options.reference else None,
+                         options.record_turns)
 
 
 def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:

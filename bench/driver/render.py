@@ -60,15 +60,16 @@ def _trial_cells(trial: Trial, column: str) -> list[str]:
     kind, ranks = column.split("-")
     if kind == "memory":
         return [trial.app, "MPICH in memory", ranks, f"{trial.peak / MIB:,.0f}", _number(cell.seconds),
-                *[""] * 5]
+                *[""] * 6]
     start = ["", {"bdmpi": "BDMPI", "swap": "MPICH with swap"}[kind], ranks, f"{trial.cap / MIB:,.0f}"]
     if cell.outcome == "failed":
-        return [*start, "**failed**", *[""] * 5]
+        return [*start, "**failed**", *[""] * 6]
     against_swap = [_ratio(compare(trial, int(ranks))) if kind == "bdmpi" else ""
                     for compare in (scores.faster_than_swap, scores.written_against_swap)]
     return [*start, f"{cell.outcome} at {cell.seconds:.0f}" if cell.outcome else _number(cell.seconds),
             f"{cell.read / MIB:,.0f}", f"{cell.written / MIB:,.0f}",
-            _ratio(scores.against_memory(trial, column)), *against_swap]
+            _ratio(scores.against_memory(trial, column)), *against_swap,
+            _ratio(scores.read_against_belady(cell))]
 
 
 def _trial_parts(trials: list[Trial]) -> list[str]:
@@ -80,7 +81,7 @@ def _trial_parts(trials: list[Trial]) -> list[str]:
                      + (f", with the disk held to {rate / 1e6:.0f} MB/s:" if rate else ":"))
         parts.append(_table(
             ["program", "run", "ranks", "peak or cap, MiB", "s", "MiB read", "MiB written", "× in memory",
-             "× faster than swap", "× swap's writes"],
+             "× faster than swap", "× swap's writes", "× Belady's reads"],
             [_trial_cells(trial, column) for trial in group for column in trial.cells
              if column != "memory-8"]))  # That one gives only an answer.
         shown = 3 if rate else 5  # The targets are set for the disk at its full speed.

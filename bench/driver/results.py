@@ -43,6 +43,7 @@ class Cell:
     read: float = 0
     written: float = 0
     answer: dict[str, float] = field(default_factory=dict)
+    least_read: float | None = None  # By Belady's rule, for the turns of the last run.
 
 
 @dataclass

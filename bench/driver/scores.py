@@ -9,6 +9,7 @@ from .results import Cell, Trial
 AGAINST_MEMORY = {2: 1.6, 8: 2.2}  # At most, by BDMPI's ranks.
 FASTER_THAN_SWAP = 2
 WRITTEN_AGAINST_SWAP = 1.5
+READ_AGAINST_BELADY = 1.3
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ def written_against_swap(trial: Trial, ranks: int) -> Ratio | None:
                   lambda cell: max(cell.written, MIB))
 
 
+def read_against_belady(cell: Cell) -> Ratio | None:
+    return None if cell.least_read is None else Ratio(max(cell.read, MIB) / max(cell.least_read, MIB))
+
+
 def _combine(ratios: list[Ratio], how: Callable[[list[float]], float]) -> Ratio | None:
     bounds = {ratio.bound for ratio in ratios} - {""}
     if not ratios:
@@ -67,11 +72,13 @@ def scores(trials: list[Trial]) -> list[Score]:
         swapped = [trial for trial in ran if f"swap-{ranks}" in trial.cells]
         speed = [faster_than_swap(trial, ranks) for trial in swapped]
         written = [written_against_swap(trial, ranks) for trial in swapped]
+        read = [ratio for trial in ran if (ratio := read_against_belady(trial.cells[ours]))]
         kinds: list[tuple[str, list[Ratio | None], Callable[[list[float]], float], str, float]] = [
             ("time against MPICH in memory", memory, geometric_mean, "≤", slowdown),
             ("times faster than swap", speed, geometric_mean, "≥", FASTER_THAN_SWAP),
             ("the same, for the worst program", speed, min, "≥", 1),
-            ("bytes written against swap's", written, geometric_mean, "≤", WRITTEN_AGAINST_SWAP)]
+            ("bytes written against swap's", written, geometric_mean, "≤", WRITTEN_AGAINST_SWAP),
+            ("bytes read against Belady's", [*read], geometric_mean, "≤", READ_AGAINST_BELADY)]
         for measure, ratios, how, side, target in kinds:
             known = [ratio for ratio in ratios if ratio]
             whole = _combine(known, how)

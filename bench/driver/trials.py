@@ -32,6 +32,7 @@ class TrialSettings:
     time_limit: int
     slow_rate: int
     reference: Results | None
+    turns: Path | None = None  # Where BDMPI's runs record theirs.
 
 
 def _ranks(column: str) -> int:
@@ -85,6 +86,20 @@ class TrialTable:
         _read_into_cache([self._folder, *binaries, *(each for file in binaries for each in _libraries(file)),
                           *([home] if app.source.conda else [])])
 
+    def _turns_folder(self, app: App, column: str) -> Path | None:
+        if self._settings.turns is None or not column.startswith("bdmpi"):
+            return None
+        folder = self._settings.turns.resolve() / f"{app.name}-{_ranks(column)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _least_read(self, turns: Path, cap: int) -> int:
+        replay = subprocess.run([self._settings.build / "bench/replay/replay", turns, str(cap // MIB)],
+                                capture_output=True, text=True)
+        if not (match := re.search(r"^Belady reads (\d+) MiB", replay.stdout, re.MULTILINE)):
+            raise Unmeasured(replay.stderr.strip())
+        return int(match[1]) * MIB
+
     def _job(self, app: App, home: Path, column: str, trial: Trial | None = None) -> Job:
         """Without a trial, the job has all of the machine's memory."""
         ranks = _ranks(column)
@@ -96,6 +111,8 @@ class TrialTable:
                   last_figure=app.last_figure, patterns=app.patterns(), folder=str(self._folder))
         if trial is None:
             return job
+        if turns := self._turns_folder(app, column):
+            job = replace(job, environment=(*ONE_THREAD, ("BDMPI_RECORD_TURNS", str(turns))))
         return replace(job, cap=trial.cap, disk_rate=trial.disk_rate, time_limit=self._settings.time_limit,
                        swap_bytes=8 * trial.peak if column.startswith("swap") else 0, may_stop_early=True)
 
@@ -149,6 +166,8 @@ class TrialTable:
                 right = trial.cells[f"memory-{_ranks(column) if app.depends_on_ranks else 2}"]
                 try:
                     trial.cells[column] = self._run(app, self._job(app, home, column, trial), repeats, right)
+                    if turns := self._turns_folder(app, column):
+                        trial.cells[column].least_read = self._least_read(turns, trial.cap)
                 except Unmeasured as error:
                     trial.cells[column] = Cell("failed")
                     problems.append(str(error))
