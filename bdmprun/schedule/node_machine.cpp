@@ -226,8 +226,7 @@ void NodeMachine::give_order(int rank, const Order& order) {
   }
   slave(rank).ordered_at = Clock::now();
   awaited_.push_back(rank);
-  read_ahead_ += order.fetch;
-  segment_.rank(rank).trace.read_ahead_bytes += order.fetch;
+  read_ahead_ += order.fetch;  // Not in the trace's count, which adds the rank's own reads.
   MemoryAccount& memory = account(rank);
   memory.order_release = order.release;
   memory.order_wait = order.wait;
