@@ -1,5 +1,7 @@
-// What the page cache holds of a file, as Linux 6.5 and later tell. Never allocates.
+// What the page cache holds of a file, as Linux 6.5 and later tell, and what came from disk. Never allocates.
 #pragma once
+
+#include <sys/resource.h>
 
 #include <cstdint>
 #include <optional>
@@ -27,6 +29,11 @@ inline std::optional<CacheCounts> cachestat(int fd, FileRange range) {
   if (sys::raw_call(kCachestat, fd, reinterpret_cast<long>(&range), reinterpret_cast<long>(&counts), 0) != 0)
     return std::nullopt;
   return counts.cached == 0 && sys::is_on_overlay(fd) ? std::nullopt : std::optional(counts);
+}
+
+inline uint64_t bytes_read_from_disk(const rusage& usage) {
+  constexpr uint64_t kBlockBytes = 512;
+  return static_cast<uint64_t>(usage.ru_inblock) * kBlockBytes;
 }
 
 }  // namespace bdmpi

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "common/page_cache.hpp"
+
 namespace bdmpi::heap {
 namespace {
 
@@ -99,12 +101,11 @@ void watch_for_thrashing(Space& space) {
     uint64_t faults;
     Duration computed;
   };
-  constexpr uint64_t kBlockBytes = 512;
   static Counts before{};
   static bool was_thrashing = false;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  const Counts now{excess(static_cast<uint64_t>(usage.ru_inblock) * kBlockBytes, space.scratch.bytes_read()),
+  const Counts now{excess(bytes_read_from_disk(usage), space.scratch.bytes_read()),
                    static_cast<uint64_t>(usage.ru_majflt), sys::cpu_time(kUserTimeClock) - own_user_time};
   const uint64_t read = excess(now.read, before.read);
   if (now.computed == before.computed && read < kThrashingBytes) return;

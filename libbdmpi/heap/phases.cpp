@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "common/page_cache.hpp"
 #include "libbdmpi/heap/fetch.hpp"
 #include "libbdmpi/heap/grain.hpp"
 #include "libbdmpi/heap/turn_history.hpp"
@@ -29,10 +30,9 @@ Duration began_on_rank_clock;
 Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look(), 5ms)); }
 
 uint64_t bytes_read() {
-  constexpr uint64_t kBlockBytes = 512;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return static_cast<uint64_t>(usage.ru_inblock) * kBlockBytes;
+  return bytes_read_from_disk(usage);
 }
 
 // Whether the phase is not worth a look for its own sake.

@@ -6,6 +6,8 @@
 
 #include "libbdmpi/heap/hints.hpp"
 
+#include "common/page_cache.hpp"
+
 namespace bdmpi::trace {
 namespace {
 
@@ -111,7 +113,7 @@ Work Recorder::totals() const {
   getrusage(RUSAGE_SELF, &usage);
 
   return {.cpu = time_of(usage.ru_utime) + time_of(usage.ru_stime),
-          .paged_in = account_.read_ahead_bytes + 512 * static_cast<uint64_t>(usage.ru_inblock),
+          .paged_in = account_.read_ahead_bytes + bytes_read_from_disk(usage),
           .evicted = account_.dropped_bytes + memory_account_.converted_bytes,
           .spilled = store_.spilled_bytes()};
 }
