@@ -36,9 +36,11 @@ TEST(Replay, GivesTheTextbookFiguresForPassesOverAnArray) {
 
 TEST(Replay, FindsWhatARecordedJobHadToRead) {
   const TempDir folder;
-  const Result job = bdmpiexec({"-mem", "96M", "-ns", "10", program("memory"), "sweep", "malloc", "20", "4"})
-                         .env("BDMPI_RECORD_TURNS", folder.path())
-                         .run();
+  // Four sweeps, in turns so long that each is looked at.
+  const Result job =
+      bdmpiexec({"-mem", "96M", "-ns", "10", program("memory"), "overlap", "20", "96", folder / "counters"})
+          .env("BDMPI_RECORD_TURNS", folder.path())
+          .run();
   ASSERT_EQ(job.status, 0) << job;
   const Result result = replay(folder.path(), 96);
   EXPECT_GT(read_by(result, "Belady"), 3 * (200 - 96)) << result;
