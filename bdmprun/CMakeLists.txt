@@ -17,6 +17,6 @@ install(TARGETS signal-witness RUNTIME DESTINATION lib/bdmpi)
 
 add_executable(bdmprun main.cpp)
 target_link_libraries(bdmprun PRIVATE bdmprun_lib)
-add_dependencies(bdmprun stand_in_mpich stand_in_mpi bdmpi_later bdmpi_exec signal-witness)
+add_dependencies(bdmprun bdmpi_preloads signal-witness)
 set_target_properties(bdmprun PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS bdmprun RUNTIME DESTINATION bin)

@@ -1,18 +1,47 @@
 // bdmprun: the master of one node.
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "bdmprun/host/slurm.hpp"
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/job/node.hpp"
 #include "bdmprun/options/packed.hpp"
 #include "bdmprun/process/environment.hpp"
+#include "common/sys.hpp"
+
+namespace bdmpi {
+namespace {
+
+// srun gives its tasks a way to meet only with --mpi=pmi2. Without that, the first starts the masters as
+// bdmpiexec does, in a second step on the same nodes, and the others have nothing to do.
+int run_as_lone_task(const slurm::LoneTask& task, const Options& options, std::vector<std::string> words) {
+  if (task.number != 0) return 0;
+  slurm::adopt_step();
+  if (task.tasks != task.nodes && !options.nodes) {
+    words.insert(words.begin(), {"-nn", std::to_string(task.tasks), "-nr",
+                                 options.slots ? std::to_string(*options.slots) : "auto"});
+  }
+  words.insert(words.begin(), std::filesystem::read_symlink("/proc/self/exe").replace_filename("bdmpiexec"));
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  execv(pointers[0], pointers.data());
+  sys::throw_errno("cannot run " + words[0]);
+}
+
+}  // namespace
+}  // namespace bdmpi
 
 int main(int argc, char** argv) {
   using namespace bdmpi;
   forget_outer_job();
   // Every master has the same command line, so one of them speaks for all.
-  const bool speaks = managed_rank().value_or(0) == 0;
+  const std::optional<slurm::LoneTask> task = slurm::lone_task();
+  const bool speaks = managed_rank().value_or(task ? task->number : 0) == 0;
   try {
     reserve_standard_descriptors();
     const std::vector<std::string> words(argv + 1, argv + argc);
@@ -22,6 +51,7 @@ int main(int argc, char** argv) {
       if (speaks) std::fputs(information(Tool::kBdmprun, options).c_str(), stdout);
       return 0;
     }
+    if (task) return run_as_lone_task(*task, options, words);
     return run_node(options, unpacked ? Output::Form::kRecords : Output::Form::kPlain);
   } catch (const UsageError& error) {
     if (speaks) std::fputs(complaint(Tool::kBdmprun, error).c_str(), stderr);

@@ -40,6 +40,9 @@ find_program(BDMPI_FORTRAN_COMPILER gfortran)
 find_program(BDMPI_MPICH_MPIFORT NAMES mpifort.mpich mpifort ${where})
 find_library(BDMPI_MPICH_FORTRAN_LIBRARY NAMES mpichfort mpifort ${where})
 
+# Only tests and a benchmark use it.
+find_path(BDMPI_OPEN_MPI_ROOT include/mpi.h PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi NO_DEFAULT_PATH)
+
 # In a shared prefix such as conda's, the headers beside MPICH's would hide those of the system's libraries.
 set(mpich_only ${BDMPI_MPICH_INCLUDE_DIR})
 if(NOT BDMPI_MPICH_INCLUDE_DIR MATCHES "/mpich$")

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <string_view>
 
 namespace bdmpi {
 
@@ -21,7 +20,27 @@ inline constexpr std::array kPmiVariables{"PMI_PORT",
                                           "PMIX_SERVER_URI2",
                                           "OMPI_MCA_orte_local_daemon_uri"};
 
-// All that the master sets for a slave, besides LD_PRELOAD.
+// What scripts and programs read to learn their place under Hydra or Open MPI. A slave is given them all.
+struct PlaceVariable {
+  enum Meaning { kRank, kRanks, kLocalRank, kLocalRanks };
+
+  const char* name;
+  Meaning meaning;
+};
+inline constexpr auto kPlaceVariables = std::to_array<PlaceVariable>({
+    {"PMI_RANK", PlaceVariable::kRank},
+    {"PMI_SIZE", PlaceVariable::kRanks},
+    {"MPI_LOCALRANKID", PlaceVariable::kLocalRank},
+    {"MPI_LOCALNRANKS", PlaceVariable::kLocalRanks},
+    {"OMPI_COMM_WORLD_RANK", PlaceVariable::kRank},
+    {"OMPI_COMM_WORLD_SIZE", PlaceVariable::kRanks},
+    {"OMPI_UNIVERSE_SIZE", PlaceVariable::kRanks},
+    {"OMPI_COMM_WORLD_LOCAL_RANK", PlaceVariable::kLocalRank},
+    {"OMPI_COMM_WORLD_NODE_RANK", PlaceVariable::kLocalRank},
+    {"OMPI_COMM_WORLD_LOCAL_SIZE", PlaceVariable::kLocalRanks},
+});
+
+// All that the master sets for a slave and that libbdmpi needs, besides LD_PRELOAD.
 inline constexpr std::array kSlaveVariables{
     kPreloadVariable, kRankVariable,     kProgramVariable, "BDMPI_SIZE",     "BDMPI_BUDGET",
     "BDMPI_SCRATCH",  "BDMPI_ALLOWANCE", "BDMPI_CLAIM",    kPmiVariables[0], kPmiVariables[1],
@@ -29,15 +48,5 @@ inline constexpr std::array kSlaveVariables{
 
 // The library that refuses the calls of later MPICHs, below BDMPI's folder of libraries.
 inline constexpr const char* kLaterCalls = "bdmpi/libbdmpi_later.so";
-
-inline constexpr const char* kOpenMpiAdvice =
-    "is linked to Open MPI, whose binary interface is not MPICH's; rebuild it with bdmpicc, bdmpicxx or "
-    "bdmpifort";
-
-// Open MPI 2 is libmpi.so.20 and later releases are libmpi.so.40. Its other libraries have an underscore.
-constexpr bool is_open_mpi(std::string_view file_name) {
-  return file_name.starts_with("libmpi.so.20") || file_name.starts_with("libmpi.so.40") ||
-         file_name.starts_with("libmpi_mpifh.so") || file_name.starts_with("libmpi_usempi");
-}
 
 }  // namespace bdmpi

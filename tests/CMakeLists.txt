@@ -49,6 +49,24 @@ target_compile_definitions(test_support PUBLIC
   BDMPI_TEST_MPICH_LIBRARY="${BDMPI_MPICH_LIBRARY}"
   BDMPI_TEST_MPICH_MPICXX="${BDMPI_MPICH_MPICXX}")
 
+# The other MPIs whose programs BDMPI runs. The tests of one that is missing are skipped.
+set(BDMPI_TEST_OPEN_MPI_5 "" CACHE PATH "The prefix of Open MPI 5")
+set(BDMPI_TEST_MPICH_5 "" CACHE PATH "The prefix of an MPICH with the standard ABI")
+set_source_files_properties(e2e/interfaces_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "BDMPI_TEST_OPEN_MPI_4=\"${BDMPI_OPEN_MPI_ROOT}\";BDMPI_TEST_OPEN_MPI_5=\"${BDMPI_TEST_OPEN_MPI_5}\";BDMPI_TEST_MPICH_5=\"${BDMPI_TEST_MPICH_5}\"")
+
+# The tests compile these for each MPI. The targets tell the linter how.
+function(add_for_linting name source prefix)
+  if(EXISTS ${prefix}/include/mpi.h)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL interfaces/${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${prefix}/include)
+    target_compile_definitions(${name} PRIVATE ${ARGN})
+  endif()
+endfunction()
+add_for_linting(interface_translated translated.c ${BDMPI_OPEN_MPI_ROOT})
+add_for_linting(interface_classes classes.cpp ${BDMPI_OPEN_MPI_ROOT})
+add_for_linting(interface_later later.c "${BDMPI_TEST_MPICH_5}" MPI_ABI)
+
 function(add_suite kind timeout)
   bdmpi_sources(sources ${kind}/*.cpp)
   add_executable(${kind}_tests ${sources})

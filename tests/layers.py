@@ -10,7 +10,7 @@ from typing import Iterator
 LAYERS = {
     "common": [""],
     "include": [""],
-    "libbdmpi": ["abi", "heap", "trace", "node", "mpi", "mpi/window", "api"],
+    "libbdmpi": ["abi", "heap", "trace", "node", "mpi", "mpi/window", "api", "foreign"],
     "bdmprun": ["text", "process", "options", "host", "io", "link", "schedule", "stall", "trace", "job", ""],
     "libbdgraph": ["base", "io", "store", "import", "runtime", "operators", "algorithms", "partition",
                    "planner", "session", "vertex"],
@@ -31,7 +31,8 @@ USES = {
     "tools/bdprof": ("common/", "libbdgraph/base/"),
 }
 
-MPI_USERS = ("include/", "libbdmpi/api/", "libbdmpi/mpi/", "bdmprun/link/", "libbdgraph/", "tools/bdgraph/")
+MPI_USERS = ("include/", "libbdmpi/api/", "libbdmpi/mpi/", "libbdmpi/foreign/", "bdmprun/link/",
+             "libbdgraph/", "tools/bdgraph/")
 
 
 def place_of(path: str) -> tuple[str, int | None]:

@@ -78,6 +78,7 @@ file(MAKE_DIRECTORY ${usual_names})
 foreach(tool IN LISTS tools)
   file(CREATE_LINK ../../../bin/bd${tool} ${usual_names}/${tool} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ../../../bin/bdmpiexec ${usual_names}/mpirun SYMBOLIC)
 install(DIRECTORY ${usual_names} DESTINATION lib/bdmpi)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/man1 ${PROJECT_SOURCE_DIR}/man/man3 DESTINATION share/man)

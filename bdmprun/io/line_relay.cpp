@@ -18,8 +18,8 @@ constexpr size_t kReadBytes = 64 * kKiB;
 
 }  // namespace
 
-LineRelay::LineRelay(EventLoop& loop, Output output, bool prepend_rank)
-    : loop_(loop), output_(std::move(output)), prepend_rank_(prepend_rank) {}
+LineRelay::LineRelay(EventLoop& loop, Output output, LinePrefix prefix)
+    : loop_(loop), output_(std::move(output)), prefix_(prefix) {}
 
 sys::Fd LineRelay::open(int rank, Channel channel) {
   Pipe pipe;
@@ -99,7 +99,7 @@ bool LineRelay::read(Key key) {
 void LineRelay::release(Key key, size_t bytes) {
   std::string& held = sources_.at(key).held;
   const std::string_view text(held.data(), bytes);
-  if (prepend_rank_) {
+  if (prefix_ != LinePrefix::kNone) {
     output_.write(key.second, with_prefixes(key, text));
   } else {
     output_.write(key.second, text);
@@ -120,7 +120,10 @@ void LineRelay::close(Key key) {
 std::string LineRelay::with_prefixes(Key key, std::string_view text) {
   const auto [rank, channel] = key;
   std::optional<int>& open_line = open_line_.at(static_cast<size_t>(channel));
-  const std::string prefix = '[' + std::to_string(rank) + "] ";
+  const std::string prefix =
+      prefix_ == LinePrefix::kRank
+          ? '[' + std::to_string(rank) + "] "
+          : "[1," + std::to_string(rank) + (channel == Channel::kStdout ? "]<stdout>:" : "]<stderr>:");
   std::string result;
   while (!text.empty()) {
     if (open_line != rank) result.append(open_line ? "\n" : "").append(prefix);

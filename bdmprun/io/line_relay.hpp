@@ -9,13 +9,14 @@
 
 #include "bdmprun/io/event_loop.hpp"
 #include "bdmprun/io/output.hpp"
+#include "bdmprun/options/options.hpp"
 
 namespace bdmpi {
 
 // While the output has no room the pipes are left unread, which holds the slaves back in turn.
 class LineRelay {
  public:
-  LineRelay(EventLoop& loop, Output output, bool prepend_rank);
+  LineRelay(EventLoop& loop, Output output, LinePrefix prefix);
 
   // Returns the end that the rank's slave writes to.
   sys::Fd open(int rank, Channel channel);
@@ -46,7 +47,7 @@ class LineRelay {
 
   EventLoop& loop_;
   Output output_;
-  bool prepend_rank_;
+  LinePrefix prefix_;
   EventLoop pipes_;  // A loop of their own, so that one call pauses them all.
   EventLoop::Watch pipes_watch_;
   std::map<Key, Source> sources_;

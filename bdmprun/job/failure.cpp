@@ -58,7 +58,9 @@ Failure judge_other_mpi(int rank, bool uses_pmix) {
   if (uses_pmix) {
     return {1, named(rank) +
                    "started an MPI other than BDMPI, and would be a world of one: it is Open MPI, or another "
-                   "that uses PMIx; rebuild it with bdmpicc, bdmpicxx or bdmpifort"};
+                   "that uses PMIx, and is linked in statically or was not reached by LD_PRELOAD; rebuild it "
+                   "with bdmpicc, "
+                   "bdmpicxx or bdmpifort"};
   }
   return {1, named(rank) +
                  "started an MPI other than BDMPI, and would be a world of one: its MPICH is linked in "

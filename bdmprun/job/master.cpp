@@ -43,7 +43,7 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
                  [this](int node, std::string_view note) {
                    if (router_) router_->send_note(node, note);
                  }),
-      relay_(loop_, output, options.prepend_rank),
+      relay_(loop_, output, options.line_prefix),
       scheduler_(
           segment_,
           {.budget = plan.budget, .masters_sharing_host = plan.masters_sharing_host, .stats = options.stats},

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/join.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
@@ -70,6 +71,10 @@ void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<
                 .budget = plan.budget,
                 .machine = host_name(),
                 .command = line};
+  for (const JobShape::Run& run : config.shape.runs()) {
+    if (run.nodes > 0)
+      plan.trace->runs.push_back({static_cast<uint64_t>(run.nodes), static_cast<uint64_t>(run.slaves)});
+  }
 }
 
 class Node {
@@ -160,8 +165,14 @@ class Node {
     check_descriptors(plan.config.slaves(), limits_.raised);
     set_variable(environment_, "BDMPI_BUDGET", std::to_string(plan.budget));
     prepare_programs(plan.config);
-    for (const std::string& name : options_.needless) {
-      if (link.node() == 0) output_.say("bdmprun: note: " + name + " is not needed: paging is automatic\n");
+    std::vector<std::string> skipped = options_.skipped;
+    if (options_.binding != CpuPart::kHost) {
+      const bool all_run = plan.config.slots == plan.config.slaves() && host_.masters == 1;
+      if (all_run) setup_.cpus = allowed_cpus_by(options_.binding);
+      if (!all_run) skipped.emplace_back("-bind-to, since ranks share their cores");
+    }
+    if (!skipped.empty() && link.node() == 0) {
+      output_.say("bdmprun: skipped, as of no use to BDMPI: " + boost::join(skipped, "; ") + '\n');
     }
     log_plan(plan);
     return plan;

@@ -69,6 +69,9 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   set_variable(environment, kClaimVariable, claims_.ticket(local));
   set_variable(environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
   set_variable(environment, kRankVariable, std::to_string(rank(local)));
+  const std::array places{rank(local), segment_.config().shape.ranks, local, segment_.config().slaves()};
+  for (const auto& [name, meaning] : kPlaceVariables)
+    set_variable(environment, name, std::to_string(places[meaning]));
   trap_.offer(local, rank(local), environment);
 
   sys::Fd input;  // Only rank 0 may hold it, so that its writer sees it close.
@@ -83,6 +86,8 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   const std::shared_ptr<void> letting_go(nullptr, [&](void*) {
     for (LowDescriptor& output : outputs_) output.stand_for(no_input_.get());
   });
+  std::optional<CpuBinding> binding;
+  if (!setup_.cpus.empty()) binding.emplace(setup_.cpus[local % setup_.cpus.size()]);
   const pid_t pid =
       spawn({.command = command,
              .environment = environment,

@@ -12,6 +12,7 @@
 #include "bdmprun/job/agreement.hpp"
 #include "bdmprun/job/lookout.hpp"
 #include "bdmprun/job/pmi_trap.hpp"
+#include "bdmprun/process/cpus.hpp"
 #include "bdmprun/process/descendants.hpp"
 #include "common/handshake.hpp"
 
@@ -27,6 +28,7 @@ struct SlaveSetup {
 
   std::map<int, Program> programs;  // By the rank after their last.
   sys::Fd input;                    // Rank 0's stdin; when empty, the master's own.
+  std::vector<CpuMask> cpus;        // Slaves are bound to these in turn, if there are any.
   bool close_other_descriptors = false;
   uint64_t descriptor_limit = 0;
 };

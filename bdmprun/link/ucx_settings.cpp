@@ -13,7 +13,8 @@ constexpr std::pair<const char*, const char*> kOverTcp[] = {{"UCX_RNDV_THRESH", 
                                                             {"UCX_TCP_TX_SEG_SIZE", "64k"}};
 
 // Without a rendezvous, this is the size of the pieces in which UCX sends a large message over TCP. All
-// masters must agree on it, so it is set whatever this host's transport is.
+// masters must agree on it, so it is set whatever this host's transport is. The largest default chunk takes
+// two: more pieces cost system calls, and a single one falls out of the processor's cache.
 constexpr const char* kSegmentSize = "UCX_TCP_RX_SEG_SIZE";
 
 bool has_rdma_device() {
@@ -34,7 +35,7 @@ UcxSettings::UcxSettings(bool spans_hosts) {
   const auto add = [&](const char* name, const char* value) {
     if (std::getenv(name) == nullptr && setenv(name, value, 0) == 0) added_.push_back(name);
   };
-  add(kSegmentSize, "256k");
+  add(kSegmentSize, "520k");
   const char* transports = std::getenv("UCX_TLS");
   if (!talks_over_tcp(transports != nullptr ? transports : "", spans_hosts, has_rdma_device())) return;
   for (const auto& [name, value] : kOverTcp) add(name, value);

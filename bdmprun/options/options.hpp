@@ -8,15 +8,18 @@
 #include <utility>
 #include <vector>
 
+#include "bdmprun/process/cpus.hpp"
+#include "bdmprun/text/counts.hpp"
 #include "bdmprun/text/values.hpp"
 #include "common/job_shape.hpp"
 #include "common/units.hpp"
 
 namespace bdmpi {
 
-inline constexpr int kMaxNodes = 65536;
+// kMpirun is bdmpiexec under Open MPI's name for it, where -wd is the working folder.
+enum class Tool : uint8_t { kBdmpiexec, kBdmprun, kMpirun };
 
-enum class Tool : uint8_t { kBdmpiexec, kBdmprun };
+enum class LinePrefix : uint8_t { kNone, kRank, kTag };
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
@@ -25,6 +28,7 @@ struct Program {
   std::optional<int> processes;  // -np as it was typed. Parsing turns it into nodes or ranks.
   std::optional<int> ranks;      // Each has a count if there are several programs.
   std::string working_folder;    // Absolute, or empty.
+  std::string hosts;             // After parsing, each program has its own or none has.
   Variables environment;
   std::vector<std::string> command;  // The program and its arguments.
 };
@@ -32,7 +36,9 @@ struct Program {
 struct Options {
   std::optional<int> nodes;
   std::optional<int> slaves;
-  std::optional<int> ranks;      // Of all programs.
+  std::optional<int> ranks;  // Of all programs.
+  std::optional<int> ranks_per_host;
+  std::vector<int> spread;       // The ranks of each node, or empty.
   std::optional<int> slots = 1;  // Nothing: -nr auto.
   bool slots_given = false;
   int critical_slots = 1;
@@ -47,7 +53,9 @@ struct Options {
   std::string host_file;
   std::string launcher;
   Variables environment;
-  bool prepend_rank = false;
+  std::vector<std::string> hydra_arguments;
+  CpuPart binding = CpuPart::kHost;
+  LinePrefix line_prefix = LinePrefix::kNone;
   bool preload = true;
   std::optional<int> timeout_seconds;
   std::chrono::seconds link_timeout{120};
@@ -58,12 +66,12 @@ struct Options {
   int log_level = 0;
   bool help = false;
   bool version = false;
-  std::vector<std::string> needless;  // The original's pager options that were given.
+  std::vector<std::string> skipped;  // Options that only tune another MPI, with their values.
 
   std::vector<Program> programs;  // In the order of their ranks.
 
   // Only the ranks were counted, as for any mpiexec.
-  bool counts_only_ranks() const { return ranks && !nodes; }
+  bool counts_only_ranks() const { return (ranks || ranks_per_host || !spread.empty()) && !nodes; }
 
   // All of the above that concerns a master, as bdmprun's arguments. They mean the same in any folder.
   std::vector<std::string> master_arguments;

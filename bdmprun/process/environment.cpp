@@ -15,7 +15,8 @@ namespace bdmpi {
 namespace {
 
 constexpr auto kManagersPrefixes = std::to_array<std::string_view>(
-    {"PMI_", "PMIX_", "HYDI_", "MPI_LOCALNRANKS=", "MPI_LOCALRANKID=", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME="});
+    {"PMI_", "PMIX_", "HYDI_", "OMPI_COMM_WORLD_",
+     "MPI_LOCALNRANKS=", "MPI_LOCALRANKID=", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME="});
 
 }  // namespace
 
@@ -40,6 +41,11 @@ std::vector<std::string> users_environment() {
 }
 
 void forget_outer_job() {
+  if (std::getenv(kRankVariable) == nullptr) return;
+  for (const auto& each : kPlaceVariables) {
+    if (std::string_view(each.name).starts_with("OMPI_") || std::getenv("PMI_FD") == nullptr)
+      unsetenv(each.name);
+  }
   if (std::getenv(kClaimVariable) == nullptr || std::getenv("PMI_RANK") != nullptr) return;
   for (const char* name : kPmiVariables) unsetenv(name);
 }
@@ -51,10 +57,14 @@ std::string value_of_variable(const std::vector<std::string>& environment, const
   return found == environment.end() ? "" : found->substr(prefix.size());
 }
 
-void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value) {
+void unset_variable(std::vector<std::string>& environment, const std::string& name) {
   const std::string prefix = name + '=';
   std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(prefix); });
-  environment.push_back(prefix + value);
+}
+
+void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value) {
+  unset_variable(environment, name);
+  environment.push_back(name + '=' + value);
 }
 
 }  // namespace bdmpi

@@ -19,6 +19,7 @@ void forget_outer_job();
 // Empty if it is not set.
 std::string value_of_variable(const std::vector<std::string>& environment, const std::string& name);
 
+void unset_variable(std::vector<std::string>& environment, const std::string& name);
 void set_variable(std::vector<std::string>& environment, const std::string& name, const std::string& value);
 
 }  // namespace bdmpi

@@ -4,22 +4,33 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cstdlib>
 #include <stdexcept>
 
 #include "bdmprun/process/environment.hpp"
 #include "bdmprun/process/linkage.hpp"
+#include "common/interfaces.hpp"
 #include "common/preload.hpp"
 
 namespace bdmpi {
 namespace {
 
-// The loader takes a library that is already loaded for any request that matches its SONAME, whatever the run
-// path says. Debian's MPICH is libmpich.so.12; conda's, and MPICH's own default, is libmpi.so.12.
-constexpr std::array kLibraries{"libbdmpi.so." BDMPI_SOVERSION, "bdmpi/libmpich.so.12", "bdmpi/libmpi.so.12",
-                                kLaterCalls, "bdmpi/libbdmpi_exec.so"};
+// Below the folder of libraries. The stand-ins of another interface than MPICH's come first, if the program
+// itself names one; libbdmpi_restart.so adds them where it does not.
+std::vector<std::string> libraries_for(const std::vector<std::string>& linked) {
+  std::vector<std::string> libraries;
+  const auto add_stand_ins = [&](Interface interface) {
+    for (const char* name : stand_ins_of(interface)) libraries.push_back(std::string("bdmpi/") + name);
+  };
+  const auto mpi =
+      std::ranges::find_if(linked, [](const auto& name) { return interface_of(name).has_value(); });
+  if (mpi != linked.end() && interface_of(*mpi) != Interface::kMpich) add_stand_ins(*interface_of(*mpi));
+  libraries.emplace_back("libbdmpi.so." BDMPI_SOVERSION);
+  add_stand_ins(Interface::kMpich);
+  libraries.insert(libraries.end(), {kLaterCalls, "bdmpi/libbdmpi_exec.so", "bdmpi/libbdmpi_restart.so"});
+  return libraries;
+}
 
 }  // namespace
 
@@ -33,11 +44,12 @@ std::string library_folder() {
 
 sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& environment) {
   const std::vector<std::string> linked = libraries_of(find_program(program));
-  if (std::ranges::any_of(linked, is_open_mpi))
-    throw std::runtime_error("'" + program + "' " + kOpenMpiAdvice);
+  if (std::ranges::any_of(linked, is_old_open_mpi))
+    throw std::runtime_error("'" + program + "' " + kOldOpenMpiAdvice);
+  const std::vector<std::string> libraries = libraries_for(linked);
 
   std::string folder = library_folder();
-  for (const char* library : kLibraries) {
+  for (const std::string& library : libraries) {
     const std::string path = folder + '/' + library;
     if (access(path.c_str(), R_OK) != 0) sys::throw_errno("cannot read " + path + ", which is part of BDMPI");
   }
@@ -57,7 +69,7 @@ sys::Fd preload_libbdmpi(const std::string& program, std::vector<std::string>& e
       added += library + ':';
     }
   }
-  for (const char* library : kLibraries) added += folder + '/' + library + ':';
+  for (const std::string& library : libraries) added += folder + '/' + library + ':';
   added.pop_back();
 
   // The user's own come first, so that a PMPI profiler sees the calls.

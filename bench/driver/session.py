@@ -54,6 +54,9 @@ class Session:
         self._answers: dict[str, tuple[str, str]] = {}
         self.used: list[Sample] = []  # What measure() has given; the caller may clear it.
 
+    def has_built(self, path: str) -> bool:
+        return (self._build / path).exists()
+
     def measure(self, repeats: int, *jobs: Job) -> list[Sample]:
         """Runs the jobs in turn, so that a drift in the machine's speed hits all. Earlier runs are reused."""
         samples = [self._samples.setdefault(job, Sample(job)) for job in jobs]

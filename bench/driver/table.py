@@ -49,6 +49,7 @@ class Table:
             "forms": self._forms, "40x": self._forty_times, "swap": self._swap,
             "latency": partial(self._pingpong, "8 bytes", "8 50000"),
             "large": partial(self._pingpong, "8 MiB", f"{8 * MIB} 20"),
+            "open-mpi": self._through_open_mpi,
             "handoff": self._handoff, "allreduce": self._allreduce, "tcp": self._tcp,
             "startup": self._startup, "growth": self._growth, "trace": self._trace}
 
@@ -199,6 +200,15 @@ class Table:
                                     self._mpich_messages(2, mode))
         row.lines.append(Line(f"{size} one way, `-nr 2`", "µs", ours, "MPICH", mpich, 1.5))
 
+    def _through_open_mpi(self, row: Row) -> None:
+        if not self._session.has_built(f"{MESSAGES}_open_mpi"):
+            raise Unmeasured("the build found no Open MPI")
+        native = self._our_messages("-ns 2 -nr 2", "pingpong 8 50000")
+        foreign = Job("pingpong 8 50000, built for Open MPI",
+                      tuple(word.replace(MESSAGES, f"{MESSAGES}_open_mpi") for word in native.command))
+        theirs, ours = self._figures("one_way_us", foreign, native)
+        row.lines.append(Line("8 bytes one way, built for Open MPI", "µs", theirs, "built for MPICH", ours, 1.1))
+
     def _handoff(self, row: Row) -> None:
         ours, futex = self._figures("one_way_us", self._our_messages("-ns 2 -nr 1", "pingpong 8 10000"),
                                     Job("futex hand-off", ("bench/messages/handoff", "10000")))
@@ -220,7 +230,7 @@ class Table:
             "mb_per_s", replace(self._our_messages("-np 2 -ns 1", mode), environment=OVER_TCP),
             replace(self._mpich_messages(2, mode), environment=OVER_TCP, last_figure="mb_per_s"))
         row.lines.append(Line("1 MiB messages over TCP, `-np 2 -ns 1`", "MB/s", ours, "MPICH", mpich,
-                              at_least=0.7))
+                              at_least=0.85))
 
     def _startup(self, row: Row) -> None:
         few, many = self._measure(*(replace(self._our_messages(f"-ns {slaves}", "startup"), cap=4096 * MIB)

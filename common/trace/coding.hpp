@@ -19,6 +19,7 @@ class Encoder {
   explicit Encoder(std::string& out) : out_(out) {}
 
   void operator()(const auto&... values) { (put(values), ...); }
+  void since_version_2(const auto&... values) { (put(values), ...); }
 
   // Its type, the length of its fields, and the fields.
   template <class Record>
@@ -62,6 +63,10 @@ class Decoder {
   explicit Decoder(std::string_view in) : in_(in) {}
 
   void operator()(auto&... values) { (get(values), ...); }
+  // For the last fields of a record, which stay as they are if it ends before them.
+  void since_version_2(auto&... values) {
+    if (!in_.empty()) (get(values), ...);
+  }
   std::string_view rest() const { return in_; }
 
   // These two take nothing and return false if the bytes end too soon.

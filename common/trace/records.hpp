@@ -11,9 +11,17 @@
 namespace bdmpi::trace {
 
 inline constexpr std::string_view kMagic = "BDMPITRC";
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 inline constexpr std::string_view kFilePrefix = "node-";
 inline constexpr std::string_view kFileSuffix = ".bdtrace";
+
+// Consecutive nodes that hold equally many ranks.
+struct NodeRun {
+  uint64_t nodes = 0;
+  uint64_t slaves = 0;
+
+  void fields(auto& each) { each(nodes, slaves); }
+};
 
 // The first record of a file.
 struct NodeHead {
@@ -26,8 +34,12 @@ struct NodeHead {
   uint64_t budget = 0;
   std::string machine;
   std::string command;
+  std::vector<NodeRun> runs{};  // Empty if the ranks are spread evenly.
 
-  void fields(auto& each) { each(began, node, nodes, ranks, slots, budget, machine, command); }
+  void fields(auto& each) {
+    each(began, node, nodes, ranks, slots, budget, machine, command);
+    each.since_version_2(runs);
+  }
 };
 
 struct LinkBytes {

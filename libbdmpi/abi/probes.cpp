@@ -10,38 +10,10 @@
 
 #include "common/preload.hpp"
 #include "common/sys.hpp"
+#include "libbdmpi/abi/loaded_objects.hpp"
 
 namespace bdmpi::abi {
 namespace {
-
-struct Range {
-  uintptr_t begin = 0;
-  uintptr_t end = 0;
-
-  bool holds(uintptr_t address) const { return address >= begin && address < end; }
-};
-
-template <class T>
-T* at(uintptr_t address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-template <class Visit>
-void for_each_object(Visit visit) {
-  const auto call = [](dl_phdr_info* object, size_t, void* data) {
-    (*static_cast<Visit*>(data))(*object);
-    return 0;
-  };
-  dl_iterate_phdr(call, &visit);
-}
-
-Range segment_of(const dl_phdr_info& object, uint32_t type, uint32_t flags = 0) {
-  for (const Elf64_Phdr& each : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
-    const uintptr_t begin = object.dlpi_addr + each.p_vaddr;
-    if (each.p_type == type && (each.p_flags & flags) == flags) return {begin, begin + each.p_memsz};
-  }
-  return {};
-}
 
 // The code of the refusals. Empty in a program that runs without them.
 Range find_refusals() {
@@ -63,22 +35,11 @@ void clear(const dl_phdr_info& object, uintptr_t slot) {
 }
 
 void hide(const dl_phdr_info& object, Range refusals) {
-  const Range dynamic = segment_of(object, PT_DYNAMIC);
-  if (dynamic.begin == 0) return;
-  const auto value_of = [&](int64_t tag) -> uintptr_t {
-    for (const auto* entry = at<const Elf64_Dyn>(dynamic.begin); entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag == tag) return entry->d_un.d_val;
-    }
-    return 0;
-  };
-  // The loader makes these addresses absolute only where the table is writable.
-  const auto address_of = [&](int64_t tag) {
-    const uintptr_t value = value_of(tag);
-    return value < object.dlpi_addr ? value + object.dlpi_addr : value;
-  };
-  const auto* symbols = at<const Elf64_Sym>(address_of(DT_SYMTAB));
-  const std::span all(at<const Elf64_Rela>(address_of(DT_RELA)), value_of(DT_RELASZ) / sizeof(Elf64_Rela));
-  for (const Elf64_Rela& each : all.subspan(std::min<size_t>(value_of(DT_RELACOUNT), all.size()))) {
+  const DynamicSection section(object);
+  const auto* symbols = at<const Elf64_Sym>(section.address(DT_SYMTAB));
+  const std::span all(at<const Elf64_Rela>(section.address(DT_RELA)),
+                      section.value(DT_RELASZ) / sizeof(Elf64_Rela));
+  for (const Elf64_Rela& each : all.subspan(std::min<size_t>(section.value(DT_RELACOUNT), all.size()))) {
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(each.r_info)];
     if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK || symbol.st_shndx != SHN_UNDEF) continue;
     const uintptr_t slot = object.dlpi_addr + each.r_offset;

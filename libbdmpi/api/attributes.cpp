@@ -24,6 +24,7 @@ struct Keyval {
   void* state;
   CopyProxy* copy_proxy = nullptr;
   DeleteProxy* delete_proxy = nullptr;
+  std::shared_ptr<void> owned_state{};
   bool is_freed = false;
   uint64_t attributes = 0;
 };
@@ -136,7 +137,8 @@ void erase(int object, int key) {
 
 void check_callback(int code, const char* which) {
   if (code == MPI_SUCCESS) return;
-  const int error_class = mpi::class_of_code(code);
+  const int error_class =
+      code > MPI_ERR_LASTCODE && mpi::class_of_code(code) > 0 ? code : mpi::class_of_code(code);
   fail(error_class > 0 ? error_class : MPI_ERR_OTHER, "an attribute's ", which, " function returned ", code);
 }
 
@@ -261,6 +263,10 @@ void set_proxies(int key, CopyProxy* copy, DeleteProxy* remove) {
   if (found == nullptr) return;
   found->copy_proxy = copy;
   found->delete_proxy = remove;
+}
+
+void own_key_state(int key, Destructor* destroy) {
+  if (Keyval* found = registry().keys.find(key)) found->owned_state = {found->state, destroy};
 }
 
 void set_attribute(Call& call, int object, int key, void* value, AttributeForm form) {

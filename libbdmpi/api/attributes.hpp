@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libbdmpi/api/core.hpp"
+#include "libbdmpi/api/language_hooks.hpp"
 
 namespace bdmpi::api {
 
@@ -17,15 +18,8 @@ void delete_last_attributes(Call& call);
 void set_window_attributes(MPI_Win window, void* base, MPI_Aint size, int displacement_unit, int flavor,
                            int model);
 
-// The form in which a value was set, or is asked for. The numbers are those of MPICH's Fortran library.
-enum class AttributeForm : int { kPointer = 0, kAddress = 1, kInteger = 3 };
-
-// How MPICH's Fortran and C++ libraries have a key's callbacks called.
-using CopyProxy = int(MPI_Copy_function* function, int object, int key, void* state, AttributeForm form,
-                      void* value, void** copy, int* flag);
-using DeleteProxy = int(MPI_Delete_function* function, int object, int key, AttributeForm form, void* value,
-                        void* state);
 void set_proxies(int key, CopyProxy* copy, DeleteProxy* remove);
+void own_key_state(int key, Destructor* destroy);
 
 void set_attribute(Call& call, int object, int key, void* value, AttributeForm form);
 void get_attribute(Call& call, int object, int key, void* value, int* flag, AttributeForm form);

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "libbdmpi/abi/interface.hpp"
 #include "libbdmpi/node/abandonment.hpp"
 
 namespace bdmpi::api {
@@ -45,6 +46,8 @@ int Call::raise(int code) {
     } else {
       // MPI 4 raises errors that have no communicator on SELF; earlier programs expect them on WORLD.
       if (comm == nullptr) comm = all.self().errhandler.is_default() ? &all.world() : &all.self();
+      // MPICH gives WORLD the errors of any object for which no handler was chosen.
+      if (abi::speaks_mpich && !comm->errhandler.was_chosen()) comm = &all.world();
       action = comm->errhandler.action();
       object = comm->handle;
     }

@@ -9,17 +9,7 @@
 #include "libbdmpi/mpi/op.hpp"
 #include "libbdmpi/mpi/runtime.hpp"
 
-// The caller's place in the program. It must be written in the exported function itself.
-#define BDMPI_CALL_SITE() ::bdmpi::api::call_site(__builtin_return_address(0), __builtin_frame_address(0))
-
-#define BDMPI_EXPORT __attribute__((visibility("default")))
-
 namespace bdmpi::api {
-
-inline CallSite call_site(const void* return_address, const void* frame) {
-  return CallSite{reinterpret_cast<uint64_t>(return_address) ^
-                  reinterpret_cast<uint64_t>(frame) * 0x9e3779b97f4a7c15U};
-}
 
 // Set once, by Init. It is never destroyed, since a program may call Finalize from an exit handler.
 inline std::atomic<mpi::Runtime*> the_runtime;

@@ -21,9 +21,7 @@ using mpi::CollectiveKind;
 using mpi::fail;
 using mpi::Founding;
 
-// Types of split as MPICH 5 numbers them. In 4.0 the first number is MPIX_COMM_TYPE_NEIGHBORHOOD, whose
-// callers give no level and so get no communicator.
-constexpr int kResourceGuided = 4;
+// As MPICH 5 numbers it.
 constexpr int kNeighborhood = 5;
 
 constexpr const char* kLevelHint = "mpi_hw_resource_type";
@@ -110,7 +108,7 @@ int color_of_type(Call& call, const Comm& comm, int type, const mpi::Info& hints
   switch (type) {
     case MPI_COMM_TYPE_SHARED:
       return node;
-    case kResourceGuided:
+    case mpi::kResourceGuided:
     case MPI_COMM_TYPE_HW_GUIDED: {
       const std::string* level = hints.find(kLevelHint);
       return level != nullptr && *level == kNodeLevel ? node : MPI_UNDEFINED;

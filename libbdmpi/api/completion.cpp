@@ -76,16 +76,27 @@ void finish(Call& call, MPI_Request& handle, MPI_Status* status) {
   }
 }
 
+// Gives the status that `finish` would.
+void peek(Call& call, MPI_Request& handle, MPI_Status* status) {
+  if (handle == kSentRequest) return mpi::set_empty_status(status);
+  mpi::Request* request = call.runtime().requests.find(handle);
+  if (request == nullptr || !request->active) return mpi::set_idle_status(status);
+  call.blame(request->owner);
+  request->peek(status);
+}
+
+using Ending = decltype(&finish);
+
 // Finishes several requests, none of whose errors keeps the others from finishing.
 class Batch {
  public:
-  Batch(Call& call, MPI_Status* statuses) : call_(call), next_status_(statuses) {}
+  Batch(Call& call, MPI_Status* statuses, Ending end) : call_(call), next_status_(statuses), end_(end) {}
 
   void add(Handles handles, size_t index) {
     MPI_Status* status = next_status_ == nullptr ? nullptr : next_status_++;
     int code = MPI_SUCCESS;
     try {
-      finish(call_, handles[index], status);
+      end_(call_, handles[index], status);
     } catch (const mpi::Error& error) {
       code = call_.code_for(error);
       if (first_failure_.empty())
@@ -101,17 +112,19 @@ class Batch {
  private:
   Call& call_;
   MPI_Status* next_status_;
+  Ending end_;
   std::string first_failure_;
 };
 
-void finish_all(Call& call, Handles handles, MPI_Status* statuses) {
-  Batch batch(call, statuses);
+void finish_all(Call& call, Handles handles, MPI_Status* statuses, Ending end = finish) {
+  Batch batch(call, statuses, end);
   for (size_t i = 0; i < handles.size(); ++i) batch.add(handles, i);
   batch.report();
 }
 
-void finish_ready(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
-  Batch batch(call, statuses);
+void finish_ready(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses,
+                  Ending end = finish) {
+  Batch batch(call, statuses, end);
   *count = all_idle(call, handles) ? MPI_UNDEFINED : 0;
   for (size_t i = 0; i < handles.size(); ++i) {
     if (!is_ready(call, handles[i])) continue;
@@ -121,10 +134,10 @@ void finish_ready(Call& call, Handles handles, int* count, int* indices, MPI_Sta
   batch.report();
 }
 
-void finish_first_ready(Call& call, Handles handles, int* index, MPI_Status* status) {
+void finish_first_ready(Call& call, Handles handles, int* index, MPI_Status* status, Ending end = finish) {
   *index = first_ready(call, handles);
   MPI_Request none = MPI_REQUEST_NULL;
-  finish(call, *index == MPI_UNDEFINED ? none : handles[static_cast<size_t>(*index)], status);
+  end(call, *index == MPI_UNDEFINED ? none : handles[static_cast<size_t>(*index)], status);
 }
 
 bool has_ready_or_none(Call& call, Handles handles) {
@@ -174,6 +187,16 @@ bool poll(Call& call, Handles handles, Done done) {
   }
   call.runtime().polled(outcome, call.site, [&] { return first_awaited(call, handles); });
   return found;
+}
+
+// A poll that completes nothing, whatever it finds.
+template <class Done>
+int look(Call& call, Handles handles, Done done) {
+  call.runtime().progress();
+  const bool found = done();
+  call.runtime().polled(found ? mpi::Poll::kNothingNew : mpi::Poll::kEmpty, call.site,
+                        [&] { return first_awaited(call, handles); });
+  return found ? 1 : 0;
 }
 
 }  // namespace
@@ -226,6 +249,23 @@ void waitsome(Call& call, Handles handles, int* count, int* indices, MPI_Status*
 void testsome(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
   poll(call, handles, [&] { return has_ready_or_none(call, handles); });
   finish_ready(call, handles, count, indices, statuses);
+}
+
+void request_get_status_all(Call& call, Handles handles, int* flag, MPI_Status* statuses) {
+  const auto done = [&](MPI_Request handle) { return needed(call, handle) == 0; };
+  *flag = look(call, handles, [&] { return std::ranges::all_of(handles, done); });
+  if (*flag != 0) finish_all(call, handles, statuses, peek);
+}
+
+void request_get_status_any(Call& call, Handles handles, int* index, int* flag, MPI_Status* status) {
+  *index = MPI_UNDEFINED;
+  *flag = look(call, handles, [&] { return has_ready_or_none(call, handles); });
+  if (*flag != 0) finish_first_ready(call, handles, index, status, peek);
+}
+
+void request_get_status_some(Call& call, Handles handles, int* count, int* indices, MPI_Status* statuses) {
+  look(call, handles, [&] { return has_ready_or_none(call, handles); });
+  finish_ready(call, handles, count, indices, statuses, peek);
 }
 
 }  // namespace core

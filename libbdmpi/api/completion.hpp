@@ -14,4 +14,11 @@ void testany(Call& call, std::span<MPI_Request> handles, int* index, int* flag, 
 void waitsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
 void testsome(Call& call, std::span<MPI_Request> handles, int* count, int* indices, MPI_Status* statuses);
 
+// As the three calls above that test, but they leave the requests as they are.
+void request_get_status_all(Call& call, std::span<MPI_Request> handles, int* flag, MPI_Status* statuses);
+void request_get_status_any(Call& call, std::span<MPI_Request> handles, int* index, int* flag,
+                            MPI_Status* status);
+void request_get_status_some(Call& call, std::span<MPI_Request> handles, int* count, int* indices,
+                             MPI_Status* statuses);
+
 }  // namespace bdmpi::api::core

@@ -5,16 +5,15 @@
 #include <span>
 
 #include "libbdmpi/api/checks.hpp"
+#include "libbdmpi/mpi/later_names.hpp"
 
 namespace bdmpi::api {
 
 using mpi::Buffer;
 using mpi::Comm;
 using mpi::Datatype;
+using mpi::kSentRequest;
 using mpi::Reduction;
-
-// Every send is buffered, and so complete at once: all share this handle.
-inline constexpr MPI_Request kSentRequest = 0x6c000001;
 
 // Gives the program a handle to a request on the call's communicator.
 MPI_Request hand_out(Call& call, std::unique_ptr<mpi::Request> request);

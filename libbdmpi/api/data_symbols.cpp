@@ -1,4 +1,4 @@
-// What MPICH's library exports besides its calls, which a program built against its header may refer to.
+// What an MPI library exports besides its calls, which a program built against its header may refer to.
 #define HAVE_VISIBILITY  // Makes the header mark these as exported.
 #include <mpi.h>
 
@@ -32,6 +32,18 @@ MPICH_API_PUBLIC int MPIR_fortran_true = 1;
 MPICH_API_PUBLIC int MPIR_fortran_false = 0;
 MPI_F08_status* MPI_F08_STATUS_IGNORE = &MPIR_F08_MPI_STATUS_IGNORE_OBJ;
 MPI_F08_status* MPI_F08_STATUSES_IGNORE = MPIR_F08_MPI_STATUSES_IGNORE_OBJ;
+
+// The common blocks that are MPI_IN_PLACE and the like in Open MPI's Fortran. Every Fortran library defines
+// them too, so they must be where all libraries look first.
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_bottom_;
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_in_place_;
+alignas(16) MPICH_API_PUBLIC char mpi_fortran_argv_null_;
+alignas(16) MPICH_API_PUBLIC char mpi_fortran_argvs_null_;
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_errcodes_ignore_;
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_status_ignore_[2];
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_statuses_ignore_[2];
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_unweighted_;
+alignas(16) MPICH_API_PUBLIC int mpi_fortran_weights_empty_;
 
 // MPI_DUP_FN: the callback that copies an attribute as it is.
 int MPIR_Dup_fn(MPI_Comm /*comm*/, int /*key*/, void* /*state*/, void* value, void* copy, int* flag) {

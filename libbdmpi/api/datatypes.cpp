@@ -96,6 +96,31 @@ void status_set_elements(Call& /*call*/, MPI_Status* status, const Datatype& typ
   status->count_hi_and_cancelled |= cancelled;
 }
 
+void status_get(Call& /*call*/, const MPI_Status* status, int MPI_Status::*field, int* value) {
+  *value = status->*field;
+}
+
+void status_set(Call& /*call*/, MPI_Status* status, int MPI_Status::*field, int value) {
+  status->*field = value;
+}
+
+void type_get_value_index(Call& /*call*/, const Datatype& value, const Datatype& index, MPI_Datatype* pair) {
+  static constexpr auto kPairs = std::to_array<std::array<MPI_Datatype, 3>>(
+      {{MPI_FLOAT, MPI_INT, MPI_FLOAT_INT},
+       {MPI_DOUBLE, MPI_INT, MPI_DOUBLE_INT},
+       {MPI_LONG, MPI_INT, MPI_LONG_INT},
+       {MPI_INT, MPI_INT, MPI_2INT},
+       {MPI_SHORT, MPI_INT, MPI_SHORT_INT},
+       {MPI_LONG_DOUBLE, MPI_INT, MPI_LONG_DOUBLE_INT},
+       {MPI_INTEGER, MPI_INTEGER, MPI_2INTEGER},
+       {MPI_REAL, MPI_REAL, MPI_2REAL},
+       {MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_2DOUBLE_PRECISION}});
+  *pair = MPI_DATATYPE_NULL;
+  for (const auto& [its_value, its_index, both] : kPairs) {
+    if (its_value == value.handle && its_index == index.handle) *pair = both;
+  }
+}
+
 void status_c2f(Call& /*call*/, const MPI_Status* from, MPI_Fint* to) {
   std::memmove(to, from, sizeof *from);
 }

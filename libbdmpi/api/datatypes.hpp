@@ -49,6 +49,9 @@ MPI_Aint aint_diff(MPI_Aint first, MPI_Aint second);
 void get_count(Call& call, const MPI_Status* status, const Datatype& type, CountOut count);
 void get_elements(Call& call, const MPI_Status* status, const Datatype& type, CountOut count);
 void status_set_elements(Call& call, MPI_Status* status, const Datatype& type, int64_t count);
+void status_get(Call& call, const MPI_Status* status, int MPI_Status::*field, int* value);
+void status_set(Call& call, MPI_Status* status, int MPI_Status::*field, int value);
+void type_get_value_index(Call& call, const Datatype& value, const Datatype& index, MPI_Datatype* pair);
 void status_c2f(Call& call, const MPI_Status* from, MPI_Fint* to);
 void status_f2c(Call& call, const MPI_Fint* from, MPI_Status* to);
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "common/preload.hpp"
+#include "libbdmpi/abi/interface.hpp"
 #include "libbdmpi/abi/loader.hpp"
 #include "libbdmpi/api/attributes.hpp"
 #include "libbdmpi/api/environment.hpp"
@@ -26,7 +26,7 @@ void begin_using_mpi(bool threaded) {
   const std::lock_guard lock(users_mutex);
   mpi::Runtime* runtime = the_runtime.load();
   if (runtime == nullptr) {
-    if (abi::open_mpi_is_loaded()) abort_job(1, kOpenMpiAdvice);
+    if (const std::string conflict = abi::interface_conflict(); !conflict.empty()) abort_job(1, conflict);
     abi::end_preloading();
     std::fflush(stdout);
     std::setvbuf(stdout, nullptr, _IONBF, 0);
@@ -115,13 +115,17 @@ void get_processor_name(Call& /*call*/, char* name, int* length) {
   copy_string(host.nodename, name, MPI_MAX_PROCESSOR_NAME, length);
 }
 
+// Open MPI's header says 3.1, and a program of its would not know the calls of a later version.
 void get_version(Call& /*call*/, int* version, int* subversion) {
-  *version = MPI_VERSION;
-  *subversion = MPI_SUBVERSION;
+  const Interface interface = abi::interface_in_use().value_or(Interface::kMpich);
+  *version = interface == Interface::kOpenMpi ? 3 : interface == Interface::kStandard ? 5 : MPI_VERSION;
+  *subversion = interface == Interface::kOpenMpi ? 1 : interface == Interface::kStandard ? 0 : MPI_SUBVERSION;
 }
 
 void get_library_version(Call& /*call*/, char* version, int* length) {
-  copy_string("BDMPI " BDMPI_RELEASE ", with the binary interface of MPICH " MPICH_VERSION, version,
+  const Interface interface = abi::interface_in_use().value_or(Interface::kMpich);
+  const char* name = interface == Interface::kMpich ? "MPICH " MPICH_VERSION : name_of(interface);
+  copy_string(mpi::text("BDMPI " BDMPI_RELEASE ", with the binary interface of ", name), version,
               MPI_MAX_LIBRARY_VERSION_STRING, length);
 }
 

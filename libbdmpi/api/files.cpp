@@ -126,7 +126,7 @@ void File::expect_no_split() const {
 File& check::file(Call& call, Arg<MPI_File> handle) {
   call.blame_file_null(files().default_handler);
   if (handle.value == MPI_FILE_NULL) fail(MPI_ERR_FILE, handle.name, " is MPI_FILE_NULL");
-  const int number = core::file_c2f(handle.value);
+  const int number = mpi::file_number(handle.value);
   File* found = files().table.find(number);
   if (found == nullptr || mpi::file_pointer(number) != handle.value) {
     fail(MPI_ERR_FILE, handle.name, " is not an open file");
@@ -321,9 +321,6 @@ void file_get_errhandler(Call& /*call*/, const mpi::Errhandler& of_file, MPI_Err
 }
 
 void file_call_errhandler(Call& call, const mpi::Errhandler& /*of_file*/, int code) { call.raise(code); }
-
-MPI_Fint file_c2f(MPI_File file) { return static_cast<MPI_Fint>(reinterpret_cast<uintptr_t>(file)); }
-MPI_File file_f2c(MPI_Fint file) { return mpi::file_pointer(file); }
 
 }  // namespace core
 }  // namespace bdmpi::api

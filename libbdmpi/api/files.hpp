@@ -57,8 +57,5 @@ void file_set_errhandler(Call& call, mpi::Errhandler& of_file, const mpi::Errhan
 void file_get_errhandler(Call& call, const mpi::Errhandler& of_file, MPI_Errhandler* handler);
 void file_call_errhandler(Call& call, const mpi::Errhandler& of_file, int code);
 
-MPI_Fint file_c2f(MPI_File file);
-MPI_File file_f2c(MPI_Fint file);
-
 }  // namespace core
 }  // namespace bdmpi::api

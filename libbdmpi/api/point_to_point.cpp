@@ -1,5 +1,6 @@
 // Sends, receives and probes. Every send is buffered, so only a synchronous one waits for its receiver.
 #include "libbdmpi/api/point_to_point.hpp"
+#include "libbdmpi/api/buffers.hpp"
 
 #include <cstring>
 #include <optional>
@@ -25,14 +26,6 @@ namespace {
 
 using Started = std::unique_ptr<mpi::Request>;
 
-void check_attached(const mpi::Runtime& runtime, uint64_t bytes) {
-  if (!runtime.attached) mpi::fail(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
-  if (bytes > runtime.attached->size()) {
-    mpi::fail(MPI_ERR_BUFFER, "count and datatype make ", bytes, " bytes, but the attached buffer has ",
-              runtime.attached->size());
-  }
-}
-
 Started post(mpi::Runtime& runtime, SendMode mode, const MessageHeader& header, const Buffer& data,
              std::span<const std::byte> stamp) {
   if (mode == SendMode::kSynchronous)
@@ -52,7 +45,7 @@ Started start_send(Call& call, SendMode mode, const Comm& comm, const Buffer& da
   header.source = comm.group->rank();
   header.tag = tag;
   header.kind = mpi::kPointToPoint;
-  if (mode == SendMode::kBuffered) check_attached(runtime, data.bytes());
+  if (mode == SendMode::kBuffered) check_attached(runtime, comm, data.bytes());
   return post_message(call, mode, header, data);
 }
 
@@ -143,22 +136,6 @@ void send_init(Call& call, SendMode mode, Comm& comm, const Buffer& data, int de
                MPI_Request* request) {
   *request = hand_out_persistent(
       call, [=, &comm](Call& start) { return start_send(start, mode, comm, data, destination, tag); });
-}
-
-void buffer_attach(Call& call, void* buffer, int64_t bytes) {
-  if (bytes < 0) mpi::fail(MPI_ERR_ARG, "size is ", bytes, ", which is negative");
-  if (buffer == nullptr && bytes > 0) mpi::fail(MPI_ERR_BUFFER, "buffer is null");
-  auto& attached = call.runtime().attached;
-  if (attached && !attached->empty())
-    mpi::fail(MPI_ERR_BUFFER, "a buffer is attached already; call MPI_Buffer_detach first");
-  attached.emplace(static_cast<std::byte*>(buffer), static_cast<size_t>(bytes));
-}
-
-void buffer_detach(Call& call, void* address_out, CountOut bytes) {
-  const auto buffer = std::exchange(call.runtime().attached, std::nullopt).value_or(std::span<std::byte>());
-  void* const address = buffer.data();
-  std::memcpy(address_out, &address, sizeof address);
-  bytes.set(static_cast<int64_t>(buffer.size()));
 }
 
 void recv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Status* status) {

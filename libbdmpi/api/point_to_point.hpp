@@ -25,8 +25,6 @@ void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destin
            MPI_Request* request);
 void send_init(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,
                MPI_Request* request);
-void buffer_attach(Call& call, void* buffer, int64_t bytes);
-void buffer_detach(Call& call, void* address_out, CountOut bytes);
 
 void recv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Status* status);
 void irecv(Call& call, Comm& comm, const Buffer& data, int source, int tag, MPI_Request* request);

@@ -6,6 +6,8 @@
 #include <boost/intrusive/list.hpp>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -21,6 +23,9 @@ struct Topology;
 using CommHook = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
 using CommList = boost::intrusive::list<Comm, boost::intrusive::base_hook<CommHook>,
                                         boost::intrusive::constant_time_size<false>>;
+
+// For buffered sends, which only check its size.
+using AttachedBuffer = std::optional<std::span<std::byte>>;
 
 // Set in a communicator's context for its nonblocking collectives.
 inline constexpr uint64_t kNonblockingChannel = uint64_t{1} << 60U;
@@ -51,6 +56,7 @@ struct Comm : std::enable_shared_from_this<Comm>, CommHook {
   MPI_Comm handle = MPI_COMM_NULL;
   std::string name;
   Errhandler errhandler;
+  AttachedBuffer attached;
   uint64_t context = 0;  // 0 until it is open.
   const std::shared_ptr<const Group> group;
   const std::shared_ptr<const Group> remote;  // Null unless it is an intercommunicator.

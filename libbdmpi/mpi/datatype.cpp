@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "libbdmpi/mpi/handle_table.hpp"
+#include "libbdmpi/mpi/later_names.hpp"
 #include "libbdmpi/mpi/type_recipe.hpp"
 
 namespace bdmpi::mpi {
@@ -22,7 +23,7 @@ constexpr Datatype basic(MPI_Datatype handle, const char* name, Element element,
   type.size = type.extent = type.true_ub = size;
   type.external_size = external != 0 ? external : size;
   type.elements = size == 0 ? 0 : is_pair ? 2 : 1;
-  type.alignment = std::max<int64_t>(has_halves ? size / 2 : size, 1);
+  type.alignment = std::clamp<int64_t>(has_halves ? size / 2 : size, 1, alignof(std::max_align_t));
   return type;
 }
 
@@ -53,6 +54,12 @@ constexpr std::array kDescribed{
     basic(MPI_C_BOOL, "MPI_C_BOOL", kLogical),
     basic(MPI_CXX_BOOL, "MPI_CXX_BOOL", kLogical),
     basic(MPI_LOGICAL, "MPI_LOGICAL", kLogical),
+    basic(kLogical1, "MPI_LOGICAL1", kLogical),
+    basic(kLogical2, "MPI_LOGICAL2", kLogical),
+    basic(kLogical4, "MPI_LOGICAL4", kLogical),
+    basic(kLogical8, "MPI_LOGICAL8", kLogical),
+    basic(kTwoComplex, "MPI_2COMPLEX", kOpaque),
+    basic(kTwoDoubleComplex, "MPI_2DOUBLE_COMPLEX", kOpaque),
     basic(MPI_CHAR, "MPI_CHAR", kSigned),
     basic(MPI_SIGNED_CHAR, "MPI_SIGNED_CHAR", kSigned),
     basic(MPI_SHORT, "MPI_SHORT", kSigned),
@@ -85,6 +92,7 @@ constexpr std::array kDescribed{
     basic(MPI_DOUBLE, "MPI_DOUBLE", kReal),
     basic(MPI_REAL, "MPI_REAL", kReal),
     basic(MPI_DOUBLE_PRECISION, "MPI_DOUBLE_PRECISION", kReal),
+    basic(kReal2, "MPI_REAL2", kReal),
     basic(MPI_REAL4, "MPI_REAL4", kReal),
     basic(MPI_REAL8, "MPI_REAL8", kReal),
     basic(MPI_REAL16, "MPI_REAL16", kReal),

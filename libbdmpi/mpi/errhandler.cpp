@@ -50,13 +50,12 @@ MPI_Errhandler Errhandler::create(ObjectKind kind, Action action) {
   return user_handlers().add(std::make_unique<UserHandler>(UserHandler{kind, std::move(action)}));
 }
 
-// MPICH's C++ library throws when a call returns an error, so its handler returns.
 bool Errhandler::exists(MPI_Errhandler handle) {
   return handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_RETURN || handle == MPI_ERRORS_ABORT ||
          handle == MPIR_ERRORS_THROW_EXCEPTIONS || user_handlers().find(handle) != nullptr;
 }
 
-Errhandler::Errhandler(MPI_Errhandler handle) : handle_(handle) {
+Errhandler::Errhandler(MPI_Errhandler handle) : handle_(handle), was_chosen_(true) {
   if (UserHandler* user = user_handlers().find(handle_)) ++user->references;
 }
 
@@ -72,6 +71,7 @@ bool Errhandler::suits(ObjectKind kind) const {
 
 Errhandler::Action Errhandler::action() const {
   if (const UserHandler* user = user_handlers().find(handle_)) return user->action;
+  if (handle_ == MPIR_ERRORS_THROW_EXCEPTIONS) return {.is_fatal = false, .function = throwing_function};
   return {.is_fatal = handle_ == MPI_ERRORS_ARE_FATAL || handle_ == MPI_ERRORS_ABORT};
 }
 

@@ -20,6 +20,7 @@ inline MPI_File file_pointer(int handle) {
   return handle == kNoFile ? MPI_FILE_NULL
                            : reinterpret_cast<MPI_File>(uintptr_t{static_cast<uint32_t>(handle)});
 }
+inline int file_number(MPI_File file) { return static_cast<int>(reinterpret_cast<uintptr_t>(file)); }
 
 // A counted reference. The default one is MPI_ERRORS_ARE_FATAL.
 class Errhandler {
@@ -39,20 +40,25 @@ class Errhandler {
     int call(int object, int code) const;  // Returns the code as the function left it.
   };
 
+  // Of MPI::ERRORS_THROW_EXCEPTIONS. MPICH's C++ library has none, and throws when a call returns an error.
+  static inline Action::Function* throwing_function = nullptr;
+
   // A new handler, to which the program holds a handle.
   static MPI_Errhandler create(ObjectKind kind, Action action);
   static bool exists(MPI_Errhandler handle);
 
   Errhandler() = default;
   explicit Errhandler(MPI_Errhandler handle);  // It must exist.
-  Errhandler(const Errhandler& other) : Errhandler(other.handle_) {}
+  Errhandler(const Errhandler& other) : Errhandler(other.handle_) { was_chosen_ = other.was_chosen_; }
   Errhandler& operator=(Errhandler other) noexcept {
     std::swap(handle_, other.handle_);
+    was_chosen_ = other.was_chosen_;
     return *this;
   }
   ~Errhandler();
 
   bool is_default() const { return handle_ == MPI_ERRORS_ARE_FATAL; }
+  bool was_chosen() const { return was_chosen_; }  // By the program, if only for a parent.
   bool suits(ObjectKind kind) const;
   Action action() const;
   void set_proxy(Action::Proxy* proxy) const;
@@ -63,6 +69,7 @@ class Errhandler {
 
  private:
   MPI_Errhandler handle_ = MPI_ERRORS_ARE_FATAL;
+  bool was_chosen_ = false;
 };
 
 }  // namespace bdmpi::mpi

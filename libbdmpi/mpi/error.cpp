@@ -4,6 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "libbdmpi/mpi/later_names.hpp"
+
 namespace bdmpi::mpi {
 namespace {
 
@@ -117,6 +119,17 @@ constexpr auto kClassStrings = std::to_array<ClassString>({
     {MPI_ERR_SESSION, "Invalid session"},
     {MPI_ERR_PROC_ABORTED, "A peer has aborted"},
     {MPI_ERR_VALUE_TOO_LARGE, "Value too large"},
+    {kErrErrhandler, "Invalid error handler"},
+    {kErrAbi, "ABI is fixed already"},
+    {MPI_T_ERR_NOT_INITIALIZED, "MPI_T has not been started"},
+    {MPI_T_ERR_INVALID, "Invalid argument to MPI_T"},
+    {MPI_T_ERR_INVALID_INDEX, "Invalid index to MPI_T"},
+    {MPI_T_ERR_INVALID_HANDLE, "Invalid handle to MPI_T"},
+    {MPI_T_ERR_INVALID_SESSION, "Invalid session of MPI_T"},
+    {MPI_T_ERR_INVALID_NAME, "Invalid name to MPI_T"},
+    {MPI_T_ERR_CVAR_SET_NEVER, "Control variable is constant"},
+    {MPI_T_ERR_PVAR_NO_STARTSTOP, "Performance variable is always running"},
+    {MPI_T_ERR_PVAR_NO_WRITE, "Performance variable is read-only"},
 });
 
 std::string string_of_class(int error_class) {

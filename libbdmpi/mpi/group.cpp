@@ -1,6 +1,7 @@
 #include "libbdmpi/mpi/group.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -117,7 +118,12 @@ std::shared_ptr<const Group> make_block_group(int first, JobShape shape, int sel
 }
 
 std::shared_ptr<const Group> make_cyclic_group(JobShape job, int self) {
-  return std::make_shared<CyclicGroup>(job, self);
+  if (job.is_even()) return std::make_shared<CyclicGroup>(job, self);
+  std::vector<int> world_ranks(static_cast<size_t>(job.ranks));
+  std::iota(world_ranks.begin(), world_ranks.end(), 0);
+  std::ranges::stable_sort(world_ranks, {},
+                           [&](int rank) { return rank - job.first_rank(job.node_of(rank)); });
+  return make_listed_group(std::move(world_ranks), job, self);
 }
 
 std::shared_ptr<const Group> make_listed_group(std::vector<int> world_ranks, JobShape job, int self) {

@@ -199,7 +199,8 @@ Kernel find_kernel(MPI_Op op, const Datatype& type) {
     case Element::kByte:
       return bitwise<uint8_t>(op);
     case Element::kLogical:
-      return type.size == 1 ? logical<uint8_t>(op) : logical<uint32_t>(op);
+      if (type.size <= 2) return type.size == 1 ? logical<uint8_t>(op) : logical<uint16_t>(op);
+      return type.size == 4 ? logical<uint32_t>(op) : logical<uint64_t>(op);
     case Element::kSigned:
     case Element::kUnsigned:
       return integer_of_size(op, type.size, type.element == Element::kSigned);

@@ -102,10 +102,10 @@ class Runtime final : private Wait {
   HandleTable<std::unique_ptr<Request>, MPI_REQUEST_NULL> requests;
   HandleTable<std::unique_ptr<ProbedMessage>, MPI_MESSAGE_NULL> probed;
   Receipts receipts{*this};
-  std::vector<Withholder*> withholders;          // Each is called, and taken off, at the next wait or poll.
-  std::optional<std::span<std::byte>> attached;  // For buffered sends, which only check its size.
-  const char* call_name = "";                    // Of the latest call to begin.
-  std::atomic<bool> had_error = false;           // Some call has failed, and the program has gone on.
+  std::vector<Withholder*> withholders;  // Each is called, and taken off, at the next wait or poll.
+  AttachedBuffer attached;
+  const char* call_name = "";           // Of the latest call to begin.
+  std::atomic<bool> had_error = false;  // Some call has failed, and the program has gone on.
 
  private:
   class Described;

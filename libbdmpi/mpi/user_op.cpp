@@ -68,7 +68,7 @@ class InUserOp {
 
 void UserOp::call(const std::byte* in, std::byte* inout, uint64_t count, const Datatype& type) const {
   const InUserOp scope;
-  const uint64_t most = wide != nullptr ? count : INT_MAX;
+  const uint64_t most = wide != nullptr ? count : INT_MAX;  // Even `with_state` may count in int.
   for (uint64_t done = 0; done < count; done += most) {
     const int64_t at = static_cast<int64_t>(done) * type.extent;
     auto* left = const_cast<std::byte*>(in) + at;

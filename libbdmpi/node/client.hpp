@@ -11,6 +11,7 @@
 #include "common/handshake.hpp"
 #include "common/segment.hpp"
 #include "common/store/store.hpp"
+#include "libbdmpi/abi/call_site.hpp"
 #include "libbdmpi/heap/pager.hpp"
 #include "libbdmpi/trace/recorder.hpp"
 
@@ -34,9 +35,6 @@ class Wait {
  protected:
   ~Wait() = default;
 };
-
-// The place in the program from which MPI was called: the return address mixed with the stack depth.
-enum class CallSite : uint64_t {};
 
 // All calls but `abort` need the lock.
 class Client {

@@ -27,11 +27,14 @@ bool is_in_a_job() { return std::getenv(kRankVariable) != nullptr; }
 
 // The variable by which a launcher says that it has started other processes beside this one, or null.
 const char* sign_of_peers() {
-  // Hydra and Flux, Open MPI, MVAPICH, and IBM's jsrun.
+  // Hydra and Flux, Open MPI, MVAPICH, and IBM's jsrun. A command that a rank runs inherits the first two
+  // from the rank, but not the way to a launcher.
+  const bool has_launcher =
+      !is_in_a_job() || std::getenv("PMI_FD") != nullptr || std::getenv("PMIX_NAMESPACE") != nullptr;
   for (const char* name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "JSM_NAMESPACE_SIZE"}) {
-    if (number_in(name) > 1) return name;
+    if (number_in(name) > 1 && has_launcher && std::getenv(kAllowanceVariable) == nullptr) return name;
   }
-  // A command that a rank runs inherits the others from whatever started its master.
+  // It inherits the others from whatever started its master.
   if (is_in_a_job()) return nullptr;
   // Only srun sets the first; a batch script has SLURM_NTASKS too. The rest give no size, but one process
   // that fails ends the job.

@@ -11,12 +11,13 @@
 #include <span>
 
 #include "common/units.hpp"
+#include "libbdmpi/abi/interface.hpp"
 
 namespace bdmpi::trace {
 namespace {
 
-constexpr auto kBindings =
-    std::to_array<std::string_view>({"/libmpichfort.", "/libmpifort.", "/libmpichcxx.", "/libmpicxx."});
+constexpr auto kBindings = std::to_array<std::string_view>(
+    {"/libmpichfort.", "/libmpifort.", "/libmpichcxx.", "/libmpicxx.", "/libmpi_usempi", "/libmpi_cxx."});
 
 struct Module {
   uintptr_t address;  // One within it.
@@ -73,6 +74,7 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* context) {
   if (module.path == nullptr) return _URC_END_OF_STACK;
   if (module.base == own_base) return _URC_NO_REASON;
   const std::string_view path = module.path;
+  if (path.starts_with(abi::stand_in_folder())) return _URC_NO_REASON;
   if (std::ranges::any_of(kBindings, [&](auto name) { return path.find(name) != std::string_view::npos; })) {
     caller.is_direct = false;
     return _URC_NO_REASON;

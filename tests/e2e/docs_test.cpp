@@ -31,9 +31,7 @@ std::set<std::string> options_in(std::string text, Wanted wanted) {
 }
 
 std::set<std::string> helped_options(const std::string& help) {
-  return options_in(help, [](const auto&, const std::string& line) {
-    return line.starts_with("  -") || line.starts_with("Accepted");
-  });
+  return options_in(help, [](const auto&, const std::string& line) { return line.starts_with("  -"); });
 }
 
 std::set<std::string> documented_options(const std::string& command) {

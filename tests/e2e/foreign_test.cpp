@@ -1,4 +1,4 @@
-// Programs that were not built for BDMPI: linked to MPICH or to Open MPI, packaged, or written in Fortran.
+// Programs that were not built for BDMPI: linked to MPICH, packaged, or written in Fortran.
 #include <gmock/gmock.h>
 #include <sched.h>
 
@@ -81,11 +81,11 @@ TEST(MpichBinary, KeepsItsAddressSanitizer) {
               AllOf(HasSubstr("heap-buffer-overflow"), HasSubstr("rank 1")));
 }
 
-TEST(OtherMpi, OpenMpiIsToldToRebuildEvenBehindAScript) {
+TEST(OtherMpi, OpenMpi2IsToldToRebuildEvenBehindAScript) {
   for (const Args& wrapper : {Args{}, Args{"sh", "-c", "\"$0\""}}) {
     const Result result = bdmpiexec(Args{"-ns", "2"} + wrapper + Args{foreign("on_open_mpi")}).run();
     EXPECT_EQ(result.status, 1) << result;
-    EXPECT_THAT(result.err, AllOf(HasSubstr("linked to Open MPI"), HasSubstr("rebuild it with bdmpicc")));
+    EXPECT_THAT(result.err, AllOf(HasSubstr("linked to Open MPI 2"), HasSubstr("rebuild it with bdmpicc")));
   }
 }
 

@@ -129,7 +129,8 @@ TEST_F(Installed, CompletesCommandsAndOptionsInBash) {
       COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); spec=($(complete -p "$1")); "${spec[-2]}" "$1"; echo "${COMPREPLY[*]}")";
     return run(Args{"bash", "-c", kScript, prefix_} + words);
   };
-  EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "-stats", "-genv", "A", "b", "-t"}), "-timeout -trace\n");
+  EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "-stats", "-genv", "A", "b", "-t"}),
+            "-timeout -trace -tag-output -tune\n");
   EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "./prog", "-t"}), "\n");
   EXPECT_EQ(complete({"bdprof", "p"}), "pairs paths\n");
   EXPECT_EQ(complete({"bdprof", "pairs", "run1", "--s"}), "--steps\n");

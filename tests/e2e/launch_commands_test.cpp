@@ -49,8 +49,8 @@ TEST_P(Launch, SlavesInheritNothingOfTheMastersOrTheProcessManagers) {
                          Not(HasSubstr("memfd"))));
   EXPECT_THAT(lines(job({"grep", "^Sig[BI]", "/proc/self/status"}).run().out),
               AllOf(testing::SizeIs(2 * GetParam()), Each(testing::EndsWith("0000000"))));
-  EXPECT_THAT(job({"env"}).run().out, AllOf(HasSubstr("BDMPI_ALLOWANCE="), Not(HasSubstr("\nPMI_RANK")),
-                                            Not(HasSubstr("\nPMI_FD")), Not(HasSubstr("HYDI_"))));
+  EXPECT_THAT(job({"env"}).run().out,
+              AllOf(HasSubstr("BDMPI_ALLOWANCE="), Not(HasSubstr("\nPMI_FD")), Not(HasSubstr("HYDI_"))));
 }
 
 TEST(SlurmAllocation, GivesAMasterForEachNodeAndItsMemory) {
@@ -210,9 +210,6 @@ TEST(LaunchOnce, MistakesGiveStatusTwoAndOddChoicesANote) {
     EXPECT_EQ(result.status, 2) << result;
     EXPECT_THAT(lines(result.err), ElementsAre(StartsWith("bdmpiexec: "), "Try 'bdmpiexec -h'."));
   }
-  const Result noted = bdmpiexec({"-np", "2", "-ns", "1", "-sb", "64", "true"}).run();
-  EXPECT_EQ(noted.status, 0);
-  EXPECT_THAT(lines(noted.err), ElementsAre(HasSubstr("-sb is not needed")));
   EXPECT_THAT(bdmpiexec({"-wd", "/dev/shm", "true"}).run().err, HasSubstr("/dev/shm is in RAM"));
 }
 

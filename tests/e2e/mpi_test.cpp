@@ -167,10 +167,13 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
                   "mmap(64)?|munmap|mremap|madvise|mprotect|P?MPI_.*_(c2f|f2c|toint|"
                   "fromint)|dlopen|.*_setaffinity.*|"
                   "mlock(2|all)?|(__)?s?brk|syscall|_Fork|pthread_create|dlclose|io_uring_(un)?register.*|"
-                  // For the hooks on exec, which are a library of their own.
-                  "MPII_Is_preloading|"
-                  // For the Fortran library of a later MPICH.
-                  "MPII_Refuse_call|MPIR_fortran_(true|false)|MPIX_.*_create.*_x")));
+                  // For BDMPI's other libraries, and the Fortran library of a later MPICH.
+                  "MPII_.*|MPIR_fortran_(true|false)|MPIX_.*_create.*_x|"
+                  // What all of a program's libraries must find first, if it was built for Open MPI.
+                  "mpi_fortran_.*|ompi_cxx_.*|"
+                  // MPI 4.1 and 5.0.
+                  "P?MPI_(Abi_.*|.*_buffer(_c)?|Buffer_i?flush|Get_hw_resource_info|Remove_error_.*|"
+                  "Request_get_status_.*|Status_[gs]et_.*|Type_get_value_index)")));
 }
 
 TEST(Libbdmpi, HasAManPageForEachOfItsNames) {

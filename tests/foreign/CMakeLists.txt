@@ -17,7 +17,7 @@ function(foreign_mpi name version)
     OUTPUT_NAME mpi SOVERSION ${version} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()
 foreign_mpi(conda_mpich 12)
-foreign_mpi(open_mpi 40)
+foreign_mpi(open_mpi 20)
 
 # As conda links: DT_RPATH, which LD_LIBRARY_PATH cannot override, and every symbol bound at load.
 foreign_program(as_conda_links ../programs/static_arrays.c conda_mpich -Wl,--disable-new-dtags -Wl,-z,now)

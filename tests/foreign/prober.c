@@ -1,4 +1,4 @@
 /* Asks whether a later MPI's call exists by a weak reference, as mpi4py does. */
-int MPI_Buffer_flush(void) __attribute__((weak));
+int MPIX_Stream_progress(void) __attribute__((weak));
 
-int finds_later_call(void) { return MPI_Buffer_flush != 0; }
+int finds_later_call(void) { return MPIX_Stream_progress != 0; }

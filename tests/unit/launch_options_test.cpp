@@ -77,19 +77,23 @@ TEST(Options, Sizes) {
   }
 }
 
-TEST(Options, PagerOptionsAreAcceptedWithOrWithoutNumbers) {
-  const Options options = parse({"-sb", "64", "-pg=4", "-sbma", "-sa", "-nlm", "-mt", "-ac", "p", "1"});
-  EXPECT_EQ(options.needless.size(), 7);
-  EXPECT_THAT(options.programs.at(0).command, ElementsAre("p", "1"));
-}
-
-TEST(Options, APagerModeIsNotTakenForTheProgram) {
-  EXPECT_THAT(parse({"-sa", "mr", "./p"}).programs.at(0).command, ElementsAre("./p"));
-  EXPECT_THAT(parse({"-sa=mr", "p", "x"}).programs.at(0).command, ElementsAre("p", "x"));
-  EXPECT_EQ(parse({"-sbma", "nosuchprogram", "-ns", "3", "p"}).slaves, 3);
-  EXPECT_THAT(parse({"-sa", "sh", "-c", "x"}).programs.at(0).command, ElementsAre("sh", "-c", "x"));
-  EXPECT_THAT(parse({"-sa", "./p", "x"}).programs.at(0).command, ElementsAre("./p", "x"));
-  EXPECT_THAT(parse({"-sa", "mr"}).programs.at(0).command, ElementsAre("mr"));
+TEST(JobShape, PlacesEveryRankOnTheNodeThatCountsIt) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<int> counts(1 + random() % 8);
+    for (int& count : counts) count = static_cast<int>(1 + random() % 3);
+    const JobShape shape =
+        shape_of(parse({"-spread", format_counts(counts), "p"}), static_cast<int>(counts.size()));
+    int rank = 0;
+    for (int node = 0; node < shape.nodes; ++node) {
+      ASSERT_EQ(shape.first_rank(node), rank);
+      ASSERT_EQ(shape.slaves(node), counts[node]);
+      for (int local = 0; local < counts[node]; ++local) ASSERT_EQ(shape.node_of(rank++), node);
+    }
+    EXPECT_EQ(shape.ranks, rank);
+    EXPECT_EQ(shape.is_even(),
+              std::ranges::is_sorted(counts, std::greater()) && counts.front() - counts.back() <= 1);
+  }
 }
 
 TEST(Options, MistakesAreNamed) {
@@ -110,7 +114,13 @@ TEST(Options, MistakesAreNamed) {
       {{"-mem", "512", "p"}, "add K, M, G or T"},
       {{"-wd=", "p"}, "-wd takes a name"},
       {{"-stats=1", "p"}, "takes no value"},
-      {{"-genv", "A=b", "p"}, "without '='"},
+      {{"-genv", "=b", "p"}, "-genv takes a name"},
+      {{"-ppn", "2", "-ns", "2", "p"}, "only one of"},
+      {{"-spread", "2,0", "p"}, "a count for each node"},
+      {{"-spread", "2,1", "-n", "4", "p"}, "does not fit -n 4"},
+      {{"--map-by", "ppr:2:rack", "p"}, "ppr:N:node"},
+      {{"--bind-to", "sky", "p"}, "not 'sky'"},
+      {{"-H", "a", "p", ":", "-H", "b", "q", ":", "r"}, "give -host once"},
       {{"-n", "4", "-ns", "2", "p"}, "not both"},
       {{"-hosts", "a", "-f", "b", "p"}, "not both"},
       {{"-n", "1", "p"}, "no rank"},

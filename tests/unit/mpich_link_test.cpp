@@ -67,7 +67,7 @@ TEST(UcxSettings, GiveAllMastersOneSegmentSizeWhateverTheirTransport) {
   for (const char* transports : {"tcp", "rc,tcp"}) {
     with_environment({{"UCX_TLS", transports}}, [] {
       const UcxSettings settings(true);
-      EXPECT_STREQ(std::getenv("UCX_TCP_RX_SEG_SIZE"), "256k");
+      EXPECT_STREQ(std::getenv("UCX_TCP_RX_SEG_SIZE"), "520k");
     });
   }
 }

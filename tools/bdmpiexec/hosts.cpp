@@ -1,13 +1,14 @@
 #include "tools/bdmpiexec/hosts.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
-#include <set>
-#include <system_error>
+#include <climits>
+#include <utility>
 
+#include "bdmprun/options/option_file.hpp"
 #include "bdmprun/text/files.hpp"
+#include "bdmprun/text/values.hpp"
 
 namespace bdmpi {
 namespace {
@@ -19,61 +20,79 @@ bool is_host_name(std::string_view name) {
   });
 }
 
-std::string entry(std::span<const std::string_view> words, const std::string& origin) {
-  const std::string_view host = words.front();
-  const size_t colon = host.find(':');
-  if (!is_host_name(host.substr(0, colon)) ||
-      (colon != std::string_view::npos && !parse_number(host.substr(colon + 1)))) {
-    throw UsageError(origin + ": '" + std::string(host) + "' is not a host name");
-  }
-  std::string line(host.substr(0, colon));
-  for (const std::string_view setting : words.subspan(1)) line.append(" ").append(setting);
-  return line;
+int slots_in(std::string_view text, std::string_view word, const std::string& origin) {
+  const std::optional<uint64_t> slots = parse_number(text);
+  if (!slots || *slots > INT_MAX)
+    throw UsageError(origin + ": '" + std::string(word) + "' has no count of slots");
+  return static_cast<int>(*slots);
 }
 
-std::string host_of(const std::string& entry) { return entry.substr(0, entry.find(' ')); }
+HostEntry entry(std::string_view host, const std::string& origin) {
+  const size_t colon = host.find(':');
+  if (!is_host_name(host.substr(0, colon)))
+    throw UsageError(origin + ": '" + std::string(host) + "' is not a host name");
+  HostEntry result{std::string(host.substr(0, colon)), {}, {}};
+  if (colon != std::string_view::npos) result.slots = slots_in(host.substr(colon + 1), host, origin);
+  return result;
+}
+
+void add_setting(HostEntry& host, std::string_view setting, const std::string& origin) {
+  const size_t equals = setting.find('=');
+  const std::string_view name = equals == std::string_view::npos ? "" : setting.substr(0, equals);
+  const std::string_view value = setting.substr(equals + 1);
+  if (name == "slots" || name == "cpu" || name == "count") {
+    host.slots = slots_in(value, setting, origin);
+  } else if (name == "max_slots" || name == "max-slots") {
+    host.slots = host.slots.value_or(slots_in(value, setting, origin));
+  } else if (name == "user" || name == "username" || name == "user-name") {
+    host.settings.append(" user=").append(value);
+  } else if (name == "ifhn" || name == "binding") {
+    host.settings.append(" ").append(setting);
+  } else {
+    throw UsageError(origin + ": '" + std::string(setting) +
+                     "' is not a setting such as slots=4; give one host a line");
+  }
+}
+
+std::vector<HostEntry> usable(std::vector<HostEntry> entries, const std::string& origin) {
+  std::erase_if(entries, [](const HostEntry& each) { return each.slots == 0; });
+  if (entries.empty()) throw UsageError(origin + " names no host");
+  return entries;
+}
 
 }  // namespace
 
-std::string host_file_text(const std::vector<std::string>& entries, int nodes) {
+std::vector<HostEntry> parse_host_list(const std::string& list) {
+  std::vector<HostEntry> entries;
+  for (const std::string_view host : split(list, ",")) entries.push_back(entry(host, "-hosts"));
+  return usable(entries, "-hosts");
+}
+
+std::vector<HostEntry> read_host_file(const std::string& path) {
+  std::vector<HostEntry> entries;
+  for (const OptionLine& line : read_option_file(path)) {
+    std::string text;
+    for (const std::string& word : line.words) text += word + ' ';
+    boost::replace_all(text, " =", "=");
+    boost::replace_all(text, "= ", "=");
+    const std::vector<std::string_view> words = split(text, " ");
+    if (words.empty()) continue;
+    entries.push_back(entry(words.front(), line.origin));
+    for (size_t index = 1; index < words.size(); ++index)
+      add_setting(entries.back(), words[index], line.origin);
+  }
+  return usable(entries, path);
+}
+
+std::string host_file_text(const std::vector<HostEntry>& entries, int nodes) {
   std::string text;
   std::string last_host;
   for (size_t node = 0; std::cmp_less(node, nodes); ++node) {
-    const std::string& each = entries[node % entries.size()];
+    const HostEntry& each = entries[node % entries.size()];
     // Hydra merges neighbours of one name and adds up their counts, but refuses to be told a setting twice.
-    const std::string host = host_of(each);
-    text += (std::exchange(last_host, host) == host ? host : each) + '\n';
+    text += each.name + (std::exchange(last_host, each.name) == each.name ? "" : each.settings) + '\n';
   }
   return text;
-}
-
-std::vector<std::string> host_entries(const Options& options) {
-  const bool in_file = !options.host_file.empty();
-  if (!in_file && options.hosts.empty()) return {};
-  const std::string origin = in_file ? "-f " + options.host_file : "-hosts";
-
-  std::vector<std::string> entries;
-  if (in_file) {
-    if (access(options.host_file.c_str(), R_OK) != 0) {
-      const std::string reason = std::generic_category().message(errno);
-      throw UsageError(origin + ": " + reason);
-    }
-    const std::string text = read_file(options.host_file);
-    for (const std::string_view line : split(text, "\n")) {
-      const auto words = split(line.substr(0, line.find('#')), " \t\r");
-      if (!words.empty()) entries.push_back(entry(words, origin));
-    }
-  } else {
-    for (const std::string_view host : split(options.hosts, ","))
-      entries.push_back(entry({&host, 1}, origin));
-  }
-  if (options.counts_only_ranks()) {
-    std::set<std::string> seen;
-    std::erase_if(entries, [&](const std::string& each) { return !seen.insert(host_of(each)).second; });
-    entries.resize(std::min<size_t>(entries.size(), options.ranks.value_or(1)));
-  }
-  if (entries.empty()) throw UsageError(origin + " names no host");
-  return entries;
 }
 
 }  // namespace bdmpi

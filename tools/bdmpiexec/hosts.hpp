@@ -1,19 +1,23 @@
-// The hosts that -hosts or -f names.
+// The hosts that a list or a file names, in the syntax of Hydra or of Open MPI.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "bdmprun/options/options.hpp"
-
 namespace bdmpi {
 
-// One line of a Hydra host file for each entry. Any ":count" is dropped, because an entry gets one master;
-// settings such as "user=" are kept. If only ranks were counted, each host has one entry, and no host is left
-// without a rank. Throws UsageError.
-std::vector<std::string> host_entries(const Options& options);
+struct HostEntry {
+  std::string name;
+  std::optional<int> slots;  // As in "a:4" or "a slots=4".
+  std::string settings;      // Hydra's, such as " user=me", each after a space.
+};
+
+// Both throw UsageError, also if there is no host.
+std::vector<HostEntry> parse_host_list(const std::string& list);
+std::vector<HostEntry> read_host_file(const std::string& path);
 
 // A host file for Hydra that places `nodes` masters on the entries in turn.
-std::string host_file_text(const std::vector<std::string>& entries, int nodes);
+std::string host_file_text(const std::vector<HostEntry>& entries, int nodes);
 
 }  // namespace bdmpi

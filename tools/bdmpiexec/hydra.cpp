@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "bdmprun/host/slurm.hpp"
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/io/output.hpp"
 #include "bdmprun/options/packed.hpp"
@@ -33,8 +34,8 @@ sys::Fd write_host_file(const std::string& text) {
   return file;
 }
 
-std::vector<std::string> hydra_command(const Options& options, int nodes, const sys::Fd& host_file,
-                                       const std::string& bdmprun) {
+std::vector<std::string> hydra_command(const Options& options, const Placement& placement,
+                                       const sys::Fd& host_file, const std::string& bdmprun) {
   // Hydra looks for its proxy in the folder that its first word names, and so finds proxy.c.
   std::vector<std::string> command{library_folder() + "/bdmpi/" +
                                    std::filesystem::path(BDMPI_MPICH_MPIEXEC).filename().string()};
@@ -47,15 +48,23 @@ std::vector<std::string> hydra_command(const Options& options, int nodes, const 
     add("-ppn", "1");  // In a batch system's allocation, Hydra would fill the first host's cores.
   }
   if (!options.launcher.empty()) add("-launcher", options.launcher);
+  command.insert(command.end(), options.hydra_arguments.begin(), options.hydra_arguments.end());
   // The masters enter -wdir themselves, and our own folder need not exist on their hosts.
   if (std::ranges::none_of(options.programs, &std::string::empty, &Program::working_folder))
     add("-wdir", "/");
   // The masters set these too, but their libraries read some variables as they are loaded.
   for (const auto& [name, value] : options.environment) command.insert(command.end(), {"-genv", name, value});
-  add("-np", std::to_string(nodes));
+  add("-np", std::to_string(placement.nodes));
   command.push_back(bdmprun);
-  for (std::string& word : pack_arguments(options.master_arguments)) command.push_back(std::move(word));
+  for (std::string& word : pack_arguments(placement.master_arguments)) command.push_back(std::move(word));
   return command;
+}
+
+bool launches_with_srun(const Options& options) {
+  const char* by_default = std::getenv("HYDRA_LAUNCHER");
+  const std::string launcher =
+      !options.launcher.empty() || by_default == nullptr ? options.launcher : by_default;
+  return launcher == "slurm" || (launcher.empty() && slurm::nodes());
 }
 
 // Decodes Hydra's stdout, which carries all that the masters say.
@@ -161,18 +170,24 @@ int explain_silence(const Output& output, int wait_status, std::string_view bann
 
 }  // namespace
 
-int run_through_hydra(const Options& options, int nodes, const std::vector<std::string>& hosts,
-                      const std::string& bdmprun) {
+int run_through_hydra(const Options& options, Placement placement, const std::string& bdmprun) {
   Signals signals;
   EventLoop loop;
   const Output output(Output::Form::kPlain);
-  const sys::Fd host_file = hosts.empty() ? sys::Fd() : write_host_file(host_file_text(hosts, nodes));
+  const sys::Fd host_file =
+      placement.hosts.empty() ? sys::Fd() : write_host_file(host_file_text(placement.hosts, placement.nodes));
+  std::vector<std::string> environment = users_environment();
+  if (launches_with_srun(options)) {
+    for (const std::string& variable : slurm::prepare_step(environment)) {
+      placement.master_arguments.insert(placement.master_arguments.begin(), {"-genv", variable});
+    }
+  }
   Pipe in;
   Pipe out;
   Child hydra(loop, signals, Child::Kind::kHydra, options.grace,
-              {.command = hydra_command(options, nodes, host_file, bdmprun),
+              {.command = hydra_command(options, placement, host_file, bdmprun),
                .file = BDMPI_MPICH_MPIEXEC,
-               .environment = users_environment(),
+               .environment = environment,
                .standard = {in.read.get(), out.write.get(), STDERR_FILENO}});
   in.read.reset();
   out.write.reset();

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "bdmprun/options/options.hpp"
+#include "tools/bdmpiexec/placement.hpp"
 
 namespace bdmpi {
 
-// `hosts` are lines of a host file, used in turn; with none, Hydra chooses. Returns the job's exit status.
-int run_through_hydra(const Options& options, int nodes, const std::vector<std::string>& hosts,
-                      const std::string& bdmprun);
+// Returns the job's exit status.
+int run_through_hydra(const Options& options, Placement placement, const std::string& bdmprun);
 
 }  // namespace bdmpi

@@ -2,8 +2,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -12,7 +10,6 @@
 #include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/process/environment.hpp"
 #include "tools/bdmpiexec/child.hpp"
-#include "tools/bdmpiexec/hosts.hpp"
 #include "tools/bdmpiexec/hydra.hpp"
 
 namespace bdmpi {
@@ -22,6 +19,7 @@ using Words = std::vector<std::string>;
 
 // Marks the second bdmpiexec process, which keeps Hydra.
 constexpr const char* kKeeperFlag = "--keep-hydra";
+constexpr const char* kMpirunFlag = "--as-mpirun";
 
 constexpr const char* kTimeoutVariable = "MPIEXEC_TIMEOUT";
 
@@ -51,15 +49,19 @@ Words joined(Words first, const Words& second) {
   return first;
 }
 
-int run(Words words) {
+int run(Tool tool, Words words) {
   const bool is_keeper = !words.empty() && words.front() == kKeeperFlag;
   if (is_keeper) words.erase(words.begin());
+  if (is_keeper && !words.empty() && words.front() == kMpirunFlag) {
+    tool = Tool::kMpirun;
+    words.erase(words.begin());
+  }
   // Hydra would read it too, and kill the masters before they could say why. To Hydra, -1 is no limit.
   if (const char* limit = std::getenv(kTimeoutVariable)) {
     if (parse_number(limit).value_or(0) > 0) words.insert(words.begin(), {"-timeout", limit});
     unsetenv(kTimeoutVariable);
   }
-  const Options options = parse_options(Tool::kBdmpiexec, words);
+  const Options options = parse_options(tool, words);
   if (options.help || options.version) {
     std::fputs(information(Tool::kBdmpiexec, options).c_str(), stdout);
     return 0;
@@ -67,19 +69,18 @@ int run(Words words) {
 
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
   const std::string bdmprun = self.parent_path() / "bdmprun";
-  const int allocated = std::min(slurm::nodes().value_or(1), options.ranks.value_or(INT_MAX));
-  if (is_keeper) {
-    const Words hosts = host_entries(options);
-    const int nodes = options.nodes.value_or(hosts.empty() ? allocated : static_cast<int>(hosts.size()));
-    shape_of(options, nodes);  // For its checks, before anything is started.
-    return run_through_hydra(options, nodes, hosts, bdmprun);
-  }
-  if (options.nodes.value_or(allocated) > 1 || (slurm::nodes() && !slurm::is_on_allocated_node()) ||
-      !options.hosts.empty() || !options.host_file.empty() || !options.launcher.empty()) {
+  const bool names_hosts =
+      !options.hosts.empty() || !options.host_file.empty() || !options.programs[0].hosts.empty();
+  // The keeper alone reads a host file, which may be a pipe.
+  const Placement placement = names_hosts && !is_keeper ? Placement{} : place(options);
+  if (is_keeper) return run_through_hydra(options, placement, bdmprun);
+  if (placement.nodes > 1 || (slurm::nodes() && !slurm::is_on_allocated_node()) || names_hosts ||
+      !options.launcher.empty()) {
+    if (tool == Tool::kMpirun) words.insert(words.begin(), kMpirunFlag);
     return supervise(joined({self, kKeeperFlag}, words), "the keeper of MPICH's mpiexec", options.grace);
   }
-  shape_of(options, 1);
-  return supervise(joined({bdmprun}, options.master_arguments), "a master", options.grace);
+  unsetenv(slurm::kStepTasksVariable);  // Each task of a step may run a job of its own.
+  return supervise(joined({bdmprun}, placement.master_arguments), "a master", options.grace);
 }
 
 }  // namespace
@@ -89,7 +90,8 @@ int main(int argc, char** argv) {
   using namespace bdmpi;
   try {
     reserve_standard_descriptors();
-    return run(Words(argv + 1, argv + argc));
+    const bool is_mpirun = std::filesystem::path(argv[0]).filename() == "mpirun";
+    return run(is_mpirun ? Tool::kMpirun : Tool::kBdmpiexec, Words(argv + 1, argv + argc));
   } catch (const UsageError& error) {
     std::fputs(complaint(Tool::kBdmpiexec, error).c_str(), stderr);
     return kUsageStatus;

@@ -31,15 +31,35 @@ Record decode(Decoder fields) {
   return record;
 }
 
+// Throws Malformed.
+bdmpi::JobShape shape_of(const trace::NodeHead& head) {
+  bool is_possible = head.node < head.nodes && head.nodes <= std::min(head.ranks, kMostNodes) &&
+                     head.slots != 0 &&
+                     head.ranks <= std::min(head.nodes * bdmpi::kMaxSlavesPerNode, kMostRanks) &&
+                     head.runs.size() <= bdmpi::JobShape::kMostRuns;
+  std::vector<bdmpi::JobShape::Run> runs;
+  uint64_t nodes = 0;
+  uint64_t ranks = 0;
+  for (const trace::NodeRun& run : head.runs) {
+    is_possible =
+        is_possible && run.nodes <= kMostNodes && run.slaves >= 1 && run.slaves <= bdmpi::kMaxSlavesPerNode;
+    runs.push_back({static_cast<int>(run.nodes), static_cast<int>(run.slaves)});
+    nodes += run.nodes;
+    ranks += run.nodes * run.slaves;
+  }
+  if (!is_possible || (!runs.empty() && (nodes != head.nodes || ranks != head.ranks))) {
+    throw Malformed("its job has an impossible shape");
+  }
+  return runs.empty() ? bdmpi::JobShape(static_cast<int>(head.ranks), static_cast<int>(head.nodes))
+                      : bdmpi::JobShape(runs);
+}
+
 std::optional<trace::NodeHead> read_head(const std::string& path, std::string& damage) {
   std::optional<trace::NodeHead> found;
   damage = read_records(path, [&](uint64_t stream, uint64_t type, Decoder fields) {
     if (stream != 0 || type != trace::NodeHead::kType) throw Malformed("it does not name its node");
     auto head = decode<trace::NodeHead>(fields);
-    if (head.node >= head.nodes || head.nodes > std::min(head.ranks, kMostNodes) || head.slots == 0 ||
-        head.ranks > std::min(head.nodes * bdmpi::kMaxSlavesPerNode, kMostRanks)) {
-      throw Malformed("its job has an impossible shape");
-    }
+    shape_of(head);
     found = std::move(head);
     return false;
   });
@@ -136,7 +156,7 @@ void Trace::find_files(const std::string& folder) {
 
   const trace::NodeHead& newest =
       std::ranges::max_element(heads, {}, [](const auto& entry) { return entry.second.began; })->second;
-  shape = {static_cast<int>(newest.ranks), static_cast<int>(newest.nodes)};
+  shape = shape_of(newest);
   command = newest.command;
   began = newest.began;
   hosts.resize(newest.nodes);

@@ -61,9 +61,9 @@ void check_head(const bdgraph::File& file) {
   uint32_t version = 0;
   for (size_t at = head.size(); at > bdmpi::trace::kMagic.size(); --at)
     version = version << 8U | static_cast<uint8_t>(head[at - 1]);
-  if (version == bdmpi::trace::kVersion) return;
+  if (version >= 1 && version <= bdmpi::trace::kVersion) return;
   throw bdgraph::Error(file.name() + " has format version " + std::to_string(version) +
-                       ", and this bdprof reads " + std::to_string(bdmpi::trace::kVersion) +
+                       ", and this bdprof reads up to " + std::to_string(bdmpi::trace::kVersion) +
                        "; use the release that wrote it");
 }
 

@@ -5,9 +5,9 @@
 _bdmpi_reply() { mapfile -t COMPREPLY < <(compgen -W "$1" -- "${COMP_WORDS[COMP_CWORD]}"); }
 
 # The lines of stdin that describe an option, without their descriptions.
-_bdmpi_forms() { sed -nE 's/^  (-[^ ,]+(, -[^ ]+)*( [A-Z][^ ]*)*) .*/\1/p'; }
+_bdmpi_forms() { sed -nE 's/^  (-[^ ,]+(, -[^ ]+)*( [A-Z][^ ]*)*)(,?$| .*)/\1/p'; }
 
-_bdmpi_options() { _bdmpi_forms | grep -oE -- '(^| )--?[a-z][a-z0-9-]*'; }
+_bdmpi_options() { _bdmpi_forms | grep -oE -- '(^| )--?[a-zA-Z][a-z0-9-]*'; }
 
 _bdmpi_launcher() {
   local help at values
@@ -17,7 +17,7 @@ _bdmpi_launcher() {
   for ((at = COMP_CWORD; at > 1; --at)); do [[ ${COMP_WORDS[at - 1]} != : ]] || break; done
   for (( ; at < COMP_CWORD; ++at)); do
     [[ ${COMP_WORDS[at]} == -* ]] || return 0
-    values=$(_bdmpi_forms <<<"$help" | grep -E -- "(^| )${COMP_WORDS[at]//[^a-z-]/}(,| |$)" | grep -oE ' [A-Z]' | wc -l)
+    values=$(_bdmpi_forms <<<"$help" | grep -E -- "(^| )${COMP_WORDS[at]//[^a-zA-Z-]/}(,| |$)" | grep -oE ' [A-Z]' | wc -l)
     ((at += values))
   done
   if ((at == COMP_CWORD)) && [[ ${COMP_WORDS[at]} == -* ]]; then _bdmpi_reply "$(_bdmpi_options <<<"$help")"; fi

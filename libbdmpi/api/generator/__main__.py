@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from . import code, documents
+from . import code, documents, entries, foreign, fortran
 from .header import read_header
+from .model import standard_calls
 from .table import read_chapters
 
 
@@ -23,7 +24,12 @@ def main() -> None:
     chapters = read_chapters()
     sections = {chapter.title: chapter.rows for chapter in chapters}
     rows = [row for chapter in chapters for row in chapter.rows]
+    calls = standard_calls(rows, header)
     files: dict[Path, str] = {
+        options.sources / "skins.hpp": code.skins_header(calls),
+        options.sources / "entries.cpp": entries.entries_source(calls),
+        options.sources / "foreign_c.cpp": foreign.c_source(calls),
+        options.sources / "foreign_fortran.cpp": fortran.fortran_source(calls),
         options.sources / "unsupported.cpp": code.stubs_source(rows, header),
         options.sources / "mpi-support.md":
             documents.support_table(sections, header),

@@ -1,30 +1,46 @@
-"""Writes the C++ bindings, the stubs and the BDMPI_ header."""
+"""Writes the skins, the BDMPI_ calls and their header.
 
-from .header import Header, Prototype
+A skin is a standard call with MPICH's arguments, after its call site. The
+calls of every interface lead to it.
+"""
+
+from .header import Header, Parameter, Prototype
 from .model import Argument, Chapter, Row, Style, bindings, unsupported
 
 NOTICE = "Generated from the API table in libbdmpi/api/generator. Do not edit."
+SKIN = "MPII_Skin_"
 
 
-def source_file(includes: list[str], definitions: list[str]) -> str:
+def source_file(includes: list[str], namespace: str,
+                definitions: list[str]) -> str:
     return "\n".join([
         f"// {NOTICE}",
         *(f"#include {name}" for name in includes),
         '#pragma GCC diagnostic ignored "-Wunused-parameter"',
-        "using namespace bdmpi;", "using namespace bdmpi::api;",
+        "using namespace bdmpi;", f"using namespace bdmpi::{namespace};",
         'extern "C" {', "", *definitions, "}", ""])
 
 
+def skin(prototype: Prototype) -> Prototype:
+    site = Parameter("bdmpi::CallSite", "site")
+    return Prototype(prototype.result, SKIN + prototype.name,
+                     (site, *prototype.parameters))
+
+
+def skins_header(prototypes: list[Prototype]) -> str:
+    return "\n".join([
+        f"// {NOTICE}", "#pragma once", "#include <mpi.h>",
+        '#include "libbdmpi/abi/call_site.hpp"', 'extern "C" {',
+        *(f"BDMPI_EXPORT {skin(each)};" for each in prototypes), "}", ""])
+
+
 def definition(prototype: Prototype, body: list[str]) -> str:
-    """MPI_X is a weak alias of PMPI_X, so that a profiler can replace it."""
-    standard = prototype.name.startswith("MPI")
-    strong = f"P{prototype.name}" if standard else prototype.name
-    lines = [f"BDMPI_EXPORT {prototype.named(strong)} {{",
-             *(f"  {line}" for line in body), "}"]
-    if standard:
-        lines.append(f"BDMPI_EXPORT {prototype} "
-                     f'__attribute__((weak, alias("{strong}")));')
-    return "\n".join(lines) + "\n"
+    head = str(skin(prototype))
+    if not prototype.name.startswith("MPI"):
+        head = f"BDMPI_EXPORT {prototype}"
+        body = ["[[maybe_unused]] const CallSite site = BDMPI_CALL_SITE();",
+                *body]
+    return "\n".join([f"{head} {{", *(f"  {line}" for line in body), "}\n"])
 
 
 def checked(argument: Argument) -> str:
@@ -41,9 +57,9 @@ def binding_body(row: Row, prototype: Prototype) -> list[str]:
     if row.style is Style.DIRECT:
         return [f"return {core}({', '.join(map(checked, arguments))});"]
     values = [f"a{index}" for index in range(len(arguments))]
+    enter = "enter_tools" if row.style is Style.TOOL else "enter"
     return [
-        f'return enter("{prototype.name}", BDMPI_CALL_SITE(), '
-        "[&](Call& call) {",
+        f'return {enter}("{prototype.name}", site, [&](Call& call) {{',
         *(["  call.begin();"] if row.style is Style.RUNNING else []),
         *(f"  auto&& {value} = {checked(argument)};"
           for value, argument in zip(values, arguments)),
@@ -52,20 +68,22 @@ def binding_body(row: Row, prototype: Prototype) -> list[str]:
 
 
 def row_definitions(row: Row, header: Header) -> list[str]:
-    """BDMPI_X is an alias of PMPI_X unless their parameters differ."""
+    """BDMPI_X calls the skin of MPI_X unless their parameters differ."""
     *standard, own = bindings(row, header)
-    result = [definition(each, binding_body(row, each)) for each in standard]
-    if standard and standard[0].parameters == own.parameters:
-        return [*result, f"BDMPI_EXPORT {own} "
-                f'__attribute__((alias("P{standard[0].name}")));\n']
-    return [*result, definition(own, binding_body(row, own))]
+    body = binding_body(row, own)
+    if own.name.startswith("BD") and standard and (
+            standard[0].parameters == own.parameters):
+        names = ["site", *(each.name for each in own.parameters)]
+        body = [f"return {SKIN}{standard[0].name}({', '.join(names)});"]
+    return [*(definition(each, binding_body(row, each)) for each in standard),
+            definition(own, body)]
 
 
 def bindings_source(chapter: Chapter, header: Header) -> str:
     return source_file(
-        ["<bdmpi.h>", f'"libbdmpi/api/{chapter.name}.hpp"'],
-        [each for row in chapter.rows
-         for each in row_definitions(row, header)])
+        ["<bdmpi.h>", f'"libbdmpi/api/{chapter.name}.hpp"', '"skins.hpp"'],
+        "api", [each for row in chapter.rows
+                for each in row_definitions(row, header)])
 
 
 def stub_body(prototype: Prototype) -> list[str]:
@@ -80,7 +98,7 @@ def stub_body(prototype: Prototype) -> list[str]:
 
 def stubs_source(rows: list[Row], header: Header) -> str:
     return source_file(
-        ['"libbdmpi/api/call.hpp"'],
+        ['"libbdmpi/api/call.hpp"', '"skins.hpp"'], "api",
         [definition(prototype, stub_body(prototype))
          for prototype in unsupported(rows, header)])
 

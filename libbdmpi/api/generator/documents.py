@@ -22,10 +22,10 @@ INTRODUCTION = """\
 This page is generated from the API table in `libbdmpi/api/generator/table/`.
 After changing the table, build the target `update-mpi-support`.
 
-libbdmpi has MPICH's binary interface. Each standard call below exists as
-`MPI_X` and `PMPI_X`, as `MPI_X_c` where MPI 4 has that form, and as `BDMPI_X`,
-whose counts and displacements are `size_t`. Each `BDMPI_X` has a man page in
-section 3.
+BDMPI has all calls of MPI 5.0 but those for dynamic processes, in each of its
+[binary interfaces](interfaces.md). A call exists as `MPI_X` and `PMPI_X`, and
+as `MPI_X_c` where MPI 4 has that form. Most also exist as `BDMPI_X`, whose
+counts and displacements are `size_t`, with a man page in section 3.
 
 - All predefined datatypes and reductions work. An operation that does not
   apply to its datatype raises `MPI_ERR_OP`. One that applies to a predefined
@@ -37,7 +37,8 @@ section 3.
 - [Datatypes](datatypes.md) and [files](files.md) have pages of their own.
 - An error's string names the call and the argument. An error that has no
   communicator goes to the handler of `MPI_COMM_SELF` if that is not the fatal
-  one, and else to that of `MPI_COMM_WORLD`. A full scratch disk always ends
+  one, and else to that of `MPI_COMM_WORLD`. In MPICH's interface, so does one
+  of an object that was never given a handler. A full scratch disk always ends
   the job.
 - A rank blocks at most once in a collective. Members on one node that differ
   in the call, root, operation or size get an error that names the other rank.
@@ -117,7 +118,7 @@ def support_table(sections: dict[str, list[Row]], header: Header) -> str:
         lines += [f"## {title}", "", "| call | names | what it does |",
                   "|---|---|---|"]
         for row in rows:
-            forms = ", ".join(f"`{each.name.replace(row.name, 'X')}`"
+            forms = ", ".join(f"`{each.name.replace(row.name, 'X', 1)}`"
                               for each in bindings(row, header))
             text = f"{sentence(row.summary)} {row.notes}".strip()
             lines.append(f"| `{row.name}` | {forms} | {text} |")

@@ -5,12 +5,13 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from . import later
+
 # MPICH declares these, but its Fortran library defines them.
 FORTRAN_ONLY = re.compile(r"MPI_Status_(c2f08|f082c|f082f|f2f08)")
-# Later releases declare these, and abi/handle_conversions.cpp defines them.
-CONVERSION = re.compile(
-    r"MPI_(?!File|Status)[A-Za-z]+_(c2f|f2c|toint|fromint)")
-# Likewise, and api/language_hooks.cpp defines them.
+# These need no row: entries.py writes them.
+CONVERSION = re.compile(r"MPI_(?!Status)[A-Za-z]+_(c2f|f2c|toint|fromint)")
+# Later releases declare these, and api/language_hooks.cpp defines them.
 LANGUAGE_HOOK = re.compile(r"MPIX_(Op_create|[A-Za-z]+_create_errhandler)_x")
 INCLUDE_GUARDS = {"MPI_INCLUDED", "MPI_FILE_DEFINED", "MPI_PROTO_H_INCLUDED"}
 
@@ -22,7 +23,7 @@ class Parameter:
     suffix: str = ""
 
     def __str__(self) -> str:
-        space = "" if self.type.endswith("*") or not self.type else " "
+        space = "" if self.type.endswith("*") else " "
         return f"{self.type}{space}{self.name}{self.suffix}"
 
 
@@ -48,8 +49,6 @@ class Header:
 
 
 def parse_parameter(text: str) -> Parameter:
-    if text == "...":
-        return Parameter("", "...")
     match = re.fullmatch(r"(.*?)(\w+) ?((?:\[\d*\])*)", text)
     if match is None:
         raise ValueError(f"cannot read the parameter '{text}'")
@@ -61,7 +60,8 @@ def parse_prototype(text: str) -> Prototype:
     if match is None:
         raise ValueError(f"cannot read the prototype '{text}'")
     parts = [] if match[3].strip() == "void" else match[3].split(",")
-    parameters = tuple(parse_parameter(part.strip()) for part in parts)
+    parameters = tuple(parse_parameter(part.strip()) for part in parts
+                       if part.strip() != "...")
     return Prototype(match[1].strip(), match[2], parameters)
 
 
@@ -80,6 +80,8 @@ def read_header(compiler: str, folder: Path) -> Header:
     functions = {name: prototype for name, prototype in declared.items()
                  if not any(each.fullmatch(name) for each in
                             (FORTRAN_ONLY, CONVERSION, LANGUAGE_HOOK))}
+    functions |= {each.name: each
+                  for each in map(parse_prototype, later.PROTOTYPES)}
 
     others = set(re.findall(r"\bMPI_\w+", code)) - declared.keys()
     names = sorted(name for name in (macros | others) - INCLUDE_GUARDS

@@ -10,6 +10,7 @@ from .header import Header, Prototype, parse_prototype
 class Style(Enum):
     RUNNING = auto()  # Between Init and Finalize, under the lock.
     ANY_TIME = auto()  # Takes no lock.
+    TOOL = auto()  # Of MPI_T: has its own lock, and calls no error handler.
     DIRECT = auto()  # Cannot fail; returns what its core function does.
 
 
@@ -84,8 +85,8 @@ def bindings(row: Row, header: Header) -> list[Prototype]:
     if row.prototype:
         own = parse_prototype(row.prototype)
         standard = [own.named(f"MPI_{row.name}")] if row.both_prefixes else []
-    elif later := header.functions.get(row.later_name):
-        own = later
+    elif row.later_name:
+        own = header.functions[row.later_name]
         standard = [own, own.named(f"MPIX_{row.name}")]
     else:
         own = (header.functions.get(f"MPI_{row.name}")
@@ -103,3 +104,9 @@ def unsupported(rows: list[Row], header: Header) -> list[Prototype]:
     bound = {each.name for row in rows for each in bindings(row, header)}
     return [prototype for name, prototype in sorted(header.functions.items())
             if name not in bound]
+
+
+def standard_calls(rows: list[Row], header: Header) -> list[Prototype]:
+    """All that have a skin, which is all but the BDMPI_ names."""
+    return [each for row in rows for each in bindings(row, header)
+            if each.name.startswith("MPI")] + unsupported(rows, header)

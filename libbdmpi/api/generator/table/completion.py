@@ -31,4 +31,17 @@ ROWS = [
         "indices(array_of_indices,incount) "
         "statuses(array_of_statuses,incount)",
         "complete the requests that are ready"),
+    Row("Request_get_status_all",
+        "requests(array_of_requests,count) pointer(flag) "
+        "statuses(array_of_statuses,count)",
+        "as Testall, without freeing the requests", standard_only=True),
+    Row("Request_get_status_any",
+        "requests(array_of_requests,count) pointer(indx) pointer(flag) "
+        "status(status)", "as Testany, without freeing the request",
+        standard_only=True),
+    Row("Request_get_status_some",
+        "requests(array_of_requests,incount) pointer(outcount) "
+        "indices(array_of_indices,incount) "
+        "statuses(array_of_statuses,incount)",
+        "as Testsome, without freeing the requests", standard_only=True),
 ]

@@ -83,4 +83,15 @@ ROWS = [
     Row("Reduce_local",
         "data(inbuf,count,datatype) data(inoutbuf,count,datatype) "
         "reduction(op,datatype)", "combine one buffer into another"),
+    Row("Type_get_value_index",
+        "any_type(value_type) any_type(index_type) pointer(pair_type)",
+        "get the type of a pair for MPI_MINLOC and MPI_MAXLOC",
+        notes="It is MPI_DATATYPE_NULL unless the pair has a name.",
+        standard_only=True),
+    *(Row(f"Status_{verb}_{field}",
+          f"real_status(status) &MPI_Status::MPI_{field.upper()} {value}",
+          f"{verb} the {field} of a status", style=Style.ANY_TIME,
+          core=f"status_{verb}", standard_only=True)
+      for field in ("source", "tag", "error")
+      for verb, value in [("get", f"pointer({field})"), ("set", field)]),
 ]

@@ -1,4 +1,4 @@
-from ..model import Row, Style
+from ..model import Row
 
 TITLE = "Files"
 
@@ -50,8 +50,4 @@ ROWS = [
         "get a file's error handler"),
     Row("File_call_errhandler", "file_errhandler(fh) errorcode",
         "run a file's error handler"),
-    Row("File_c2f", "file", "convert a file's handle for Fortran",
-        style=Style.DIRECT),
-    Row("File_f2c", "file", "convert a file's handle from Fortran",
-        style=Style.DIRECT),
 ]

@@ -38,9 +38,6 @@ ROWS = [
            "The message must fit the attached buffer, but is kept like any "
            "other: the buffer is never touched and never fills."),
     *sends("Rsend", "kStandard", "ready", "It is a standard send."),
-    Row("Buffer_attach", "buffer size", "attach a buffer for buffered sends"),
-    Row("Buffer_detach", "pointer(buffer_addr) count_out(size)",
-        "detach the buffer of buffered sends"),
     Row("Recv", f"{RECEIVE} status(status)", "receive a message",
         notes="One that is too long raises MPI_ERR_TRUNCATE."),
     Row("Irecv", f"{RECEIVE} pointer(request)", "start a receive",
