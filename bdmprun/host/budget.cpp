@@ -100,7 +100,7 @@ HostMemory measure_memory(const std::string& root) {
   memory.own = value_of(read_file(root + "/proc/self/status"), "RssAnon").value_or(0);
   if (const auto allocated = root.empty() ? slurm::memory() : std::nullopt;
       allocated && *allocated <= memory.room.value_or(kUnlimited)) {
-    memory.room = allocated;
+    memory.room = excess(*allocated, memory.own);
     return memory;
   }
   for (const MemoryClaim& claim : Neighbours(gauge.limit_file()).claims()) {

@@ -30,11 +30,13 @@ bool talks_over_tcp(std::string_view transports, bool spans_hosts, bool has_rdma
 }
 
 UcxSettings::UcxSettings(bool spans_hosts) {
-  // Whoever has sized the segments has tuned UCX, and ours might not fit them.
-  if (std::getenv(kSegmentSize) != nullptr) return;
   const auto add = [&](const char* name, const char* value) {
     if (std::getenv(name) == nullptr && setenv(name, value, 0) == 0) added_.push_back(name);
   };
+  // Where Open MPI is installed, hwloc's search for GPUs would load OpenCL and LLVM: 14 MiB of each budget.
+  add("HWLOC_PLUGINS_PATH", "");
+  // Whoever has sized the segments has tuned UCX, and ours might not fit them.
+  if (std::getenv(kSegmentSize) != nullptr) return;
   add(kSegmentSize, "520k");
   const char* transports = std::getenv("UCX_TLS");
   if (!talks_over_tcp(transports != nullptr ? transports : "", spans_hosts, has_rdma_device())) return;

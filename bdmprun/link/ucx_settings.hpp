@@ -1,4 +1,4 @@
-// Tunes UCX, which MPICH sends through, for masters that talk over TCP.
+// Tunes UCX, which MPICH sends through, for masters that talk over TCP, and keeps MPICH's start small.
 #pragma once
 
 #include <string_view>

@@ -6,6 +6,7 @@
 
 #include "bdmprun/options/option_file.hpp"
 #include "bdmprun/options/table.hpp"
+#include "bdmprun/process/linkage.hpp"
 #include "bdmprun/text/files.hpp"
 
 namespace bdmpi {
@@ -131,7 +132,14 @@ void settle_hosts(Options& options) {
   } else if (count > 1 && (count < std::ssize(options.programs) || options.nodes || options.ranks_per_host)) {
     throw UsageError("give -host once, or to every program with its -n alone");
   }
-  if (!options.hosts.empty() && !options.host_file.empty()) throw UsageError("give -hosts or -f, not both");
+}
+
+// Open MPI looks in the working folder after PATH.
+void look_in_working_folder(Program& program) {
+  std::string& name = program.command.front();
+  if (name.find('/') != std::string::npos || !find_program(name).empty()) return;
+  const std::string folder = program.working_folder.empty() ? "." : program.working_folder;
+  if (!find_program(folder + '/' + name).empty()) name.insert(0, "./");
 }
 
 // Hosts are filled in order, and from the first again if that is not enough.
@@ -205,13 +213,16 @@ Options parse_options(Tool tool, std::span<const std::string> arguments) {
     if (end == arguments.begin()) {
       throw UsageError(options.programs.size() == 1 ? "no program to run" : "no program after ':'");
     }
-    options.programs.back().command.assign(arguments.begin(), end);
+    Program& program = options.programs.back();
+    program.command.assign(arguments.begin(), end);
+    if (tool == Tool::kMpirun) look_in_working_folder(program);
+    if (end == arguments.end()) forwarded.emplace_back("--");
+    forwarded.insert(forwarded.end(), program.command.begin(), program.command.end());
     if (end == arguments.end()) break;
-    forwarded.insert(forwarded.end(), arguments.begin(), end + 1);
+    forwarded.emplace_back(":");
     arguments = {end, arguments.end()};
   }
-  forwarded.emplace_back("--");
-  forwarded.insert(forwarded.end(), arguments.begin(), arguments.end());
+  options.fills_hosts = tool == Tool::kMpirun;
   settle_counts(options);
   settle_hosts(options);
   return options;

@@ -16,7 +16,7 @@
 
 namespace bdmpi {
 
-// kMpirun is bdmpiexec under Open MPI's name for it, where -wd is the working folder.
+// kMpirun is bdmpiexec under Open MPI's name for it, where some defaults are Open MPI's.
 enum class Tool : uint8_t { kBdmpiexec, kBdmprun, kMpirun };
 
 enum class LinePrefix : uint8_t { kNone, kRank, kTag };
@@ -39,6 +39,7 @@ struct Options {
   std::optional<int> ranks;  // Of all programs.
   std::optional<int> ranks_per_host;
   std::vector<int> spread;       // The ranks of each node, or empty.
+  bool fills_hosts = false;      // If nothing counts the ranks, each core gets one.
   std::optional<int> slots = 1;  // Nothing: -nr auto.
   bool slots_given = false;
   int critical_slots = 1;

@@ -70,6 +70,14 @@ void export_variable(Options& options, Given& given) {
   variables.emplace_back(given.word().substr(0, equals), given.word().substr(equals + 1));
 }
 
+void set_parameter(Options& options, Given& given) {
+  if (given.values[0] != "mca_base_env_list") return skip(options, given);
+  for (const std::string_view variable : split(given.values[1], ";")) {
+    Given one{given.name, {std::string(variable)}};
+    export_variable(options, one);
+  }
+}
+
 void set_output(Options& options, Given& given) {
   if (!boost::iequals(given.word(), "tag")) given.reject("tag");
   options.line_prefix = LinePrefix::kTag;
@@ -99,11 +107,12 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"-genvnone -envnone", "", "the same", pass_to_hydra, true},
     {"-oversubscribe -allow-run-as-root -genvall -envall -q -quiet", "", "nothing: it is always so",
      is_so_already},
-    {"-mca -gmca -omca -prtemca -pmixmca", "NAME VALUE", "skipped, with a line that says so", skip},
-    {"-am -tune -prefix -rank-by -membind -cpus-per-proc -cpus-per-rank -display", "VALUE", "the same", skip},
+    {"-mca -gmca -omca -prtemca -pmixmca", "NAME VALUE",
+     "skipped, with a line that says so; but mca_base_env_list is as -x", set_parameter},
+    {"-am -prefix -rank-by -membind -cpus-per-proc -cpus-per-rank -display", "VALUE", "skipped", skip},
     {"-nooversubscribe -use-hwthread-cpus -report-bindings -display-map -display-allocation -noprefix "
      "-bynode -byslot -bycore -bind-to-core -bind-to-none -bind-to-socket -print-all-exitcodes -disable-x "
-     "-verbose -v",
+     "-display-devel-map -report-state-on-timeout -verbose -v",
      "", "the same", skip},
 });
 

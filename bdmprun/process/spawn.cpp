@@ -80,17 +80,21 @@ int become(void* argument) {
   _exit(1);
 }
 
-std::string explain(const std::string& program, int error) {
-  std::string text = "cannot run '" + program + "': " + std::generic_category().message(error);
-  if (error != ENOENT || access(program.c_str(), F_OK) != 0) return text;
+std::string explain(const std::string& program, const std::string& folder, int error) {
+  const bool is_elsewhere = !folder.empty() && !program.starts_with('/');
+  std::string text = "cannot run '" + program + (is_elsewhere ? "' in " + folder : "'") + ": " +
+                     std::generic_category().message(error);
+  if (error != ENOENT || access((is_elsewhere ? folder + '/' + program : program).c_str(), F_OK) != 0)
+    return text;
   if (program.find('/') == std::string::npos) return text + "; it is not in PATH, so write ./" + program;
   return text + "; the file exists, but its interpreter does not";
 }
 
 }  // namespace
 
-SpawnError::SpawnError(const std::string& program, int error)
-    : std::runtime_error(explain(program, error)), status_(error == ENOENT || error == ENOTDIR ? 127 : 126) {}
+SpawnError::SpawnError(const std::string& program, const std::string& folder, int error)
+    : std::runtime_error(explain(program, folder, error)),
+      status_(error == ENOENT || error == ENOTDIR ? 127 : 126) {}
 
 pid_t spawn(const SpawnRequest& request) {
   static const bool can_close_ranges = close_range(~0U, ~0U, 0) == 0;
@@ -115,7 +119,8 @@ pid_t spawn(const SpawnRequest& request) {
   }
   if (child.error != 0) {
     waitpid(pid, nullptr, 0);
-    throw SpawnError(request.file != nullptr ? request.file : request.command.front(), child.error);
+    throw SpawnError(request.file != nullptr ? request.file : request.command.front(), request.folder,
+                     child.error);
   }
   return pid;
 }

@@ -30,7 +30,7 @@ struct SpawnRequest {
 // The program could not be run. `status` is a shell's: 127 when it is missing, else 126.
 class SpawnError : public std::runtime_error {
  public:
-  SpawnError(const std::string& program, int error);
+  SpawnError(const std::string& program, const std::string& folder, int error);
   int status() const { return status_; }
 
  private:

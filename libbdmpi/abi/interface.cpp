@@ -26,8 +26,7 @@ void for_each_need(Visit visit) {
     if (is_stand_in(object)) return;
     const DynamicSection section(object);
     section.for_each(DT_NEEDED, [&](uintptr_t offset) {
-      const char* name = at<const char>(section.address(DT_STRTAB) + offset);
-      if (const auto interface = interface_of(file_name(name))) visit(object, *interface);
+      if (const auto interface = interface_of(file_name(section.text(offset)))) visit(object, *interface);
     });
   });
 }

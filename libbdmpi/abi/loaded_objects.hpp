@@ -3,9 +3,11 @@
 
 #include <link.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace bdmpi::abi {
 
@@ -65,6 +67,25 @@ class DynamicSection {
 
   // The loader makes these addresses absolute only where the table is writable.
   uintptr_t address(int64_t tag) const { return value(tag) < base_ ? value(tag) + base_ : value(tag); }
+
+  // All symbols, and a front part of them that has every undefined one.
+  std::pair<std::span<const Elf64_Sym>, size_t> symbols() const {
+    const auto* first = at<const Elf64_Sym>(address(DT_SYMTAB));
+    if (value(DT_GNU_HASH) == 0) {
+      const size_t count = value(DT_HASH) == 0 ? 0 : at<const uint32_t>(address(DT_HASH))[1];
+      return {{first, count}, count};
+    }
+    const auto* table = at<const uint32_t>(address(DT_GNU_HASH));
+    const uint32_t unhashed = table[1];
+    const std::span buckets(table + 4 + size_t{2} * table[2], table[0]);
+    const uint32_t* chains = buckets.data() + buckets.size();
+    uint32_t last = buckets.empty() ? 0 : std::ranges::max(buckets);
+    if (last < unhashed) return {{first, unhashed}, unhashed};
+    while ((chains[last - unhashed] & 1) == 0) ++last;
+    return {{first, last + 1}, unhashed};
+  }
+
+  std::string_view text(uintptr_t offset) const { return at<const char>(address(DT_STRTAB) + offset); }
 
  private:
   uintptr_t base_;

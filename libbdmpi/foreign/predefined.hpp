@@ -116,5 +116,9 @@
   ROW(kType, MPI_C_LONG_DOUBLE_COMPLEX, ompi_mpi_c_long_double_complex, 71, 0x224)       \
   ROW(kType, MPI_COUNT, ompi_mpi_count, 72, 0x202)                                       \
   ROW(kType, mpi::kComplex4, ompi_mpi_complex4, 73, 0x2d3)                               \
-  ROW(kType, mpi::kLogical16, ompi_mpi_logical16, 74, 0x2e0)                             \
+  ROW(kType, MPIX_C_FLOAT16, ompi_mpi_short_float, 74, 0)                                \
+  ROW(kType, mpi::kComplex4, ompi_mpi_c_short_float_complex, 75, 0)                      \
+  ROW(kType, mpi::kComplex4, ompi_mpi_cxx_sfltcplex, 76, 0)                              \
+  ROW(kType, mpi::kLogical16, ompi_mpi_logical16, 77, 0x2e0)                             \
+  ROW(kType, MPI_C_LONG_DOUBLE_COMPLEX, ompi_mpi_ldblcplex, 71, 0x224)                   \
   ROW(kType, MPI_C_FLOAT_COMPLEX, ompi_mpi_c_complex, 69, 0x212)

@@ -63,7 +63,7 @@ class Uncapped(FakeBuild):
         self.assertEqual([cells[2:] for cells in self.table("latency", "allreduce", "tcp")[2:]], [
             ["7.00 µs", "MPICH", "5.00 µs", "1.40", "≤ 1.5", "yes"],
             ["10.0 µs", "MPICH", "4,000 µs", "400 × faster", "≥ 300", "yes"],
-            ["600 MB/s", "MPICH", "1,000 MB/s", "0.60", "≥ 0.7", "**no**"]])
+            ["600 MB/s", "MPICH", "1,000 MB/s", "0.60", "≥ 0.85", "**no**"]])
 
     def test_reports_a_failed_row_and_goes_on(self) -> None:
         self.program("bin/bdmpiexec", "echo one_way_us 1")

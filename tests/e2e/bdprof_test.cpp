@@ -72,8 +72,8 @@ TEST_F(Bdprof, NamesWhatIsWrongWithACommand) {
 }
 
 TEST_F(Bdprof, RefusesALaterFormatVersion) {
-  write_file(node_file(0), read_file(node_file(0)).replace(8, 1, "\2"));
-  expect_refusal(bdprof("summary"), 1, "has format version 2");
+  write_file(node_file(0), read_file(node_file(0)).replace(8, 1, "\3"));
+  expect_refusal(bdprof("summary"), 1, "has format version 3");
 }
 
 TEST_F(Bdprof, WarnsOfAMissingFile) {

@@ -112,6 +112,26 @@ TEST_P(EachInterface, IsPagedDirectlyAndBehindAScript) {
   expect_paged({"sh", "-c", "env -i \"$0\"; true", path}, "ok\n");
 }
 
+TEST_P(EachInterface, KeepsALinkedProfilerInItsPlace) {
+  const std::string source = folder.write("profiler.c", R"(
+      #include <mpi.h>
+      #include <stdio.h>
+      int MPI_Finalize(void) { return puts("profiled"), PMPI_Finalize(); })");
+  const std::string main = folder.write("main.c", R"(
+      #include <mpi.h>
+      #include <stdio.h>
+      int main(void) { return MPI_Init(NULL, NULL), puts("ran"), MPI_Finalize(); })");
+  for (const char* hashes : {"-Wl,--hash-style=gnu", "-Wl,--hash-style=sysv"}) {
+    const std::string profiler = build("libprofiler.so", {"cc", "-shared", "-fPIC", hashes, source});
+    const std::string path = build("program", {"cc", main, profiler});
+    for (const Args& command : {Args{path}, Args{"sh", "-c", "\"$0\"; true", path}}) {
+      EXPECT_EQ(run(bdmpiexec(command)).out, "ran\nprofiled\n");
+    }
+  }
+  const Args behind{"cc", main, "-Wl,--no-as-needed", "-l" + mpi.library, folder / "libprofiler.so"};
+  EXPECT_EQ(run(bdmpiexec({build("program", behind)})).out, "ran\n");
+}
+
 TEST_P(EachInterface, RunsThroughALibraryWhoseConstructorRunsOnce) {
   const std::string source = folder.write("solver.c", R"(
       #include <mpi.h>

@@ -165,7 +165,7 @@ TEST(LaunchOnce, EachHostEntryGetsAMasterAndTheyShareTheHost) {
   const TempDir folder;
   const std::string file = folder.write("hosts", "# two\nlocalhost:4\n\nlocalhost # again\n");
   for (const Args& hosts : {Args{"-hosts", "localhost,localhost"},
-                            {"-f", file},
+                            {"-ns", "1", "-f", file},
                             {"-np", "2", "-ns", "1", "-hosts", "localhost"}}) {
     const Result result = bdmpiexec(hosts + Args{"-launcher", "fork", program("launch")}).over_tcp().run();
     EXPECT_THAT(sorted_lines(result.out), ElementsAre("0 of 2", "1 of 2")) << result;

@@ -45,6 +45,24 @@ TEST(OtherLaunchers, CountsOfRanksHaveTheirMeaning) {
   EXPECT_EQ(node_sizes({"-H", "localhost,127.0.0.1,127.0.0.1", "-c", "6"}), "224444");
 }
 
+TEST(OtherLaunchers, MpirunHasOpenMpisDefaults) {
+  const TempDir folder;
+  const std::string every_core = node_sizes({"--map-by", "ppr:1:core"});
+  EXPECT_EQ(node_sizes({}), every_core);
+  EXPECT_EQ(node_sizes({"--hostfile", folder.write("hosts", "localhost\n")}), every_core);
+  EXPECT_EQ(node_sizes({"-H", "localhost"}), "1");
+  folder.write("hosts", "localhost:1\n127.0.0.1:3\n");
+  EXPECT_EQ(node_sizes({"--hostfile", folder / "hosts", "-H", "127.0.0.1"}), "333");
+  EXPECT_THAT(node_sizes({"--hostfile", folder / "hosts", "-H", "127.0.0.2"}), HasSubstr("is not in"));
+
+  std::filesystem::copy("/usr/bin/printenv", folder / "local");
+  const Args local{"-n", "1", "--mca", "mca_base_env_list", "A=1;B=2", "local", "B"};
+  EXPECT_EQ(mpirun(local).in_folder(folder.path()).run().out, "2\n");
+  EXPECT_EQ(mpirun(Args{"-wdir", folder.path()} + local).run().out, "2\n");
+  EXPECT_THAT(mpirun({"-wdir", "/usr", "./local"}).in_folder(folder.path()).run().err,
+              AllOf(HasSubstr("'./local' in /usr"), testing::Not(HasSubstr("interpreter"))));
+}
+
 TEST(OtherLaunchers, HostFilesReadAsUsersSaveThem) {
   const TempDir folder;
   for (const char* text :

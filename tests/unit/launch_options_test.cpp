@@ -122,7 +122,6 @@ TEST(Options, MistakesAreNamed) {
       {{"--bind-to", "sky", "p"}, "not 'sky'"},
       {{"-H", "a", "p", ":", "-H", "b", "q", ":", "r"}, "give -host once"},
       {{"-n", "4", "-ns", "2", "p"}, "not both"},
-      {{"-hosts", "a", "-f", "b", "p"}, "not both"},
       {{"-n", "1", "p"}, "no rank"},
       {{"-n", "16385", "p"}, "8192 slaves a node"},
       {{"-np", "3", "-ns", "1", "p"}, "started on 2 nodes"},

@@ -57,8 +57,31 @@ void add_nodes(std::vector<HostEntry>& used, Counts& counts, const std::vector<H
 }
 
 std::vector<HostEntry> job_hosts(const Options& options) {
-  if (!options.host_file.empty()) return read_host_file(options.host_file);
-  return options.hosts.empty() ? std::vector<HostEntry>{} : parse_host_list(options.hosts);
+  std::vector<HostEntry> listed =
+      options.hosts.empty() ? std::vector<HostEntry>{} : parse_host_list(options.hosts);
+  if (options.host_file.empty()) return listed;
+  std::vector<HostEntry> entries = read_host_file(options.host_file);
+  if (listed.empty()) return entries;
+  // As in Open MPI, the list chooses among the file's hosts.
+  for (const HostEntry& host : listed) {
+    if (std::ranges::count(entries, host.name, &HostEntry::name) == 0) {
+      throw UsageError("host " + host.name + " is not in " + options.host_file);
+    }
+  }
+  std::erase_if(entries, [&](const HostEntry& each) {
+    return std::ranges::count(listed, each.name, &HostEntry::name) == 0;
+  });
+  return entries;
+}
+
+// Open MPI's count for a command line that has none. Every host is taken to have as many cores as this one.
+void fill_hosts(Placement& result, Counts& counts, const Options& options,
+                const std::vector<HostEntry>& entries) {
+  const auto cores = static_cast<int>(allowed_cpus_by(CpuPart::kCore).size());
+  result.hosts = merged(entries);
+  counts = entries.empty() ? Counts{cores} : slots_of(result.hosts);
+  if (!options.host_file.empty()) std::ranges::replace(counts, 1, cores);
+  result.nodes = static_cast<int>(counts.size());
 }
 
 // Leaves `counts` empty where the masters can tell them from the options.
@@ -97,6 +120,8 @@ Placement choose_nodes(const Options& options, Counts& counts) {
     if (std::ssize(tasks) == result.nodes) counts = shared_out(*options.ranks, tasks);
     if (std::ranges::count(counts, 0) > 0) counts.clear();  // Hydra takes an allocation's nodes in order.
     result.nodes = std::min(result.nodes, *options.ranks);
+  } else if (counts_nothing && options.fills_hosts && (!entries.empty() || !slurm::nodes())) {
+    fill_hosts(result, counts, options, entries);
   } else if (counts_nothing && entries.empty() && slurm::has_task_count() &&
              std::ssize(slurm::tasks_by_node()) == result.nodes) {
     counts = slurm::tasks_by_node();

@@ -48,7 +48,7 @@ ARRAYS = {"ranks1": ("kRanks", "in", "n"), "ranks2": ("kRanks", "out", "n"),
           "array_of_distribs": ("kDistributions", "in", "ndims"),
           "array_of_dargs": ("kDistributionArguments", "in", "ndims")}
 
-BUFFERS = re.compile(r"\w*buf|buffer|(origin|result|compare)_addr|location")
+BUFFERS = re.compile(r"\w*buf|buffer|(origin|result|compare)_addr")
 
 
 def base_type(parameter: Parameter) -> str:
