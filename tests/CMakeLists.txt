@@ -84,8 +84,10 @@ add_suite(e2e 600 nlohmann_json::nlohmann_json)
 
 # bdgraph against NetworkX and igraph, with files that they, pandas and pyarrow write.
 if(TARGET bdgraph-tables AND EXISTS ${BDMPI_ARROW_ROOT}/bin/python)
-  add_test(NAME peers.graphs COMMAND ${BDMPI_ARROW_ROOT}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/peers/graphs.py)
-  set_tests_properties(peers.graphs PROPERTIES TIMEOUT 600 ENVIRONMENT BDGRAPH=$<TARGET_FILE:bdgraph_command>)
+  foreach(name graphs analyses)
+    add_test(NAME peers.${name} COMMAND ${BDMPI_ARROW_ROOT}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.py)
+    set_tests_properties(peers.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT BDGRAPH=$<TARGET_FILE:bdgraph_command>)
+  endforeach()
 endif()
 
 # Quick selections of the memory tests, on other file systems and on an older kernel. ./dev test-on runs them all.

@@ -42,10 +42,13 @@ class AnyColumn {
   size_t value_bytes() const { return value_bytes_; }
   Cell blank_cell() const;  // A zero of its type.
 
-  std::string name = "value";  // For the header of a file.
-  std::string summary;         // An algorithm's own words on it, on rank 0.
-  bool is_settled = true;      // False if a limit on the iterations stopped the algorithm.
-  bool is_distance = false;    // Infinity, or the highest uint32_t, then means "not reached".
+  std::string name = "value";        // For the header of a file.
+  std::string summary;               // An algorithm's own words on it, on rank 0.
+  bool is_settled = true;            // False if a limit on the iterations stopped the algorithm.
+  bool is_distance = false;          // Infinity, or the highest uint32_t, then means "not reached".
+  std::optional<double> modularity;  // Of leiden's communities.
+  // Of a search with a target: from the source to it, or empty if there is none. Only these are written.
+  std::optional<std::vector<Index>> route;
 
  private:
   Graph graph_;
@@ -54,6 +57,10 @@ class AnyColumn {
   size_t value_bytes_;
   Reader reader_;
 };
+
+// As AnyColumn::write, for several columns of one graph. The first decides what is top.
+void write_columns(std::span<const AnyColumn> columns, const std::string& path,
+                   const OutputOptions& options = {});
 
 template <class T>
 concept Value = std::is_arithmetic_v<T> || std::is_same_v<T, Label>;

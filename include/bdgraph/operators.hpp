@@ -49,6 +49,12 @@ Column<T> edge_map(const Graph& graph, Direction direction, const Column<V>& val
   return column;
 }
 
+// Each vertex's own id.
+Column<Label> own_labels(const Graph& graph);
+
+// The chosen vertices, with their ids and the edges among them. They get new indices.
+Graph subgraph(const Graph& graph, const Column<bool>& is_kept);
+
 struct Contraction {
   Graph graph;
   Column<Index> vertex_of;  // For each vertex of the old graph, its group's index in the new one.

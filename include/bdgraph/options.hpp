@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "bdgraph/types.hpp"
+
 namespace bdgraph {
 
 struct Settings {
@@ -58,6 +60,11 @@ struct CheckpointOptions {
   double seconds = 60;
 };
 
+struct WeightedVertex {
+  Index vertex = 0;
+  double weight = 1;
+};
+
 // An algorithm uses those that it is documented to.
 struct Params {
   std::string source = {};  // A vertex's id.
@@ -67,11 +74,25 @@ struct Params {
   std::string scheme = "auto";
   std::string variant = "auto";
   CheckpointOptions checkpoint = {};
+  std::string target = {};  // A vertex's id.
+  std::vector<WeightedVertex> personalization = {};
+  std::optional<double> resolution = {};
+  std::optional<uint64_t> samples = {};
+  std::optional<uint64_t> seed = {};
+};
+
+struct WalkOptions {
+  uint64_t length = 80;  // In vertices.
+  uint64_t walks = 10;   // From each vertex.
+  double p = 1;          // As in node2vec: going back is 1/p times as likely, and going further 1/q.
+  double q = 1;
+  uint64_t seed = 1;
 };
 
 struct OutputOptions {
   bool force = false;  // Replaces a file that exists.
   std::optional<uint64_t> top = {};
+  std::string format = {};  // A suffix without its dot, which then counts in place of the name's.
 };
 
 }  // namespace bdgraph

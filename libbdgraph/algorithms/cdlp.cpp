@@ -52,8 +52,7 @@ Column<Label> cdlp(const Graph& graph, const Params& params) {
   communities.summary = counted(at.superstep, "iteration");
   if (communities.is_settled = is_settled; !is_settled) {
     run.runtime.note("cdlp has not settled after " + communities.summary +
-                     ", and neighbours may swap labels for ever; raise --iterations, or use a method by "
-                     "modularity, such as igraph's leiden");
+                     ", and neighbours may swap labels for ever; raise --iterations, or run leiden");
   }
   return communities;
 }

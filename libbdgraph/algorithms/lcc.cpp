@@ -10,7 +10,7 @@ Column<double> lcc(const Graph& graph, const Params& params) {
   Run run = begin_run("lcc", graph, params);
   LocalGraph& local = run.graph;
   const Shared<uint64_t> counts(run.world, local.linked(), 0);
-  count_triangles(run, counts);
+  count_triangles(run, counts, local.is_directed());
 
   Column<double> coefficients(run.whole);
   constexpr double kUnit = 0x1p30;  // Of the sum, which is then the same in any order.
@@ -25,7 +25,7 @@ Column<double> lcc(const Graph& graph, const Params& params) {
   const auto total = static_cast<double>(run.world.combined(sum, MPI_SUM));
   coefficients.name = "lcc";
   coefficients.summary = "the mean is " + rounded(total / kUnit / static_cast<double>(graph.vertex_count()));
-  return complete(run, std::move(coefficients), [](Index, Ordinal) { return 0.0; });
+  return complete(run, std::move(coefficients));
 }
 
 }  // namespace bdgraph

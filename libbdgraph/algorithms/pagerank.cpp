@@ -1,4 +1,7 @@
 // PageRank. Values are in fixed point, with 2^62 for one.
+#include <cmath>
+#include <map>
+
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
 #include "libbdgraph/base/text.hpp"
@@ -8,11 +11,56 @@
 namespace bdgraph {
 namespace {
 
-// The `extra` of `at` is the value of each vertex that has no edges. Returns the last change, in sum.
-std::optional<double> iterate(Run& run, std::vector<uint64_t>& values, Milestone& at) {
+// Where the walk lands when it jumps: anywhere, or at the vertices of the personalization.
+class Jumps {
+ public:
+  explicit Jumps(const Run& run) : graph_(run.graph), vertices_(run.whole.vertex_count()) {
+    double total = 0;
+    for (const auto [vertex, weight] : run.params.personalization) {
+      if (vertex >= vertices_ || !(weight >= 0))
+        throw UsageError("a personalization needs vertices, with weights of zero or more");
+      shares_[vertex] += weight;
+      total += weight;
+    }
+    if (!shares_.empty() && !std::isnormal(total))
+      throw Error("the weights of a personalization must have a finite sum above zero");
+    for (auto& [vertex, share] : shares_) {
+      share /= total;
+      if (vertex >= graph_.linked()) unlinked_share_ += share;
+    }
+  }
+
+  // An amount, for the calls below, that comes to `total` over all vertices.
+  uint64_t amount_of(double total) const { return fixed(shares_.empty() ? total / real(vertices_) : total); }
+  uint64_t at(Index vertex, uint64_t amount) const {
+    if (shares_.empty()) return amount;
+    const auto found = shares_.find(vertex);
+    return found != shares_.end() ? fixed(real(amount) * found->second) : 0;
+  }
+  uint64_t at_unlinked(uint64_t amount) const {
+    return shares_.empty() ? (vertices_ - graph_.linked()) * amount : fixed(real(amount) * unlinked_share_);
+  }
+  // Scales the own vertices' values, and adds the jumps.
+  void land(uint64_t amount, double damping, std::vector<uint64_t>& values) const {
+    const uint64_t everywhere = shares_.empty() ? amount : 0;
+    for (uint64_t& value : values) value = everywhere + fixed(damping * real(value));
+    for (const auto& [vertex, share] : shares_) {
+      if (vertex < graph_.linked() && graph_.owner(graph_.store.block_of(vertex)) == graph_.world.rank)
+        values[graph_.place(vertex)] += fixed(real(amount) * share);
+    }
+  }
+
+ private:
+  const LocalGraph& graph_;
+  const uint64_t vertices_;
+  std::map<Index, double> shares_;
+  double unlinked_share_ = 0;
+};
+
+// The `extra` of `at` is what the last jumps gave each vertex, or with a personalization all together.
+// Returns the last change, in sum.
+std::optional<double> iterate(Run& run, const Jumps& jumps, std::vector<uint64_t>& values, Milestone& at) {
   const double damping = run.params.damping;
-  const uint64_t vertices = run.store.summary().vertices;
-  const uint64_t unlinked = vertices - run.graph.linked();
   PageRankSums sums = PageRankSums::planned(run, workload_of("pagerank", run.params, run.store));
   uint64_t unlinked_change = 0;
   for (std::optional<double> change;; change = 0) {
@@ -27,9 +75,9 @@ std::optional<double> iterate(Run& run, std::vector<uint64_t>& values, Milestone
 
     run.note_exchange(sums.collect(values));
     const uint64_t base =
-        fixed(((1 - damping) * kOne + damping * real(totals[0] + unlinked * at.extra)) / real(vertices));
-    for (uint64_t& value : values) value = base + fixed(damping * real(value));
-    unlinked_change = unlinked * std::abs(static_cast<int64_t>(base - at.extra));
+        jumps.amount_of((1 - damping) * kOne + damping * real(totals[0] + jumps.at_unlinked(at.extra)));
+    jumps.land(base, damping, values);
+    unlinked_change = jumps.at_unlinked(std::abs(static_cast<int64_t>(base - at.extra)));
     at = {at.superstep + 1, base};
   }
 }
@@ -38,14 +86,17 @@ std::optional<double> iterate(Run& run, std::vector<uint64_t>& values, Milestone
 
 Column<double> pagerank(const Graph& graph, const Params& params) {
   Run run = begin_run("pagerank", graph, params);
-  Milestone at{0, fixed(kOne / real(graph.vertex_count()))};
-  std::vector<uint64_t> values(run.graph.own_vertices(), at.extra);
+  const Jumps jumps(run);
+  Milestone at{0, jumps.amount_of(kOne)};
+  std::vector<uint64_t> values(run.graph.own_vertices());
+  jumps.land(at.extra, 0, values);
   at = run.checkpoints.restore(run.graph, values).value_or(at);
-  const std::optional<double> change = iterate(run, values, at);
+  const std::optional<double> change = iterate(run, jumps, values, at);
 
   const auto share = [](uint64_t value) { return real(value) / kOne; };
-  Column<double> ranks =
-      collect<double>(run, std::move(values), share, [&](Index, Ordinal) { return share(at.extra); });
+  Column<double> ranks = collect<double>(run, std::move(values), share, [&](Index vertex, Ordinal) {
+    return share(jumps.at(vertex, at.extra));
+  });
   ranks.name = "pagerank";
   const std::string progress =
       counted(at.superstep, "iteration") + (change ? ", change " + rounded(*change) : "");
@@ -54,9 +105,7 @@ Column<double> pagerank(const Graph& graph, const Params& params) {
   if (!ranks.is_settled)
     run.runtime.note("pagerank has not settled after " + progress + "; raise --iterations, or leave it out");
   if (run.world.rank == 0) {
-    // No vertex is below one that has no edges.
-    const std::span linked = ranks.values().first(std::max<Index>(run.graph.linked(), 1));
-    const auto best = static_cast<Index>(std::ranges::max_element(linked) - linked.begin());
+    const auto best = static_cast<Index>(std::ranges::max_element(ranks.values()) - ranks.values().begin());
     ranks.summary = progress + "; the highest is vertex " + graph.id(best) + ", with " + rounded(ranks[best]);
   }
   return ranks;

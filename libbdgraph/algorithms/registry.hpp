@@ -12,20 +12,36 @@ struct Algorithm {
   // Throws if it is not defined for this graph.
   void check(const Store& store, bool uses_weights) const;
 
+  // Throws a UsageError unless it is among its options.
+  void check_takes(const char* option) const;
+  bool needs_in_weights(const Params& params) const { return reads_in_weights || !params.target.empty(); }
+
   const char* name;
-  AnyColumn (*compute)(const Graph&, const Params&);
+  std::vector<AnyColumn> (*compute)(const Graph&, const Params&) = nullptr;  // Null unless `run` has it.
+  const char* options = "";  // Those that it takes, of the ones that only some do.
   const char* variants = "auto";
   Weights weights = Weights::kIgnored;  // What it reads unless it is told otherwise.
+  bool weighs_only_on_request = false;
+  bool allows_negative_weights = false;
+  bool reads_in_weights = false;
   bool needs_source = false;
-  bool iterates = false;
   bool needs_simple_graph = false;
   bool counts_loops_and_repeats = false;
 };
 
 // Blank-separated.
 std::string algorithm_names();
-// Throws a UsageError if there is none of that name.
+// Throws a UsageError if `run` has none of that name.
 const Algorithm& find_algorithm(const std::string& name);
+// Also for one that has its own command.
+const Algorithm& algorithm_called(const std::string& name);
+
+// A copy if the store is of a version that has none.
+Graph with_in_weights(const Graph& graph);
+
+// What wcc_at() checks.
+void check_thresholds(std::vector<double> thresholds);
+void check_weighted(const Store& store, bool uses_weights);
 
 // Checks the parameters and the graph, and begins a run on the graph as that algorithm reads it. Collective.
 Run begin_run(const std::string& name, const Graph& graph, const Params& params);

@@ -52,18 +52,42 @@ Column<Label> wcc(const Graph& graph, const Params& params) {
   Run run = begin_run("wcc", graph, params);
   const bool by_union = finds_by_union(params) && !run.checkpoints.resumed();
   Column<Label> components = by_union ? label_components(run) : collect_labels(run, pass_labels(run));
-
-  uint64_t count = run.world.rank == 0 ? graph.vertex_count() - run.graph.linked() : 0;
-  const std::span<const Block> blocks = run.graph.blocks();
-  for (size_t block = run.world.local; run.world.part == 0 && block < blocks.size();
-       block += run.world.locals()) {
-    Index vertex = blocks[block].first;
-    for (const Ordinal ordinal : run.store.ordinals(blocks[block]))
-      count += components[vertex++] == Label{ordinal} ? 1 : 0;
-  }
   components.name = "component";
-  components.summary = counted(run.world.combined(count, MPI_SUM), "component");
+  components.summary = counted(count_groups(run, components), "component");
   return components;
+}
+
+void check_thresholds(std::vector<double> thresholds) {
+  if (thresholds.empty() || thresholds.size() > kMostThresholds)
+    throw UsageError("--thresholds takes from 1 to " + grouped(kMostThresholds) + " numbers");
+  std::ranges::sort(thresholds);
+  if (std::ranges::adjacent_find(thresholds) != thresholds.end())
+    throw UsageError("--thresholds has a number twice");
+}
+
+void check_weighted(const Store& store, bool uses_weights) {
+  if (uses_weights && store.summary().weighted != 0) return;
+  const std::string doubt = store.text(store.details().doubt);
+  throw Error("--thresholds needs weights, and " + store.text(store.summary().origin) +
+              (doubt.empty() ? " has none but 1" : " was read without any, but " + doubt));
+}
+
+std::vector<Column<Label>> wcc_at(const Graph& graph, const std::vector<double>& thresholds) {
+  const Params params;
+  check_thresholds(thresholds);
+  Run run(graph, params, "wcc");
+  check_weighted(*graph.state().store, graph.state().uses_weights);
+  std::vector<double> falling = thresholds;
+  std::ranges::sort(falling, std::greater());
+  const std::vector<Column<Label>> found = label_components(run, falling);
+  std::vector<Column<Label>> columns;
+  for (const double threshold : thresholds) {
+    Column<Label>& column =
+        columns.emplace_back(found[std::ranges::find(falling, threshold) - falling.begin()]);
+    append_number(threshold, column.name = "component_");
+    append_number(threshold, column.summary = counted(count_groups(run, column), "component") + " at ");
+  }
+  return columns;
 }
 
 }  // namespace bdgraph

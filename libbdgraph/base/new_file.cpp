@@ -62,8 +62,8 @@ NewFile::NewFile(const std::string& path, IfPresent if_present) : if_present_(if
     file_ = File(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "the standard output");
     return;
   }
-  if (const auto status = examine(path); status && !S_ISREG(status->st_mode)) {
-    file_ = File::open(path, O_WRONLY);
+  if (const auto status = examine(path); status && (!S_ISREG(status->st_mode) || status->st_nlink == 0)) {
+    file_ = File::open(path, S_ISREG(status->st_mode) ? O_RDWR | O_TRUNC : O_WRONLY);
     return;
   }
 

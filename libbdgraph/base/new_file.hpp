@@ -11,7 +11,8 @@ enum class IfPresent {
   kReplace,
 };
 
-// An empty file counts as absent. A device, a pipe or "-" for stdout is written as it is.
+// An empty file counts as absent. A device, a pipe, a file that has no name or "-" for stdout is written as
+// it is.
 class NewFile {
  public:
   // Fails at once if it can tell that commit() would.

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "libbdgraph/base/bytes.hpp"
+#include "libbdgraph/base/events.hpp"
 
 namespace bdgraph {
 
@@ -23,11 +24,12 @@ void Progress::begin(std::string stage, uint64_t total) {
 }
 
 void Progress::advance(uint64_t amount) {
-  if (!shown_) return;
+  if (!shown_ && !wants_events()) return;
   const std::lock_guard lock(mutex_);
   done_ += amount;
+  report_progress(stage_, done_, total_);
   const Clock::time_point now = Clock::now();
-  if (now - drawn_ < std::chrono::milliseconds(100)) return;
+  if (!shown_ || now - drawn_ < std::chrono::milliseconds(100)) return;
   drawn_ = now;
 
   std::string bar = std::to_string(done_ / kMiB) + " MiB";

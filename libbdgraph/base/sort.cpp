@@ -23,4 +23,9 @@ void sort(std::span<KeyedValue> values) {
   vector_sort(reinterpret_cast<hwy::uint128_t*>(values.data()), values.size());
 }
 
+void make_set(std::vector<uint32_t>& values) {
+  sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
 }  // namespace bdgraph

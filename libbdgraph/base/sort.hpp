@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace bdgraph {
 
@@ -15,5 +16,8 @@ struct alignas(16) KeyedValue {
 void sort(std::span<uint32_t> values);
 void sort(std::span<uint64_t> values);
 void sort(std::span<KeyedValue> values);
+
+// Sorts them, and drops repeats.
+void make_set(std::vector<uint32_t>& values);
 
 }  // namespace bdgraph

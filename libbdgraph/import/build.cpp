@@ -72,7 +72,7 @@ Catalogue StoreBuilder::number_vertices(StoreWriter& writer, std::vector<uint64_
     progress_.begin("numbering vertices", numbering.vertices());
     uint64_t done = 0;
     for (SortedIds::Entry entry{}; vertices.next(entry);) {
-      const Id id = plan_.contracts != nullptr ? plan_.contracts->id(entry.id.number) : entry.id;
+      const Id id = plan_.ids_of != nullptr ? plan_.ids_of->id(entry.id.number) : entry.id;
       vertices.assign(numbering.assign(id, entry.degree));
       if (++done % kPage == 0) progress_.advance(kPage);
     }
@@ -87,8 +87,8 @@ Catalogue StoreBuilder::number_vertices(StoreWriter& writer, std::vector<uint64_
 }
 
 void StoreBuilder::describe_in(Catalogue& catalogue, bool is_thinned) const {
-  catalogue.sums_repeats = plan_.contracts != nullptr;
-  catalogue.summary.ids = plan_.contracts != nullptr ? plan_.contracts->summary().ids : traits_.ids;
+  catalogue.sums_repeats = plan_.sums_repeats;
+  catalogue.summary.ids = plan_.ids_of != nullptr ? plan_.ids_of->summary().ids : traits_.ids;
   catalogue.summary.directed = traits_.directed ? 1 : 0;
   catalogue.summary.weighted = (totals_.is_weighted && !is_thinned) || catalogue.sums_repeats ? 1 : 0;
   catalogue.details.simple = plan_.selection.simple ? 1 : 0;

@@ -13,9 +13,8 @@ struct ImportPlan {
   // Of a large graph little more than a spanning forest is then stored, which needs next to no sorting.
   bool only_components = false;
   uint64_t likely_ids = uint64_t{1} << 22;  // Ids that are numbers are probably below this.
-  // If there is one, the ids are its ordinals, and stand for its ids. Repeated edges then become one, with
-  // the sum of their weights.
-  const Store* contracts = nullptr;
+  const Store* ids_of = nullptr;  // If there is one, the ids are its ordinals, and stand for its ids.
+  bool sums_repeats = false;      // They then become one edge.
 };
 
 class Collector {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -84,6 +85,11 @@ inline constexpr const char* kFormats =
 // and the cause.
 Traits read_graph(const std::vector<std::string>& paths, const InputOptions& options, EdgeSink& sink,
                   const Workspace& workspace, Progress& progress);
+
+// Calls visit(id, weight) for each vertex of a file such as --vertices takes. `has_names` is as in the graph.
+// With `reads_weights`, they are in a column called "weight", or the second of two that have no header.
+void read_vertex_file(const std::string& path, bool has_names, bool reads_weights, const Workspace& workspace,
+                      const std::function<void(const std::string&, double)>& visit);
 
 // The other files that it may read for that path. Some names may be empty.
 std::vector<std::string> files_beside(const std::string& path);

@@ -1,20 +1,11 @@
 // Synthetic graphs on the ids 0 to 2^scale - 1. The same recipe gives the same graph everywhere.
 #include <array>
 
-#include "libbdgraph/base/bytes.hpp"
+#include "libbdgraph/base/random.hpp"
 #include "libbdgraph/io/edges.hpp"
 
 namespace bdgraph {
 namespace {
-
-class Random {
- public:
-  explicit Random(uint64_t seed) : counter_(mix(seed)) {}
-  uint64_t operator()() { return mix(counter_ += 0x9e3779b97f4a7c15); }
-
- private:
-  uint64_t counter_;
-};
 
 // Graph500's Kronecker graph: at each level an edge falls in a quadrant, with chances of 57, 19, 19 and 5 in
 // a hundred. A table makes two such choices at once. The ids are then scrambled, so they say nothing of

@@ -131,6 +131,7 @@ uint64_t read_vertex_list(Parser& parser) {
   const std::vector<Row> sample = sample_table(parser, delimiter).rows;
   const SampleRows rows = without_titles(sample);
   size_t column = 0;
+  std::optional<size_t> weights;
   const bool has_header = !rows.empty() && is_header_of_vertices(rows, parser);
   if (has_header) {
     column = choose_id_column(rows[0].fields, SampleRows(rows).subspan(1), parser);
@@ -138,13 +139,22 @@ uint64_t read_vertex_list(Parser& parser) {
                                rows[0].text.starts_with('"');
     parser.say("vertices in " + in_quotes(rows[0][column]) + " of " + parser.place->file);
     column += has_row_names ? 1 : 0;
+    if ((weights = find_column(rows[0].fields, "weight")) && has_row_names) ++*weights;
+  } else if (!rows.empty() && rows[0].fields.size() == 2) {
+    weights = 1;
   }
   uint64_t count = 0;
   for_each_record(parser, delimiter, has_header ? rows[0].line + 1 : 1, false, [&](const Fields& fields) {
     if (has_header && std::ranges::equal(fields.all(), rows[0].fields)) return;
     if (fields.has_stray_quote(column)) parser.fail("a quote is not closed where its field ends");
-    const std::string_view id = column < fields.all().size() ? fields.all()[column] : "";
-    if (!parser.is_gap(id)) parser.sink->listed_vertex(parser.id(id));
+    if (parser.on_listed && !has_header && rows.size() == 1 && fields.all().size() > 2)
+      parser.fail("a list has one vertex a line");
+    const auto field = [&](size_t place) { return place < fields.all().size() ? fields.all()[place] : ""; };
+    if (parser.on_listed) {
+      parser.on_listed(std::string(field(column)), weights ? parser.weight(field(*weights)) : 1);
+    } else if (!parser.is_gap(field(column))) {
+      parser.sink->listed_vertex(parser.id(field(column)));
+    }
     ++count;
   });
   return count;

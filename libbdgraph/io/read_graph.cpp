@@ -115,6 +115,13 @@ class GraphReader {
     return traits;
   }
 
+  void read_vertices(const std::string& path, bool has_names,
+                     std::function<void(const std::string&, double)> visit) {
+    parser_.set_names(has_names);
+    parser_.on_listed = std::move(visit);
+    read_path(path, Role::kVertices);
+  }
+
  private:
   enum class Role { kByName, kVertices };
 
@@ -241,6 +248,17 @@ class GraphReader {
 };
 
 }  // namespace
+
+void read_vertex_file(const std::string& path, bool has_names, bool reads_weights, const Workspace& workspace,
+                      const std::function<void(const std::string&, double)>& visit) {
+  struct : EdgeSink {
+    void edge(Id /*from*/, Id /*to*/, double /*weight*/) override {}
+    void vertex(Id /*id*/) override {}
+  } unused;
+  Progress progress;
+  const InputOptions options{.weights = reads_weights ? Weights::kDeclared : Weights::kIgnored};
+  GraphReader(options, unused, workspace, progress).read_vertices(path, has_names, visit);
+}
 
 std::vector<std::string> files_beside(const std::string& path) {
   return {sibling(path, ".e"), sibling(path, ".v"), sibling(path, ".properties")};

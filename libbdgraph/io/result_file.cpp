@@ -18,17 +18,26 @@ std::string last_suffix(const std::string& path) {
 
 }  // namespace
 
-void ResultFile::check_name(const std::string& path) {
-  if (suffix_of(path) != ".parquet") return;
-  if (last_suffix(path) != ".parquet")
-    throw UsageError(path + ": Parquet is compressed already, so end the name with .parquet");
+std::string Destination::suffix() const { return format.empty() ? suffix_of(path) : "." + format; }
+
+void ResultFile::check_name(const Destination& destination) {
+  const std::string& path = destination.path;
+  const std::string suffix = destination.suffix();
+  if (!is_among(suffix, ".parquet .arrow")) return;
+  if (last_suffix(path) != suffix_of(path)) {
+    throw UsageError(
+        path +
+        (suffix == ".arrow" ? ": an Arrow file is made to be mapped" : ": Parquet is compressed already") +
+        ", so end the name with " + suffix);
+  }
   TableProgram::find(path);
 }
 
-ResultFile::ResultFile(const std::string& path, IfPresent if_present, size_t buffer_bytes)
-    : path_(path), file_(path, if_present), appender_(file_.file(), buffer_bytes) {
-  check_name(path);
-  if (suffix_of(path) == ".parquet") parquet_.emplace(path, std::vector<std::string>{"write"}, &file_.file());
+ResultFile::ResultFile(const Destination& destination, size_t buffer_bytes)
+    : path_(destination.path), file_(path_, destination.if_present), appender_(file_.file(), buffer_bytes) {
+  check_name(destination);
+  if (const std::string suffix = destination.suffix(); is_among(suffix, ".parquet .arrow"))
+    tables_.emplace(path_, std::vector<std::string>{"write", suffix.substr(1)}, &file_.file());
 }
 
 // Freeing it would write what it holds.
@@ -76,7 +85,7 @@ void ResultFile::check(bool is_fine) const {
 }
 
 void ResultFile::append(Bytes bytes) {
-  if (parquet_) return parquet_->send(bytes);
+  if (tables_) return tables_->send(bytes);
   if (compressor_ == nullptr && last_suffix(path_) != suffix_of(path_)) begin_compressing(last_suffix(path_));
   if (compressor_ == nullptr) return static_cast<void>(appender_.append(bytes));
   if (!bytes.empty()) check(archive_write_data(compressor_, bytes.data(), bytes.size()) == std::ssize(bytes));
@@ -85,7 +94,7 @@ void ResultFile::append(Bytes bytes) {
 void ResultFile::commit() {
   append({});
   if (compressor_ != nullptr) check(archive_write_close(compressor_) == ARCHIVE_OK);
-  parquet_ ? parquet_->finish() : appender_.finish();
+  tables_ ? tables_->finish() : appender_.finish();
   file_.commit();
 }
 

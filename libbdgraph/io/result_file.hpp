@@ -1,4 +1,4 @@
-// The file that takes a RowFormat's bytes: as they are, compressed, or as Parquet.
+// The file that takes a RowFormat's bytes: as they are, compressed, or as Parquet or Arrow.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,21 @@ struct archive;
 
 namespace bdgraph {
 
+struct Destination {
+  // With its dot, and without that of any compression.
+  std::string suffix() const;
+
+  std::string path;
+  IfPresent if_present = IfPresent::kRefuse;
+  std::string format = {};  // As in OutputOptions.
+};
+
 class ResultFile {
  public:
-  // Throws if this build cannot write a file of that name.
-  static void check_name(const std::string& path);
+  // Throws if this build cannot write such a file.
+  static void check_name(const Destination& destination);
 
-  ResultFile(const std::string& path, IfPresent if_present, size_t buffer_bytes);
+  ResultFile(const Destination& destination, size_t buffer_bytes);
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
   ~ResultFile();
@@ -30,7 +39,7 @@ class ResultFile {
   std::string path_;
   NewFile file_;
   Appender appender_;
-  std::optional<TableProgram> parquet_;
+  std::optional<TableProgram> tables_;
   std::exception_ptr failure_;  // Of the appender, which libarchive calls.
   archive* compressor_ = nullptr;
 };

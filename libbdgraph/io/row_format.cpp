@@ -27,25 +27,32 @@ void append_id(Id id, IdKind kind, std::string& out) {
   is_plain ? static_cast<void>(out += id.name) : append_quoted(id.name, out);
 }
 
-RowFormat::RowFormat(const std::string& path, std::string null_text) {
-  const std::string suffix = suffix_of(path);
-  style_ = suffix == ".parquet"            ? Style::kCells
-           : is_among(suffix, ".csv .tsv") ? Style::kTable
-                                           : Style::kPlain;
+RowFormat::RowFormat(const std::string& suffix, std::vector<Field> fields, const Cell& id)
+    : fields_(std::move(fields)), id_(id) {
+  style_ = is_among(suffix, ".parquet .arrow") ? Style::kCells
+           : is_among(suffix, ".csv .tsv")     ? Style::kTable
+                                               : Style::kPlain;
   delimiter_ = suffix == ".csv" ? ',' : suffix == ".tsv" ? '\t' : ' ';
-  if (style_ == Style::kPlain) null_text_ = std::move(null_text);
 }
 
-void RowFormat::append_header(const std::string& name, const Cell& id, const Cell& value, std::string& out) {
-  if (style_ == Style::kCells) cells::put(cells::Kind::kUnsigned, uint64_t{2}, out);
-  if (style_ != Style::kPlain) append_row("id", name, false, out);
-  if (style_ == Style::kCells) append_row(id, value, false, out);
+void RowFormat::append_header(std::string& out) {
+  std::vector<Cell> names;
+  std::vector<Cell> blanks;
+  for (const Field& field : fields_) {
+    names.emplace_back(field.name);
+    blanks.push_back(std::holds_alternative<Label>(field.blank) ? id_ : field.blank);
+  }
+  if (style_ == Style::kCells) cells::put(cells::Kind::kUnsigned, uint64_t{names.size()}, out);
+  if (style_ != Style::kPlain) append_row(names, out);
+  if (style_ == Style::kCells) append_row(blanks, out);
 }
 
-void RowFormat::append_row(const Cell& id, const Cell& value, bool is_id, std::string& out) {
-  append(id, true, out);
-  if (style_ != Style::kCells) out += delimiter_;
-  append(value, is_id, out);
+void RowFormat::append_row(std::span<const Cell> cells, std::string& out) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const bool is_left_out = style_ == Style::kPlain && cells[i] == Cell() && fields_[i].null_text.empty();
+    if (i != 0 && style_ != Style::kCells && !is_left_out) out += delimiter_;
+    append(cells[i], fields_[i], out);
+  }
   if (style_ != Style::kCells) out += '\n';
 }
 
@@ -59,7 +66,7 @@ void RowFormat::append_field(std::string_view text, std::string& out) {
   is_plain ? static_cast<void>(out += text) : append_quoted(text, out);
 }
 
-void RowFormat::append(const Cell& cell, bool is_id, std::string& out) {
+void RowFormat::append(const Cell& cell, const Field& field, std::string& out) {
   const auto add_number = [&](cells::Kind kind, auto number) {
     style_ == Style::kCells ? cells::put(kind, number, out) : append_number(number, out);
   };
@@ -70,11 +77,12 @@ void RowFormat::append(const Cell& cell, bool is_id, std::string& out) {
   if (style_ == Style::kCells) {
     text != nullptr ? cells::put_text(*text, out) : cells::put(cells::Kind::kNull, uint64_t{0}, out);
   } else if (text == nullptr) {
-    out += null_text_;
+    if (style_ == Style::kPlain) out += field.null_text;
   } else if (style_ == Style::kTable) {
     append_field(*text, out);
   } else {
-    is_id ? append_id({0, *text}, IdKind::kName, out) : static_cast<void>(out += *text);
+    std::holds_alternative<Label>(field.blank) ? append_id({0, *text}, IdKind::kName, out)
+                                               : static_cast<void>(out += *text);
   }
 }
 

@@ -1,4 +1,4 @@
-// How the rows of a result are written. The suffix of the file's name decides.
+// How the rows of a result are written.
 #pragma once
 
 #include "bdgraph/column.hpp"
@@ -6,15 +6,20 @@
 
 namespace bdgraph {
 
+struct Field {
+  std::string name;
+  Cell blank;                  // Shows the type. A Label is a vertex's id.
+  std::string null_text = {};  // Stands for no value where a format has no nulls. If empty, nothing does.
+};
+
 class RowFormat {
  public:
-  // `null_text` stands for no value where a format has no nulls.
-  RowFormat(const std::string& path, std::string null_text);
+  // `id` shows the type of ids.
+  RowFormat(const std::string& suffix, std::vector<Field> fields, const Cell& id);
 
-  // `id` and `value` show the types. Here and below, no cell is a Label.
-  void append_header(const std::string& name, const Cell& id, const Cell& value, std::string& out);
-  // `is_id`: a text in the value is a vertex's name.
-  void append_row(const Cell& id, const Cell& value, bool is_id, std::string& out);
+  void append_header(std::string& out);
+  // No cell is a Label.
+  void append_row(std::span<const Cell> cells, std::string& out);
 
   // How many texts it has put an apostrophe before, since a spreadsheet would run them.
   uint64_t formulas() const { return formulas_; }
@@ -22,12 +27,13 @@ class RowFormat {
  private:
   enum class Style { kPlain, kTable, kCells };
 
-  void append(const Cell& cell, bool is_id, std::string& out);
+  void append(const Cell& cell, const Field& field, std::string& out);
   void append_field(std::string_view text, std::string& out);
 
   Style style_ = Style::kPlain;
   char delimiter_ = ' ';
-  std::string null_text_;
+  std::vector<Field> fields_;
+  Cell id_;
   uint64_t formulas_ = 0;
 };
 

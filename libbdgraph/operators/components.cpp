@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "libbdgraph/base/forest.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/operators/adjacency.hpp"
 #include "libbdgraph/operators/results.hpp"
 
 namespace bdgraph {
@@ -67,7 +69,7 @@ class Components {
         world_(run.world),
         windows_(graph_.windows({0, graph_.linked()}, sizeof(Index))),
         parents_(world_, graph_.linked()) {
-    const Range mine = share_of({0, graph_.linked()});
+    const Range mine = graph_.share_of({0, graph_.linked()});
     std::iota(&parents_[mine.begin], &parents_[mine.end], mine.begin);
     world_.sync();
   }
@@ -76,6 +78,18 @@ class Components {
     Descent descent(parents_.data(), windows_, run_.runtime.workspace);
     descent.run([&](Range window) {
       windows_.size() == 1 ? unite_in_memory() : unite_within(window, descent);
+      world_.sync();
+    });
+  }
+
+  void unite(const Spool& edges) {
+    Descent descent(parents_.data(), windows_, run_.runtime.workspace);
+    Spool::Reader reader(edges);
+    descent.run([&](Range) {
+      while (reader.more()) {
+        const auto ends = reader.get_raw<std::array<Index, 2>>();
+        descent.unite(ends[0], ends[1]);
+      }
       world_.sync();
     });
   }
@@ -106,7 +120,7 @@ class Components {
 
   // On part 0.
   void label(Ordinal* labels) const {
-    const Range mine = share_of({0, graph_.linked()});
+    const Range mine = graph_.share_of({0, graph_.linked()});
     std::fill(labels + mine.begin, labels + mine.end, UINT32_MAX);
     for (size_t window = 0; window < windows_.size(); ++window) point_at_roots(window);
     for (const Range roots : windows_) {
@@ -134,8 +148,6 @@ class Components {
   }
 
  private:
-  Range share_of(Range range) const { return range.share(world_.local, world_.locals()); }
-
   bool has_root(Range range) const {
     Index vertex = range.begin;
     while (vertex < range.end && parents_[vertex] != vertex) ++vertex;
@@ -187,7 +199,7 @@ class Components {
 
   // The earlier windows do already. Nothing but roots, or vertices of those windows, is stored meanwhile.
   void point_at_roots(size_t window) const {
-    const Range mine = share_of(windows_[window]);
+    const Range mine = graph_.share_of(windows_[window]);
     const Forest forest{parents_.data()};
     for (Index vertex = mine.begin; vertex < mine.end; ++vertex) {
       Index top = vertex;
@@ -210,25 +222,79 @@ class Components {
   Shared<Index> parents_;
 };
 
+// Puts each of a rank's edges with the highest threshold that it reaches: its tier. Vertex 0 is a hub, and
+// most edges join two vertices that have joined it by then. A byte for each vertex tells those, and they are
+// dropped.
+void sort_into_tiers(LocalGraph& graph, std::span<const double> thresholds, std::span<Spool> tiers) {
+  const auto never = static_cast<uint8_t>(thresholds.size());
+  std::vector<uint8_t> joins(
+      std::clamp<uint64_t>(graph.budget() / 8 / graph.world.locals(), 1, uint64_t{graph.linked()} + 1),
+      never);
+  joins[0] = 0;
+  const auto add = [&](Index from, Index to, uint8_t tier) {
+    if (std::max(from, to) < joins.size() && std::min(joins[from], joins[to]) <= tier) {
+      joins[from] = std::min(joins[from], tier);
+      joins[to] = std::min(joins[to], tier);
+    } else {
+      tiers[tier].put_raw(std::array{from, to});
+    }
+  };
+  Adjacency(graph, kOut, true).for_each(graph.own_visits(), [&](Index from, const Edges& edges) {
+    for (const Index& to : graph.is_directed() ? edges.neighbours : within(edges.neighbours, {0, from})) {
+      const double weight = edges.weight(to);
+      // Most are too light to matter, which takes no search.
+      const uint8_t joined = std::max(from, to) < joins.size() ? std::max(joins[from], joins[to]) : never;
+      if (joined == 0 || weight < thresholds[joined - 1]) continue;
+      add(from, to, std::ranges::count_if(thresholds, [&](double each) { return weight < each; }));
+    }
+  });
+  for (Index vertex = 1; vertex < joins.size(); ++vertex) {
+    if (joins[vertex] != never) tiers[joins[vertex]].put_raw(std::array{Index{0}, vertex});
+  }
+}
+
+Column<Label> label_all(Run& run, const Components& components) {
+  components.merge_parts();
+  marks::superstep("merge");
+  Column<Label> column(run.whole);
+  if (run.world.part == 0) components.label(reinterpret_cast<Ordinal*>(column.data()));
+  if (!run.runtime.settings.only_writes)
+    broadcast_from_first_part(run.graph, column.storage(), sizeof(Label));
+  set_unlinked(run, column, [](Index, Ordinal ordinal) { return Label{ordinal}; });
+  return column;
+}
+
 }  // namespace
 
 Column<Label> label_components(Run& run) {
   // One sweep gains nothing from a cache.
   run.graph.plan_memory(run.graph.budget(), 2);
-  std::optional<Components> components(run);
+  Components components(run);
   run.end_setup();
-  components->unite_own_edges();
+  components.unite_own_edges();
   marks::superstep("unite");
-  components->merge_parts();
-  marks::superstep("merge");
-  Column<Label> column(run.whole);
-  if (run.world.part == 0) components->label(reinterpret_cast<Ordinal*>(column.data()));
-  components.reset();
-  if (!run.runtime.settings.only_writes)
-    broadcast_from_first_part(run.graph, column.storage(), sizeof(Label));
-  set_unlinked(run, column, [](Index, Ordinal ordinal) { return Label{ordinal}; });
+  Column<Label> column = label_all(run, components);
   run.end();
   return column;
+}
+
+std::vector<Column<Label>> label_components(Run& run, std::span<const double> thresholds) {
+  run.graph.plan_memory(run.graph.budget(), 1);
+  run.end_setup();
+  Spools tiers(run.runtime.workspace, thresholds.size(), run.graph.budget() / 16 / run.world.locals());
+  sort_into_tiers(run.graph, thresholds, tiers.all);
+  tiers.seal();
+  marks::superstep("tiers");
+  Components components(run);
+  std::vector<Column<Label>> columns;
+  for (const double threshold : thresholds) {
+    components.unite(tiers.all[columns.size()]);
+    columns.push_back(label_all(run, components));
+    run.end_superstep("threshold " + std::to_string(columns.size()), "at " + rounded(threshold),
+                      columns.size(), thresholds.size());
+  }
+  run.end();
+  return columns;
 }
 
 }  // namespace bdgraph

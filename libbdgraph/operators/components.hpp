@@ -14,4 +14,10 @@ namespace bdgraph {
 // Collective.
 Column<Label> label_components(Run& run);
 
+inline constexpr size_t kMostThresholds = 255;
+
+// The same for the edges that weigh at least each of the thresholds, which must fall. It reads the edges
+// once.
+std::vector<Column<Label>> label_components(Run& run, std::span<const double> thresholds);
+
 }  // namespace bdgraph

@@ -1,9 +1,10 @@
-// vertex_map and edge_map, less the types of their values.
+// vertex_map and edge_map, less the types of their values; and the column of the ids.
 #include "bdgraph/operators.hpp"
 #include "libbdgraph/operators/schemes.hpp"
 #include "libbdgraph/runtime/runtime.hpp"
 
-namespace bdgraph::detail {
+namespace bdgraph {
+namespace detail {
 
 // Every part has all values, so each computes them all, and nothing is sent.
 void fill_column(const AnyColumn& column, const std::function<void(Index first, Index end)>& fill) {
@@ -55,4 +56,19 @@ void update_column(const AnyColumn& column, Direction direction, const AnyColumn
   share_values(graph, Scheme::kRing, column.storage(), column.value_bytes());
 }
 
-}  // namespace bdgraph::detail
+}  // namespace detail
+
+Column<Label> own_labels(const Graph& graph) {
+  const World& world = graph.state().runtime.world;
+  const Store& store = *graph.state().store;
+  Column<Label> labels(graph);
+  for (size_t block = world.local; block < store.blocks().size(); block += world.locals()) {
+    std::ranges::copy(store.ordinals(store.blocks()[block]),
+                      reinterpret_cast<Ordinal*>(labels.data()) + store.blocks()[block].first);
+  }
+  world.sync();
+  labels.name = "id";
+  return labels;
+}
+
+}  // namespace bdgraph

@@ -8,11 +8,6 @@ namespace {
 
 double real(uint64_t bits) { return std::bit_cast<double>(bits); }
 
-void make_set(std::vector<Index>& vertices) {
-  sort(vertices);
-  vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
-}
-
 class Paths {
  public:
   Paths(Run& run, const Shared<uint64_t>& distances) : run_(run), graph_(run.graph), distances_(distances) {}
@@ -20,18 +15,13 @@ class Paths {
   // Returns the number of rounds.
   uint64_t run() {
     uint64_t round = start();
-    // Wider steps relax edges more than once, and narrower ones take more rounds and so more reading.
-    const Summary& summary = run_.store.summary();
-    const double entries =
-        static_cast<double>(std::max<uint64_t>(summary.edges, 1)) * (graph_.is_directed() ? 1 : 2);
-    const double step =
-        16 * (run_.whole.is_weighted() ? summary.weight_sum / entries : 1) * (graph_.linked() / entries);
+    const double step = relaxation_step(run_);
     run_.end_setup();
     for (;; ++round) {
       uint64_t closest = kInfinity;
       for (const Index vertex : waiting_) closest = std::min(closest, load_shared(distances_[vertex]));
       closest = run_.world.combined(closest, MPI_MIN);
-      if (closest == kInfinity) return round;
+      if (closest == kInfinity || is_past_target(closest)) return round;
       run_.checkpoints.save_if_due({round}, graph_, distances_);
 
       std::vector<Index> near;
@@ -46,6 +36,12 @@ class Paths {
   }
 
  private:
+  bool is_past_target(uint64_t distance) const {
+    if (!run_.target) return false;
+    return *run_.target >= graph_.linked() ||
+           distance > run_.world.combined(load_shared(distances_[*run_.target]), MPI_MIN);
+  }
+
   // A resumed job relaxes all that it had reached once more.
   uint64_t start() {
     const Index source = run_.source.value();
@@ -65,18 +61,18 @@ class Paths {
     std::vector<Index> closer;
     size_t most = kMiB;
     for (const Range window : graph_.windows({0, graph_.linked()}, sizeof(uint64_t))) {
-      graph_.for_out_edges(
-          near, run_.whole.is_weighted(),
-          [&](Index from, std::span<const Index> all, const Rows& rows, uint32_t first_edge) {
-            const double distance = real(load_shared(distances_[from]));
-            for (const Index& to : within(all, window)) {
-              const double through = distance + rows.weight(first_edge + (&to - all.data()));
-              if (lower_shared(distances_[to], std::bit_cast<uint64_t>(through))) closer.push_back(to);
-            }
-            if (closer.size() < most) return;
-            make_set(closer);
-            most = std::max(most, 2 * closer.size());
-          });
+      graph_.for_edges(near, kOut, run_.whole.is_weighted(),
+                       [&](Index from, std::span<const Index> all, const Rows& rows, uint32_t first_edge) {
+                         const double distance = real(load_shared(distances_[from]));
+                         for (const Index& to : within(all, window)) {
+                           const double through = distance + rows.weight(first_edge + (&to - all.data()));
+                           if (lower_shared(distances_[to], std::bit_cast<uint64_t>(through)))
+                             closer.push_back(to);
+                         }
+                         if (closer.size() < most) return;
+                         make_set(closer);
+                         most = std::max(most, 2 * closer.size());
+                       });
     }
     make_set(closer);
     return closer;
@@ -114,6 +110,13 @@ class Paths {
 };
 
 }  // namespace
+
+double relaxation_step(const Run& run) {
+  const Summary& summary = run.store.summary();
+  const double entries =
+      static_cast<double>(std::max<uint64_t>(summary.edges, 1)) * (run.graph.is_directed() ? 1 : 2);
+  return 16 * (run.whole.is_weighted() ? summary.weight_sum / entries : 1) * (run.graph.linked() / entries);
+}
 
 uint64_t relax_edges(Run& run, const Shared<uint64_t>& distances) {
   const uint64_t weights = run.whole.is_weighted() ? weight_bytes(run.store) / run.world.parts() : 0;

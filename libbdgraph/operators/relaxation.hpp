@@ -12,8 +12,12 @@ namespace bdgraph {
 // Distances are kept as the bits of doubles, which sort as the doubles do since none is negative.
 inline constexpr auto kInfinity = std::bit_cast<uint64_t>(std::numeric_limits<double>::infinity());
 
-// The distances begin as kInfinity, and end right for a part's own vertices. It saves checkpoints, and
-// returns the number of rounds. Collective.
+// How much further than the closest a vertex may be, to be relaxed in a round. Wider steps relax edges more
+// than once, and narrower ones take more rounds and so more reading.
+double relaxation_step(const Run& run);
+
+// The distances begin as kInfinity, and end right for a part's own vertices, up to that of any target. It
+// saves checkpoints, and returns the number of rounds. Collective.
 uint64_t relax_edges(Run& run, const Shared<uint64_t>& distances);
 
 }  // namespace bdgraph

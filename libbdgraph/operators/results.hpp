@@ -7,6 +7,12 @@
 
 namespace bdgraph {
 
+// For checkpoints.
+template <class T>
+std::span<T> values_of(const OwnBlock& own, const Column<T>& column) {
+  return {column.data() + own.block.first, own.block.rows};
+}
+
 // Sets the value of each vertex that has no edges to `value_of(vertex, its ordinal)`.
 template <class T, class Function>
 void set_unlinked(const Run& run, const Column<T>& column, Function value_of) {
@@ -44,6 +50,19 @@ Column<T> collect(const Run& run, std::vector<Own> values, Convert convert, Func
   values = std::vector<Own>();
   return complete(run, std::move(column), unlinked);
 }
+
+// For values that are 0 where there are no edges.
+template <class T>
+Column<T> complete(const Run& run, Column<T> column) {
+  return complete(run, std::move(column), [](Index, Ordinal) { return T{}; });
+}
+
+// Labels each group with its smallest id, and ends the run. Each part has the group of every linked vertex,
+// as a number below `bound`.
+Column<Label> label_groups(const Run& run, const Shared<Index>& groups, Index bound);
+
+// Of the labels that are smallest ids. Collective.
+uint64_t count_groups(const Run& run, const Column<Label>& labels);
 
 // A vertex with no edges is its own group.
 inline Column<Label> collect_labels(const Run& run, std::vector<Ordinal> labels) {

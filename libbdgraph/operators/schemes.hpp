@@ -22,6 +22,9 @@ void broadcast_from_first_part(const LocalGraph& graph, const SharedBytes& value
 // Leaves all of them with every part. kEdgeCombining counts as kRing. Returns the seconds that it took.
 double share_values(const LocalGraph& graph, Scheme scheme, const SharedBytes& values, size_t value_bytes);
 
+// Moves what all parts have counted to the owners of the vertices.
+void sum_at_owners(const LocalGraph& graph, const Shared<uint64_t>& counts);
+
 // For epc: the edges that leave this part's vertices, in a row for each vertex that they reach. The rows are
 // dealt to the part's ranks by block.
 struct Boundary {

@@ -7,6 +7,7 @@
 #include "libbdgraph/operators/search.hpp"
 
 #include "libbdgraph/base/sort.hpp"
+#include "libbdgraph/base/text.hpp"
 
 namespace bdgraph {
 namespace {
@@ -23,13 +24,31 @@ std::vector<uint32_t> first_depths(const LocalGraph& graph, Index source) {
   return depths;
 }
 
-Search::Search(LocalGraph& graph, std::vector<uint32_t>& depths, uint32_t level)
+Level search(Run& run, std::vector<uint32_t>& depths, Direction along, uint32_t first_level,
+             const std::function<bool(const Level&)>& goes_on) {
+  const auto choose_variant = run.runtime.planner->level_chooser(run.graph, run.params);
+  Search search(run.graph, depths, first_level, along);
+  run.end_setup();
+  while (search.level().frontier > 0 && goes_on(search.level())) {
+    const Level level = search.level();
+    const BfsVariant variant = choose_variant(level);
+    search.advance(variant);
+    run.end_superstep("level " + std::to_string(level.number) + " by " + name_of(variant),
+                      counted(level.frontier, "vertex", "vertices"));
+  }
+  return search.level();
+}
+
+Search::Search(LocalGraph& graph, std::vector<uint32_t>& depths, uint32_t level, Direction along)
     : graph_(graph),
+      along_(along),
+      against_(opposite(along)),
       depths_(depths),
       reached_(graph.world, graph.linked()),
       level_{level},
       unreached_(graph.blocks().size()) {
-  for (const Block& block : graph.blocks()) level_.unreached_edges += block.edges[graph.store.stored(kIn)];
+  for (const Block& block : graph.blocks())
+    level_.unreached_edges += block.edges[graph.store.stored(against_)];
   for (const OwnBlock& own : graph.own()) {
     unreached_[own.index] = own.block.rows;
     for (uint32_t row = 0; row < own.block.rows; ++row) {
@@ -69,8 +88,8 @@ void Search::end_level(bool knows_frontier) {
   }
   std::array<uint64_t, 2> edges = set_depths();
   graph_.world.combine(edges, MPI_SUM);
-  level_.frontier_edges = edges[kOut];
-  level_.unreached_edges -= std::min(level_.unreached_edges, edges[kIn]);
+  level_.frontier_edges = edges[along_];
+  level_.unreached_edges -= std::min(level_.unreached_edges, edges[against_]);
 }
 
 void Search::take_own(std::span<const Index> found) {
@@ -125,17 +144,17 @@ void Search::push() {
     for (const Index neighbour : neighbours) reached_.add(neighbour);
   };
   if (cache_) cache_->for_each(share_to_push(), missed_, reach);
-  graph_.for_out_edges(cache_ ? missed_ : share_to_push(), false,
-                       [&](Index vertex, std::span<const Index> neighbours, const Rows& rows, uint32_t) {
-                         reach(neighbours);
-                         if (cache_) cache_->offer(vertex, rows);
-                       });
+  graph_.for_edges(cache_ ? missed_ : share_to_push(), along_, false,
+                   [&](Index vertex, std::span<const Index> neighbours, const Rows& rows, uint32_t) {
+                     reach(neighbours);
+                     if (cache_) cache_->offer(vertex, rows);
+                   });
 }
 
 void Search::push_by_edge() {
   std::vector<Visit> visits = graph_.visits_for(frontier_);
   for (Visit& visit : visits) visit = {visit.block};
-  EdgeReader& reader = graph_.reader(kOut);
+  EdgeReader& reader = graph_.reader(along_);
   reader.start(visits);
   auto next = frontier_.begin();
   for (const Visit& visit : visits) {
@@ -163,13 +182,13 @@ void Search::look_for_parents(Function in_block) {
   const bool reads_all = in_block == &Search::pull_by_edge;
   std::vector<Visit> visits;
   for (const OwnBlock& own : graph_.own()) {
-    if (unreached_[own.index] > 0 && own.block.edges[graph_.store.stored(kIn)] > 0)
+    if (unreached_[own.index] > 0 && own.block.edges[graph_.store.stored(against_)] > 0)
       visits.push_back({own.index, reads_all ? own.block.rows : unreached_[own.index]});
   }
   frontier_.clear();
-  sweep(graph_, visits, false, [&](uint32_t block, const Rows& rows, const Rows&) {
-    (this->*in_block)(graph_.blocks()[block].first, rows);
-  });
+  EdgeReader& reader = graph_.reader(against_);
+  reader.start(visits);
+  for (const Visit& visit : visits) (this->*in_block)(graph_.blocks()[visit.block].first, reader.next());
   graph_.world.sync();
   reached_.add_own(frontier_);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libbdgraph/operators/reached.hpp"
-#include "libbdgraph/runtime/planner.hpp"
+#include "libbdgraph/runtime/run.hpp"
 #include "libbdgraph/store/row_cache.hpp"
 
 namespace bdgraph {
@@ -12,11 +12,21 @@ inline constexpr uint32_t kUnreached = UINT32_MAX;
 // For this rank's vertices.
 std::vector<uint32_t> first_depths(const LocalGraph& graph, Index source);
 
+// What a part needs for its depths and its Search.
+inline uint64_t search_bytes(const LocalGraph& graph) {
+  return sizeof(Index) * (uint64_t{graph.linked()} + 2 * uint64_t{graph.range_of(graph.world.part).size()});
+}
+
+// Takes a superstep for each level, by the variant that the planner picks, as long as `goes_on` agrees.
+// Returns the level that it did not search from. Collective.
+Level search(Run& run, std::vector<uint32_t>& depths, Direction along, uint32_t first_level,
+             const std::function<bool(const Level&)>& goes_on);
+
 // Its calls are collective, and all ranks must take the same variant.
 class Search {
  public:
   // From a level up to which the depths are set.
-  Search(LocalGraph& graph, std::vector<uint32_t>& depths, uint32_t level);
+  Search(LocalGraph& graph, std::vector<uint32_t>& depths, uint32_t level, Direction along = kOut);
 
   // The search is over when its frontier is empty.
   const Level& level() const { return level_; }
@@ -35,6 +45,8 @@ class Search {
   void pull_by_edge(Index first, const Rows& rows);
 
   LocalGraph& graph_;
+  const Direction along_;
+  const Direction against_;
   std::vector<uint32_t>& depths_;
   Reached reached_;
   Level level_;

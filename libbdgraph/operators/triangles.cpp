@@ -2,6 +2,7 @@
 
 #include "libbdgraph/base/sort.hpp"
 #include "libbdgraph/base/text.hpp"
+#include "libbdgraph/operators/schemes.hpp"
 
 namespace bdgraph {
 namespace {
@@ -17,8 +18,8 @@ struct Links {
       const bool is_out = !out.empty() && out[0] == next;
       vertices.push_back(next);
       edges.push_back(!directed || (is_in && is_out) ? 2 : 1);
-      in = in.subspan(is_in ? 1 : 0);
-      out = out.subspan(is_out ? 1 : 0);
+      while (!in.empty() && in[0] == next) in = in.subspan(1);
+      while (!out.empty() && out[0] == next) out = out.subspan(1);
     }
   }
   void clear() {
@@ -67,7 +68,8 @@ class Gains {
 // Gives each corner of a triangle the number of directed edges opposite.
 class Triangles {
  public:
-  Triangles(LocalGraph& graph, Gains& counts) : graph_(graph), counts_(counts) {}
+  Triangles(LocalGraph& graph, Gains& counts, bool keeps_directions)
+      : graph_(graph), counts_(counts), keeps_directions_(keeps_directions) {}
 
   // Takes blocks from `first` on until they fill `bytes`, and returns the block after them.
   uint32_t load_slab(uint32_t first, uint64_t bytes) {
@@ -78,7 +80,7 @@ class Triangles {
       std::vector<Visit> visits;
       for (int i = 0; i < 4 && end < graph_.blocks().size(); ++i) visits.push_back({end++});
       for_each_row(graph_, visits, [&](Index u, auto in, auto out) {
-        slab_.append(in, out, u, graph_.is_directed());
+        slab_.append(in, out, u, keeps_directions_);
         starts_.push_back(slab_.vertices.size());
       });
     } while (end < graph_.blocks().size() && 5 * slab_.vertices.size() + 8 * starts_.size() < bytes);
@@ -90,7 +92,7 @@ class Triangles {
   void count(Index v, std::span<const Index> in, std::span<const Index> out) {
     if (within(in, range_).empty() && within(out, range_).empty()) return;
     mine_.clear();
-    mine_.append(in, out, std::min(v, range_.end), graph_.is_directed());
+    mine_.append(in, out, std::min(v, range_.end), keeps_directions_);
     const std::span<const Index> neighbours = mine_.vertices;
     const std::span<const Index> near = within(neighbours, {0, kNear});
     for (size_t i = 0; i < near.size(); ++i) places_[near[i]] = i + 1;
@@ -128,6 +130,7 @@ class Triangles {
 
   LocalGraph& graph_;
   Gains& counts_;
+  const bool keeps_directions_;
   Range range_;
   Links slab_;
   std::vector<size_t> starts_;
@@ -136,31 +139,15 @@ class Triangles {
   std::vector<uint64_t> gains_;
 };
 
-// Moves what all parts have counted to the owners of the vertices.
-void collect(const LocalGraph& graph, const Shared<uint64_t>& counts) {
-  const World& world = graph.world;
-  world.sync();
-  for (int part = 0; world.is_leader() && world.parts() > 1 && part < world.parts(); ++part) {
-    const Range range = graph.range_of(part);
-    for (uint64_t first = range.begin; first < range.end; first += kMiB) {
-      const auto count = static_cast<int>(std::min(kMiB, range.end - first));
-      const std::vector<uint64_t> mine(&counts[first], &counts[first + count]);
-      MPI_Reduce(mine.data(), &counts[first], count, MPI_UINT64_T, MPI_SUM, part, world.leaders);
-      if (part != world.part) std::fill_n(&counts[first], count, 0);
-    }
-  }
-  world.sync();
-}
-
 }  // namespace
 
-void count_triangles(Run& run, const Shared<uint64_t>& counts) {
+void count_triangles(Run& run, const Shared<uint64_t>& counts, bool keeps_directions) {
   LocalGraph& graph = run.graph;
   graph.plan_memory(sizeof(uint64_t) * graph.linked() + graph.budget() * 2 / 5, 2);
   // Its `extra` is the first block of the next slab.
   Milestone at = run.checkpoints.restore(graph, counts).value_or(Milestone{});
   Gains gains(graph, counts);
-  Triangles triangles(graph, gains);
+  Triangles triangles(graph, gains, keeps_directions);
   // A list may take twice its size while it grows.
   const uint64_t slab_bytes = run.world.combined(graph.budget() / 5 / run.world.locals(), MPI_MIN);
   run.end_setup();
@@ -171,12 +158,13 @@ void count_triangles(Run& run, const Shared<uint64_t>& counts) {
     for_each_row(graph, later, [&](Index v, auto in, auto out) { triangles.count(v, in, out); });
     gains.flush();
     run.end_superstep("slab " + std::to_string(at.superstep),
-                      "to block " + grouped(at.extra) + " of " + grouped(graph.blocks().size()));
+                      "to block " + grouped(at.extra) + " of " + grouped(graph.blocks().size()), at.extra,
+                      graph.blocks().size());
     if (!run.checkpoints.is_due()) continue;
-    collect(graph, counts);
+    sum_at_owners(graph, counts);
     run.checkpoints.save(at, graph, counts);
   }
-  collect(graph, counts);
+  sum_at_owners(graph, counts);
 }
 
 uint64_t distinct_neighbours(std::span<const Index> in, std::span<const Index> out) {

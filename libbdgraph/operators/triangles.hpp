@@ -1,4 +1,4 @@
-// Counts the triangles at each vertex of a simple graph.
+// Counts the triangles at each vertex. Self-loops and repeats do not count.
 //
 // Each triangle w < u < v is found once, from v, among the neighbours of lower index, which have higher
 // degrees and so are few. The lists of the vertices u are held in memory a slab at a time, and each slab
@@ -11,7 +11,7 @@ namespace bdgraph {
 
 // Adds to each vertex's count the directed edges among its neighbours, where an undirected edge is two. The
 // counts of a part's own vertices are then whole. It saves checkpoints. Collective.
-void count_triangles(Run& run, const Shared<uint64_t>& counts);
+void count_triangles(Run& run, const Shared<uint64_t>& counts, bool keeps_directions);
 
 // The vertices that are in either list, both of which ascend.
 uint64_t distinct_neighbours(std::span<const Index> in, std::span<const Index> out);

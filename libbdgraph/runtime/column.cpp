@@ -41,7 +41,8 @@ std::optional<uint64_t> order_of(const Cell& cell) {
                                              : std::nullopt;
 }
 
-// Ascending. Of equal groups, the lower label wins.
+}  // namespace
+
 std::vector<Label> largest_groups(const AnyColumn& column, uint64_t count) {
   const Runtime& runtime = column.graph().state().runtime;
   const uint64_t vertices = column.graph().vertex_count();
@@ -63,8 +64,6 @@ std::vector<Label> largest_groups(const AnyColumn& column, uint64_t count) {
   return groups;
 }
 
-}  // namespace
-
 std::vector<Ranked> best_vertices(const AnyColumn& column, uint64_t count) {
   const Store& store = *column.graph().state().store;
   Lowest<std::tuple<uint64_t, Ordinal, Index>> best(count);
@@ -84,24 +83,40 @@ std::vector<Ranked> best_vertices(const AnyColumn& column, uint64_t count) {
   return ranked;
 }
 
-uint64_t write_column(const AnyColumn& column, Output& output, std::optional<uint64_t> top) {
-  const World& world = column.graph().state().runtime.world;
-  Output::Table table{
-      column.name, column.blank_cell(), [&](Index vertex, Ordinal) { return column.cell(vertex); },
-      std::holds_alternative<double>(column.blank_cell()) ? "infinity" : "9223372036854775807"};
-  if (std::holds_alternative<uint64_t>(table.blank) && column.value_bytes() < sizeof(uint64_t))
-    table.blank = int64_t{0};
-  std::vector<Label> groups;
-  if (top && std::holds_alternative<Label>(table.blank)) {
-    if (world.part == 0) groups = largest_groups(column, *top);
-    table.cell = [&](Index vertex, Ordinal) {
-      const Cell cell = column.cell(vertex);
-      return std::ranges::binary_search(groups, std::get<Label>(cell)) ? std::optional(cell) : std::nullopt;
-    };
-  } else if (top) {
-    table.rows = world.rank == 0 ? best_vertices(column, *top) : std::vector<Ranked>();
+uint64_t write_columns(std::span<const AnyColumn> columns, Output& output, std::optional<uint64_t> top) {
+  const AnyColumn& first = columns.front();
+  const World& world = first.graph().state().runtime.world;
+  const Store& store = *first.graph().state().store;
+  Output::Table table;
+  for (const AnyColumn& column : columns) {
+    if (column.graph().vertex_count() != store.summary().vertices)
+      throw UsageError("the columns are of different graphs");
+    const Cell blank = column.blank_cell();
+    const bool is_narrow = std::holds_alternative<uint64_t>(blank) && column.value_bytes() < sizeof(uint64_t);
+    table.fields.push_back({column.name, is_narrow ? int64_t{0} : blank,
+                            std::holds_alternative<double>(blank) ? "infinity" : "9223372036854775807"});
   }
-  return output.write(*column.graph().state().store, table);
+  std::optional<std::vector<Label>> groups;
+  table.fill = [&](Index vertex, std::span<Cell> cells) {
+    for (size_t i = 0; i < cells.size(); ++i) cells[i] = columns[i].cell(vertex);
+    return !groups || std::ranges::binary_search(*groups, std::get<Label>(cells[0]));
+  };
+  if (first.route) {
+    table.rows.emplace();
+    for (const Index vertex : *first.route) table.rows->push_back({vertex, store.ordinal(vertex)});
+  } else if (top && std::holds_alternative<Label>(first.blank_cell())) {
+    if (world.part == 0) groups = largest_groups(first, *top);
+  } else if (top) {
+    table.rows = world.rank == 0 ? best_vertices(first, *top) : std::vector<Ranked>();
+  }
+  return output.write(store, table);
+}
+
+void write_columns(std::span<const AnyColumn> columns, const std::string& path,
+                   const OutputOptions& options) {
+  if (columns.empty()) throw UsageError("there is no column to write");
+  Output output(columns.front().graph().state().runtime, destination_of(path, options));
+  write_columns(columns, output, options.top);
 }
 
 AnyColumn::AnyColumn(const Graph& graph, size_t value_bytes, Reader reader)
@@ -133,8 +148,7 @@ std::vector<Index> AnyColumn::top(uint64_t count) const {
 }
 
 void AnyColumn::write(const std::string& path, const OutputOptions& options) const {
-  Output output(graph_.state().runtime, path, options.force ? IfPresent::kReplace : IfPresent::kRefuse);
-  write_column(*this, output, options.top);
+  write_columns({this, 1}, path, options);
 }
 
 }  // namespace bdgraph

@@ -124,23 +124,6 @@ std::vector<Visit> LocalGraph::visits_for(std::span<const Index> vertices) const
   return visits;
 }
 
-std::vector<Visit> LocalGraph::sort_out(std::span<const Index> vertices) {
-  const EdgeReader& edges = reader(kOut);
-  std::vector<Visit> visits = visits_for(vertices);
-  scattered_.clear();
-  size_t kept = 0;
-  for (const Visit visit : visits) {
-    if (edges.takes_pages(visit)) {
-      for (const Index vertex : vertices.first(visit.rows)) scattered_.push_back(vertex);
-    } else {
-      visits[kept++] = visit;
-    }
-    vertices = vertices.subspan(visit.rows);
-  }
-  visits.resize(kept);
-  return visits;
-}
-
 std::vector<Ordinal> own_ordinals(const LocalGraph& graph) {
   std::vector<Ordinal> ordinals;
   ordinals.reserve(graph.own_vertices());

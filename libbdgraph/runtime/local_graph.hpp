@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <ranges>
 
 #include "libbdgraph/runtime/world.hpp"
 #include "libbdgraph/store/edge_reader.hpp"
@@ -16,12 +17,17 @@ struct Range {
 
   Index size() const { return end - begin; }
   bool has(Index vertex) const { return vertex - begin < end - begin; }
+  auto all() const { return std::views::iota(begin, end); }
   // One of so many even shares.
   Range share(uint64_t number, uint64_t shares) const {
     return {static_cast<Index>(begin + size() * number / shares),
             static_cast<Index>(begin + size() * (number + 1) / shares)};
   }
 };
+
+inline Range rows_of(const Block& block) { return {block.first, block.first + block.rows}; }
+
+constexpr Direction opposite(Direction direction) { return direction == kOut ? kIn : kOut; }
 
 // The part of an ascending list that is in a range.
 inline std::span<const Index> within(std::span<const Index> list, Range range) {
@@ -79,6 +85,14 @@ class LocalGraph {
     return own.place + (vertex - own.block.first);
   }
 
+  // This rank's, when a part goes through all of a range.
+  Range share_of(Range range) const { return range.share(world.local, world.locals()); }
+  // One for an undirected graph.
+  std::span<const Direction> directions() const {
+    static constexpr std::array kBoth{kOut, kIn};
+    return std::span(kBoth).first(is_directed() ? 2 : 1);
+  }
+
   // Cuts a range into window_count() pieces.
   std::vector<Range> windows(Range range, size_t value_bytes) const;
   uint64_t budget() const { return budget_; }
@@ -95,23 +109,29 @@ class LocalGraph {
   EdgeReader& reader(Direction direction);
 
   // Calls visit(vertex, some of its neighbours, its rows, the number of their first edge there) for each of
-  // an ascending list of vertices, though not in that order.
-  template <class Function>
-  void for_out_edges(std::span<const Index> vertices, bool with_weights, Function visit) {
-    const std::vector<Visit> visits = sort_out(vertices);
-    scattered_rows_.for_each(scattered_, with_weights, visit);
-    EdgeReader& edges = reader(kOut);
+  // an ascending list of vertices that has any, in that order. With `kWhole`, it gets all at once.
+  template <bool kWhole = false, class Function>
+  void for_edges(std::span<const Index> vertices, Direction direction, bool with_weights, Function visit) {
+    EdgeReader& edges = reader(direction);
+    std::vector<Visit> visits = visits_for(vertices);
+    std::erase_if(visits, [&](Visit each) { return edges.takes_pages(each); });
     edges.start(visits, with_weights);
     for (const auto [block, rows] : visits) {
+      const Index first_row = store.blocks()[block].first;
+      const size_t scattered = std::ranges::lower_bound(vertices, first_row) - vertices.begin();
+      scattered_rows_.for_each(vertices.first(scattered), direction, with_weights, visit);
       cursor_.open(edges.next());
-      vertices = {std::ranges::lower_bound(vertices, store.blocks()[block].first), vertices.end()};
-      for (const Index vertex : vertices.first(rows)) {
-        cursor_.for_neighbours(vertex - store.blocks()[block].first,
-                               [&](std::span<const Index> neighbours, uint32_t first) {
-                                 visit(vertex, neighbours, cursor_.rows(), first);
-                               });
+      for (const Index vertex : vertices.subspan(scattered, rows)) {
+        cursor_.for_neighbours(
+            vertex - first_row,
+            [&](std::span<const Index> neighbours, uint32_t first) {
+              visit(vertex, neighbours, cursor_.rows(), first);
+            },
+            kWhole ? UINT32_MAX : RowCursor::kLongestPart);
       }
+      vertices = vertices.subspan(scattered + rows);
     }
+    scattered_rows_.for_each(vertices, direction, with_weights, visit);
   }
   std::vector<Visit> visits_for(std::span<const Index> vertices) const;
 
@@ -119,9 +139,6 @@ class LocalGraph {
   const Store& store;
 
  private:
-  // Puts those whose blocks are not to be read whole in scattered_, and returns the visits for the rest.
-  std::vector<Visit> sort_out(std::span<const Index> vertices);
-
   uint64_t budget_;
   std::vector<uint32_t> part_bounds_;
   std::vector<int> owners_;
@@ -132,7 +149,6 @@ class LocalGraph {
   std::unique_ptr<EdgeReader> readers_[2];
   RowCursor cursor_;
   ScatteredRows scattered_rows_{store};
-  std::vector<Index> scattered_;
 };
 
 // Calls visit(block, its rows in one direction, those in the other) for each. The second are empty in an

@@ -1,7 +1,7 @@
 #include "libbdgraph/runtime/output.hpp"
 
+#include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/text.hpp"
-#include "libbdgraph/io/row_format.hpp"
 
 namespace bdgraph {
 namespace {
@@ -17,9 +17,9 @@ Cell blank_id(const Store& store) {
 
 }  // namespace
 
-Output::Output(const Runtime& runtime, std::string path, IfPresent if_present)
-    : runtime_(runtime), path_(std::move(path)) {
-  if (runtime.world.rank == 0) file_.emplace(path_, if_present, runtime.workspace.write_buffer_bytes());
+Output::Output(const Runtime& runtime, Destination destination)
+    : runtime_(runtime), destination_(std::move(destination)) {
+  if (runtime.world.rank == 0) file_.emplace(destination_, runtime.workspace.write_buffer_bytes());
 }
 
 // The ranks of part 0 format pages of ids in turn, and rank 0 writes them.
@@ -27,55 +27,76 @@ uint64_t Output::write(const Store& store, const Table& table) {
   constexpr size_t kPagesAhead = 64;
   const marks::Region region("write");
   const World& world = runtime_.world;
-  RowFormat format(path_, table.null_text);
-  std::string text;
-  uint64_t rows = 0;
-  const auto id_of = [&](Ordinal ordinal) { return cell_of(store.id(ordinal), store.summary().ids); };
-  std::pair<Label, Cell> last_group{Label{0}, id_of(0)};
-  const auto add_row = [&](Index vertex, Ordinal ordinal) {
-    const std::optional<Cell> cell = table.cell(vertex, ordinal);
-    if (!cell) return;
-    const auto* label = std::get_if<Label>(&*cell);
-    if (label != nullptr && *label != last_group.first)
-      last_group = {*label, id_of(static_cast<Ordinal>(*label))};
-    format.append_row(id_of(ordinal), label != nullptr ? last_group.second : *cell, label != nullptr, text);
-    ++rows;
-  };
-  const auto pass_on = [&] {
-    file_ ? file_->append(contents_of(text)) : World::send(contents_of(text), 0);
-    text.clear();
+  std::vector<Field> fields{{"id", Label{}}};
+  fields.insert(fields.end(), table.fields.begin(), table.fields.end());
+  std::vector<Cell> cells(fields.size());
+  begin(store, std::move(fields));
+  const auto add_vertex = [&](Index vertex, Ordinal ordinal) {
+    cells[0] = Label{ordinal};
+    if (table.fill(vertex, std::span(cells).subspan(1))) add_row(cells);
   };
 
-  if (file_) {
-    format.append_header(table.name, blank_id(store),
-                         std::holds_alternative<Label>(table.blank) ? blank_id(store) : table.blank, text);
-    for (const auto [vertex, ordinal] :
-         table.rows ? std::span<const Ranked>(*table.rows) : std::span<const Ranked>()) {
-      add_row(vertex, ordinal);
-      if (text.size() > kMiB) pass_on();
-    }
-    pass_on();
+  if (file_ && table.rows) {
+    for (const auto [vertex, ordinal] : *table.rows) add_vertex(vertex, ordinal);
   }
   const std::span pages = store.id_pages();
   for (size_t page = 0; world.part == 0 && !table.rows && page < pages.size(); ++page) {
-    if (const int rank = world.members[0][page % world.locals()]; rank != world.rank) {
-      if (file_) file_->append(World::receive(rank));
-    } else {
+    const int rank = world.members[0][page % world.locals()];
+    if (rank == world.rank) {
       if (const size_t later = page + kPagesAhead * world.locals(); later < pages.size()) {
         store.read_ahead(pages[later].ids);
         store.read_ahead(pages[later].indices);
       }
       Ordinal ordinal = page * kIdsInPage;
-      for (const Index vertex : store.indices(page)) add_row(vertex, ordinal++);
-      pass_on();
+      for (const Index vertex : store.indices(page)) add_vertex(vertex, ordinal++);
     }
+    pass_on(rank);
+    if (file_) report_progress("writing", page, pages.size());
     // Or the others would run ahead of a slow disk, and their text would be buffered.
     if ((page + 1) % (kPagesAhead * world.locals()) == 0) world.sync();
   }
-  if (file_) file_->commit();
+  return end();
+}
 
-  std::array<uint64_t, 2> totals{rows, format.formulas()};
-  world.combine(totals, MPI_SUM);
+void Output::begin(const Store& store, std::vector<Field> fields) {
+  store_ = &store;
+  last_ids_.resize(fields.size());
+  format_.emplace(destination_.suffix(), std::move(fields), blank_id(store));
+  if (file_) format_->append_header(text_);
+  pass_on(0);
+}
+
+void Output::add_row(std::span<Cell> cells) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const auto* label = std::get_if<Label>(&cells[i]);
+    if (label == nullptr) continue;
+    if (last_ids_[i].first != *label) {
+      last_ids_[i] = last_ids_[0].first == *label
+                         ? last_ids_[0]
+                         : std::pair(std::optional(*label), cell_of(store_->id(static_cast<Ordinal>(*label)),
+                                                                    store_->summary().ids));
+    }
+    cells[i] = last_ids_[i].second;
+  }
+  format_->append_row(cells, text_);
+  ++rows_;
+  if (file_ && text_.size() > kMiB) pass_on(0);
+}
+
+void Output::pass_on(int rank) {
+  if (rank == runtime_.world.rank) {
+    file_ ? file_->append(contents_of(text_)) : World::send(contents_of(text_), 0);
+    text_.clear();
+  } else if (file_) {
+    file_->append(World::receive(rank));
+  }
+}
+
+uint64_t Output::end() {
+  pass_on(0);
+  if (file_) file_->commit();
+  std::array<uint64_t, 2> totals{rows_, format_->formulas()};
+  runtime_.world.combine(totals, MPI_SUM);
   if (totals[1] != 0) {
     runtime_.note("a spreadsheet would run " + counted(totals[1], "name") +
                   " as a formula, so an apostrophe stands before each; other formats have them unchanged");

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/base/text.hpp"
 
@@ -22,13 +23,21 @@ std::string job_identity(const std::string& kind, const Params& params, const St
   if (params.iterations) text += ", iterations " + std::to_string(*params.iterations);
   if (params.damping != Params().damping) append_number(params.damping, text += ", damping ");
   if (params.tolerance) append_number(*params.tolerance, text += ", tolerance ");
+  if (!params.target.empty()) text += ", target " + params.target;
+  if (params.resolution) append_number(*params.resolution, text += ", resolution ");
+  if (params.seed) text += ", seed " + std::to_string(*params.seed);
+  if (params.samples) text += ", samples " + std::to_string(*params.samples);
+  uint64_t hash = 0;
+  for (const auto& [vertex, weight] : params.personalization)
+    hash += mix(mix(vertex + 1) + ordered_bits(weight));
+  if (hash != 0) text += ", personalization " + std::to_string(hash);
   return text;
 }
 
-std::optional<Index> find_source(const Params& params, const Store& store) {
-  if (params.source.empty()) return std::nullopt;
-  if (const std::optional vertex = store.find(params.source)) return vertex;
-  throw Error("the source " + in_quotes(params.source) + " is not a vertex of " +
+std::optional<Index> find_vertex(const char* role, const std::string& id, const Store& store) {
+  if (id.empty()) return std::nullopt;
+  if (const std::optional vertex = store.find(id)) return vertex;
+  throw Error(std::string("the ") + role + " " + in_quotes(id) + " is not a vertex of " +
               store.text(store.summary().origin));
 }
 
@@ -39,7 +48,8 @@ Run::Run(Graph of, const Params& run_params, const std::string& kind, const std:
       store(*whole.state().store),
       params(run_params),
       graph(world, store, runtime.workspace.budget),
-      source(find_source(params, store)),
+      source(find_vertex("source", params.source, store)),
+      target(find_vertex("target", params.target, store)),
       checkpoints(runtime.checkpoints.emplace_back(world, params.checkpoint,
                                                    job_identity(kind, params, store) + layout)) {
   marks::vertices(graph.own_vertices());
@@ -59,8 +69,10 @@ void Run::end_setup() {
   last_step_ = Clock::now();
 }
 
-void Run::end_superstep(const std::string& label, const std::string& detail) {
+void Run::end_superstep(const std::string& label, const std::string& detail, uint64_t done, uint64_t total) {
   marks::superstep(label);
+  ++supersteps_;
+  if (world.rank == 0) report_progress(label, total != 0 ? done : supersteps_, total);
   const Clock::time_point now = Clock::now();
   const Seconds took = now - std::exchange(last_step_, now);
   in_supersteps_ += took.count();

@@ -10,8 +10,8 @@ namespace bdgraph {
 // All that the state of an algorithm depends on, in words. `kind` is its name, and what else sets it apart.
 std::string job_identity(const std::string& kind, const Params& params, const Store& store);
 
-// Throws if there is a source and it is no vertex.
-std::optional<Index> find_source(const Params& params, const Store& store);
+// Nothing for an empty id. Throws if it is no vertex, and calls it by its `role`.
+std::optional<Index> find_vertex(const char* role, const std::string& id, const Store& store);
 
 // Its calls are collective.
 class Run {
@@ -25,8 +25,9 @@ class Run {
   void end_setup();
   // For --stats: how long this rank took in this superstep to exchange values with other parts.
   void note_exchange(double seconds) { exchanging_ = seconds; }
-  // Rank 0 prints some of these on stderr.
-  void end_superstep(const std::string& label, const std::string& detail);
+  // Rank 0 prints some of these on stderr. `done` and `total` are for a progress bar, if they are known.
+  void end_superstep(const std::string& label, const std::string& detail, uint64_t done = 0,
+                     uint64_t total = 0);
   // After the last.
   void end() const;
 
@@ -37,6 +38,7 @@ class Run {
   const Params& params;
   LocalGraph graph;
   const std::optional<Index> source;
+  const std::optional<Index> target;
   Checkpoints& checkpoints;
 
  private:
@@ -45,6 +47,7 @@ class Run {
   Clock::time_point last_step_ = Clock::now();
   Clock::time_point last_report_ = last_step_;
   int reports_ = 0;
+  uint64_t supersteps_ = 0;
   double in_supersteps_ = 0;
   std::optional<double> exchanging_;
   std::vector<uint64_t> nanoseconds_;  // Of the first iterations, and of the exchange in each, by turns.

@@ -57,9 +57,7 @@ std::optional<Index> Graph::find(const std::string& id) const { return state_->s
 
 std::string Graph::id(Index vertex) const {
   if (vertex >= vertex_count()) throw UsageError("no vertex has the index " + std::to_string(vertex));
-  const Store& store = *state_->store;
-  const Block& block = store.blocks()[store.block_of(vertex)];
-  return store.id_text(store.ordinals(block)[vertex - block.first]);
+  return state_->store->id_text(state_->store->ordinal(vertex));
 }
 
 std::string Graph::id(Label label) const {

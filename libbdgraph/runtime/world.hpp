@@ -72,6 +72,22 @@ class Exchange {
   std::vector<MPI_Aint> starts_[2];
 };
 
+// Sends a rank's items to one rank of each other part, and returns those that came.
+template <class T>
+std::vector<T> from_other_parts(const World& world, const std::vector<T>& items) {
+  std::vector<T> theirs;
+  if (world.parts() == 1) return theirs;
+  std::vector<uint64_t> counts(world.size);
+  std::vector<T> copies;
+  for (int part = 0; part < world.parts(); ++part) {
+    if (part == world.part) continue;
+    counts[world.members[part][world.local % world.members[part].size()]] = items.size();
+    copies.insert(copies.end(), items.begin(), items.end());
+  }
+  Exchange(counts).run(copies, theirs);
+  return theirs;
+}
+
 // One copy for the part, in an MPI window. It starts with no defined contents.
 class SharedBytes {
  public:
@@ -110,6 +126,11 @@ T load_shared(T& value) {
 template <class T>
 bool replace_shared(T& value, T& expected, T wanted) {
   return __atomic_compare_exchange_n(&value, &expected, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+template <class T>
+void add_shared(T& value, T more) {
+  __atomic_fetch_add(&value, more, __ATOMIC_RELAXED);
 }
 
 // True if `value` was above `bound`.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/planner/choose.hpp"
 #include "libbdgraph/runtime/new_store.hpp"
@@ -62,7 +63,18 @@ Graph open_on_all_ranks(Runtime& runtime, const Input& input) {
                          input.options.weights != Weights::kIgnored};
   Graph graph = whole.select(is_store ? Selection::of(input.options) : Selection{});
   runtime.say(account_of(graph));
+  if (runtime.world.rank == 0) report_graph(*graph.state().store);
   return graph;
+}
+
+void report_graph(const Store& store) {
+  report_event([&summary = store.summary()](Json& event) {
+    event.set("/vertices", static_cast<double>(summary.vertices));
+    event.set("/edges", static_cast<double>(summary.edges));
+    event.set_flag("/directed", summary.directed != 0);
+    event.set_flag("/weighted", summary.weighted != 0);
+    event.set_flag("/names", summary.ids == IdKind::kName);
+  });
 }
 
 std::string note_on_age(const Store& store) {

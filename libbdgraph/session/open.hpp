@@ -16,6 +16,9 @@ Graph open_on_all_ranks(Runtime& runtime, const Input& input);
 // counts self-loops and repeats.
 void note_surprises(const Graph& graph, const InputOptions& options, bool counts_loops_and_repeats);
 
+// As an event.
+void report_graph(const Store& store);
+
 // Empty unless an older bdgraph dropped some of the graph's edges.
 std::string note_on_age(const Store& store);
 

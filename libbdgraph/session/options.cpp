@@ -4,10 +4,10 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/fields.hpp"
 #include "libbdgraph/io/members.hpp"
-#include "libbdgraph/io/result_file.hpp"
 
 namespace bdgraph {
 namespace {
@@ -30,13 +30,6 @@ void set_weights(InputOptions& options, Weights weights) {
   options.weights = weights;
 }
 
-std::vector<std::string> list_in(const Argument& argument) {
-  Fields fields({','});
-  fields.split(argument.text);
-  if (fields.has_stray_quote()) argument.reject("texts with commas between them, quoted as in CSV");
-  return {fields.all().begin(), fields.all().end()};
-}
-
 std::vector<std::string> columns_in(const Argument& argument) {
   std::vector<std::string> columns = list_in(argument);
   if (columns.size() < 2 || columns.size() > 3)
@@ -52,6 +45,13 @@ void set_missing(InputOptions& options, std::vector<std::string> texts) {
 }
 
 }  // namespace
+
+std::vector<std::string> list_in(const Argument& argument) {
+  Fields fields({','});
+  fields.split(argument.text);
+  if (fields.has_stray_quote()) argument.reject("texts with commas between them, quoted as in CSV");
+  return {fields.all().begin(), fields.all().end()};
+}
 
 void add_input_options(CommandLine& line, InputOptions& options) {
   line.add("--directed", "edges go one way (the default, unless the file says otherwise)",
@@ -90,8 +90,15 @@ void add_output_options(CommandLine& line, JobOptions& options) {
   line.add("--quiet", "show no progress and no summary", options.quiet);
 }
 
+void add_format_option(CommandLine& line, JobOptions& options, const char* formats) {
+  line.add(
+      "--output-format FORMAT", std::string("in place of what its name says: ") + formats,
+      [&options, formats](const Argument& argument) { options.output_format = argument.choice(formats); });
+}
+
 void add_job_options(CommandLine& line, JobOptions& options) {
   add_output_options(line, options);
+  add_format_option(line, options);
   line.add("--source ID", "the vertex to start from", options.source);
   line.add("--iterations N", "stop after this many",
            [&](const Argument& argument) { options.iterations = argument.whole(0, UINT32_MAX); });
@@ -104,10 +111,23 @@ void add_job_options(CommandLine& line, JobOptions& options) {
 
 void add_algorithm_options(CommandLine& line, JobOptions& options) {
   line.add("--tolerance T",
-           "pagerank: stop once the values change by less in sum (1e-9 without --iterations)",
+           "pagerank, hits: stop once the values change by less in sum (1e-9 without --iterations)",
            [&](const Argument& argument) { options.tolerance = argument.real(1e-18, 2); });
   line.add("--damping D", "pagerank: the chance of following an edge (0.85)",
            [&](const Argument& argument) { options.damping = argument.real(0, 0.999); });
+  line.add("--personalize IDS|FILE", "pagerank: jump only to these vertices", options.personalize);
+  line.add("--target ID", "bfs, sssp: stop there, and write only the route", options.target);
+  line.add("--thresholds A,B", "wcc: a column for each, from the edges of at least that weight",
+           [&](const Argument& argument) {
+             for (const std::string& text : list_in(argument))
+               options.thresholds.push_back(Argument{argument.option, text}.real(-DBL_MAX, DBL_MAX));
+           });
+  line.add("--resolution R", "leiden: higher gives smaller communities (1)",
+           [&](const Argument& argument) { options.resolution = argument.real(0, 1e9); });
+  line.add("--samples K", "betweenness: estimate it from so many sources",
+           [&](const Argument& argument) { options.samples = argument.whole(1, UINT64_MAX); });
+  line.add("--seed N", "leiden, betweenness: of the random numbers (1)",
+           [&](const Argument& argument) { options.seed = argument.whole(0, UINT64_MAX); });
   line.add("--scheme SCHEME", "how nodes share values: auto, vpc-mw, vpc-ring or epc", options.scheme);
   line.add(
       "--variant NAME",
@@ -126,8 +146,9 @@ void check_files(const JobOptions& options) {
   if (options.output.empty()) throw UsageError("-o must say where to write");
   if (options.checkpoint.resume && options.checkpoint.folder.empty())
     throw UsageError("--resume needs --checkpoint");
-  ResultFile::check_name(options.output);
-  for (const std::string& file : {options.input.options.vertex_file, options.profile, options.trees})
+  ResultFile::check_name(options.destination());
+  for (const std::string& file :
+       {options.input.options.vertex_file, options.profile, options.trees, options.personalize})
     check_distinct(file, options.output);
   for (const std::string& path : options.input.paths) {
     check_distinct(path, options.output);
@@ -144,12 +165,21 @@ void follow_checkpoint(JobOptions& options) {
   options.input.options.weights = Weights::kGuessed;
 }
 
-void conclude(Runtime& runtime, const std::string& summary, double computing, uint64_t rows, double writing) {
+void conclude(Runtime& runtime, const std::string& summary, double computing, uint64_t rows,
+              std::optional<double> writing, const AnyColumn* result) {
   runtime.remove_checkpoints();
   marks::superstep("output");
-  if (runtime.world.rank != 0 || runtime.settings.quiet) return;
-  std::fprintf(stderr, "%s\ncomputed in %.3f s on %s; wrote %s in %.3f s\n", summary.c_str(), computing,
-               counted(runtime.world.size, "rank").c_str(), counted(rows, "line").c_str(), writing);
+  if (runtime.world.rank != 0) return;
+  report_event([&](Json& event) {
+    event.set("/summary", summary);
+    event.set_flag("/settled", result == nullptr || result->is_settled);
+    if (result != nullptr && result->modularity) event.set("/modularity", *result->modularity);
+  });
+  if (runtime.settings.quiet) return;
+  std::fprintf(stderr, "%s\ncomputed in %.3f s on %s", summary.c_str(), computing,
+               counted(runtime.world.size, "rank").c_str());
+  if (writing) std::fprintf(stderr, "; wrote %s in %.3f s", counted(rows, "line").c_str(), *writing);
+  std::fputc('\n', stderr);
 }
 
 }  // namespace bdgraph

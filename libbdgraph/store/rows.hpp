@@ -64,11 +64,11 @@ class RowCursor {
   std::span<const Index> neighbours(uint32_t row) { return neighbours(edges(row)); }
 
   // Calls visit(neighbours, the number of their first edge) for the row, in parts if it is very long.
+  static constexpr uint32_t kLongestPart = 1 << 16;
   template <class Function>
-  void for_neighbours(uint32_t row, Function visit) {
-    constexpr uint32_t kLongestPart = 1 << 16;
+  void for_neighbours(uint32_t row, Function visit, uint32_t longest = kLongestPart) {
     for (EdgeRange rest = edges(row); rest.size() > 0;) {
-      const uint32_t first = std::exchange(rest.begin, rest.begin + std::min(rest.size(), kLongestPart));
+      const uint32_t first = std::exchange(rest.begin, rest.begin + std::min(rest.size(), longest));
       visit(neighbours({first, rest.begin}), first);
     }
   }

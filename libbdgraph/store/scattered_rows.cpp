@@ -2,14 +2,15 @@
 
 namespace bdgraph {
 
-void ScatteredRows::locate(std::span<const Index> vertices, bool with_weights) {
+void ScatteredRows::locate(std::span<const Index> vertices, Direction direction, bool with_weights) {
   const std::span batch = std::span(batch_).first(vertices.size());
   const Block* block = nullptr;
   for (size_t i = 0, blocks = 0; i < vertices.size(); ++i) {
     if (block == nullptr || vertices[i] - block->first >= block->rows) {
-      block = &store_.blocks()[store_.block_of(vertices[i])];
-      Rows& rows = blocks_[blocks++] = store_.rows(*block, kOut);
-      if (with_weights) rows.weights = store_.read(block->weights);
+      const uint32_t index = store_.block_of(vertices[i]);
+      block = &store_.blocks()[index];
+      Rows& rows = blocks_[blocks++] = store_.rows(*block, direction);
+      if (with_weights) rows.weights = store_.read(store_.weights(index, direction));
     }
     batch[i] = {&blocks_[blocks - 1], vertices[i] - block->first, {}};
     batch[i].rows->ends.prefetch_table(batch[i].number / kChunk);

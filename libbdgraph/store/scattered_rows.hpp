@@ -1,4 +1,4 @@
-// Reads single rows from all over a store's out-edges, through the page cache.
+// Reads single rows from all over a store's edges, through the page cache.
 //
 // A row is behind four reads that each depend on the last: a table and a chunk of the ends, and the same of
 // the neighbours. So a batch of rows takes each step together, and the cache misses of a step overlap.
@@ -13,12 +13,12 @@ class ScatteredRows {
   explicit ScatteredRows(const Store& store) : store_(store) {}
 
   // Calls visit(vertex, its neighbours, its rows, the number of its first edge there) for each of an
-  // ascending list of vertices, whose blocks must have out-edges.
+  // ascending list of vertices, whose blocks must have edges in that direction.
   template <class Function>
-  void for_each(std::span<const Index> vertices, bool with_weights, Function visit) {
+  void for_each(std::span<const Index> vertices, Direction direction, bool with_weights, Function visit) {
     for (size_t size = 0; (size = std::min(vertices.size(), kBatch)) != 0;
          vertices = vertices.subspan(size)) {
-      locate(vertices.first(size), with_weights);
+      locate(vertices.first(size), direction, with_weights);
       for (size_t i = 0; i < size; ++i) {
         if (const Row& row = batch_[i]; row.edges.size() != 0)
           visit(vertices[i], neighbours(row), *row.rows, row.edges.begin);
@@ -35,7 +35,7 @@ class ScatteredRows {
     EdgeRange edges;
   };
 
-  void locate(std::span<const Index> vertices, bool with_weights);
+  void locate(std::span<const Index> vertices, Direction direction, bool with_weights);
   std::span<const Index> neighbours(const Row& row) {
     const uint32_t first = row.edges.begin / kChunk;
     if (unpacked_.size() < row.edges.size() + 2 * kChunk) unpacked_.resize(row.edges.size() + 2 * kChunk);

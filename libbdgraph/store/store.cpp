@@ -167,6 +167,11 @@ std::vector<Ordinal> Store::ordinals(const Block& block) const {
   return PackedList(read(block.ordinals), block.rows).all();
 }
 
+Ordinal Store::ordinal(Index vertex) const {
+  const Block& block = blocks_[block_of(vertex)];
+  return PackedList(read(block.ordinals), block.rows).step_at(vertex - block.first).second;
+}
+
 uint32_t Store::ids_in(size_t page) const {
   return std::min<uint64_t>(kIdsInPage, summary_->vertices - page * kIdsInPage);
 }

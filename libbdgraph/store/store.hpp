@@ -52,6 +52,7 @@ class Store {
   Rows rows(const Block& block, Direction direction) const;
   std::vector<uint32_t> degrees(const Block& block, Direction direction) const;
   std::vector<Ordinal> ordinals(const Block& block) const;
+  Ordinal ordinal(Index vertex) const;
   uint32_t block_of(Index vertex) const {
     uint32_t block = first_blocks_[vertex / kVerticesAHint];
     while (vertex - blocks_[block].first >= blocks_[block].rows) ++block;

@@ -248,14 +248,14 @@ uint64_t Supersteps::write(Output& output) {
   }
   world.sync();
   std::string text;
-  return output.write(store_, {"value", std::string_view(), [&](Index vertex, Ordinal) {
-                                 const int rank = partition_.owner(vertex);
-                                 text.clear();
-                                 program_.format(all.bytes() + starts[rank] +
-                                                     partition_.places_below(rank, vertex) * value_bytes(),
-                                                 text);
-                                 return Cell(std::string_view(text));
-                               }});
+  const auto fill = [&](Index vertex, std::span<Cell> cells) {
+    const int rank = partition_.owner(vertex);
+    text.clear();
+    program_.format(all.bytes() + starts[rank] + partition_.places_below(rank, vertex) * value_bytes(), text);
+    cells[0] = text;
+    return true;
+  };
+  return output.write(store_, {{{"value", std::string_view()}}, fill});
 }
 
 // Nothing if the user only asked for help.
@@ -296,7 +296,7 @@ int run_untyped(const UntypedProgram& program, int argc, char** argv) {
                               std::to_string(program.message_bytes) + " and " +
                               std::to_string(program.empty_aggregate.size());
     const std::unique_ptr<Runtime> runtime = make_runtime(*options, options->workspace);
-    Output output(*runtime, options->output, options->if_present());
+    Output output(*runtime, options->destination());
     Run run(open_on_all_ranks(*runtime, options->input), *options, name,
             ", types of " + sizes + " bytes, " + counted(runtime->world.size, "rank") + ", partition " +
                 options->partition);

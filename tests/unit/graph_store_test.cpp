@@ -248,7 +248,7 @@ TEST_F(GraphStore, GivesTheSameRowsOneByOneAndFromACache) {
     std::vector<Index> missed;
     cache.for_each(vertices, missed,
                    [&](std::span<const Index> row) { found.insert(row.begin(), row.end()); });
-    scattered.for_each(missed, false,
+    scattered.for_each(missed, kOut, false,
                        [&](Index vertex, std::span<const Index> row, const Rows& rows, uint32_t) {
                          found.insert(row.begin(), row.end());
                          cache.offer(vertex, rows);

@@ -1,4 +1,4 @@
-// usage: bdgraph-tables read FILE ROWS [COLUMN...] | write
+// usage: bdgraph-tables read FILE ROWS [COLUMN...] | write parquet|arrow
 #include <unistd.h>
 
 #include "libbdgraph/io/cells.hpp"
@@ -12,8 +12,8 @@ int main(int argc, char** argv) {
       std::vector<int> columns;
       for (size_t word = 3; word < words.size(); ++word) columns.push_back(std::stoi(words[word]));
       bdgraph::tables::read(words[1], std::stoll(words[2]), columns);
-    } else if (words == std::vector<std::string>{"write"}) {
-      bdgraph::tables::write();
+    } else if (words.size() == 2 && words[0] == "write") {
+      bdgraph::tables::write(words[1] == "parquet");
     } else {
       std::fputs("bdgraph-tables is run by bdgraph\n", stderr);
       return 2;

@@ -1,5 +1,5 @@
-// bdgraph-tables turns Parquet and Arrow files into the stream of libbdgraph/io/cells.hpp, and that into
-// Parquet. Only bdgraph runs it. Failures are exceptions.
+// bdgraph-tables turns Parquet and Arrow files into the stream of libbdgraph/io/cells.hpp, and back.
+// Only bdgraph runs it. Failures are exceptions.
 #pragma once
 
 #include <arrow/result.h>
@@ -14,7 +14,7 @@ namespace bdgraph::tables {
 void read(const std::string& path, int64_t most_rows, const std::vector<int>& columns);
 
 // From the standard input to the standard output. The first row only shows the types.
-void write();
+void write(bool as_parquet);
 
 inline void check(const arrow::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());

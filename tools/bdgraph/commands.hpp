@@ -10,6 +10,8 @@ int gen_command(int argc, char** argv);
 int import_command(int argc, char** argv);
 int info_command(int argc, char** argv);
 int run_command(int argc, char** argv);
+int walk_command(int argc, char** argv);
+int extract_command(int argc, char** argv);
 int calibrate_command(int argc, char** argv);
 int predict_command(int argc, char** argv);
 int partition_command(int argc, char** argv);

@@ -17,7 +17,9 @@ namespace {
 
 constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
 
-  run ALGORITHM INPUT... -o OUT     compute one of: %s
+  run ALGORITHM INPUT... -o OUT     compute a value for each vertex
+  walk INPUT... -o OUT              write random walks, for embeddings
+  extract INPUT... -o OUT           write a piece of a graph, as a store or for Gephi
   import INPUT... -o STORE          convert a graph once, for many runs
   info INPUT...                     count its vertices and edges
   gen KIND --scale S -o STORE       make a kron, uniform or grid graph
@@ -26,6 +28,7 @@ constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
   calibrate                         measure this machine, for those predictions
   train [INPUT ...]                 fit the trees that pick variants, to this machine
 
+The algorithms are: %s.
 An INPUT is a file, an archive, a folder of parts or a store. Each command has --help.
 For example:
 
@@ -46,6 +49,8 @@ int dispatch(int argc, char** argv) {
   if (command == "import") return import_command(argc - 1, argv + 1);
   if (command == "info") return info_command(argc - 1, argv + 1);
   if (command == "run") return run_command(argc - 1, argv + 1);
+  if (command == "walk") return walk_command(argc - 1, argv + 1);
+  if (command == "extract") return extract_command(argc - 1, argv + 1);
   if (command == "predict") return predict_command(argc - 1, argv + 1);
   if (command == "partition") return partition_command(argc - 1, argv + 1);
   if (command == "calibrate") return calibrate_command(argc - 1, argv + 1);

@@ -57,8 +57,10 @@ class BinaryWriter : public EdgeSink {
 
 void commit_store(NewFile& output, const JobOptions& options) {
   output.commit();
-  if (options.quiet || !Store::is_store(options.output) || options.output == "/dev/stdout") return;
-  std::fputs(describe(Store(File::open(options.output, O_RDONLY))).c_str(), stdout);
+  if (!Store::is_store(options.output) || options.output == "/dev/stdout") return;
+  const Store store(File::open(options.output, O_RDONLY));
+  report_graph(store);
+  if (!options.quiet) std::fputs(describe(store).c_str(), stdout);
 }
 
 void import_to_output(const JobOptions& options, const Workspace& workspace) {
@@ -192,6 +194,7 @@ int info_command(int argc, char** argv) {
   if (!words) return 0;
   const Store store = open_graph({*words, options.input.options}, completed(options.workspace), true);
   if (Progress progress(true); verify) store.verify_all(progress);
+  report_graph(store);
   std::fputs(describe(store).c_str(), stdout);
   return 0;
 }

@@ -1,0 +1,89 @@
+#include "libbdgraph/session/export.hpp"
+
+#include "bdgraph/operators.hpp"
+#include "libbdgraph/base/events.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/io/graph_xml.hpp"
+#include "libbdgraph/store/each_edge.hpp"
+
+namespace bdgraph {
+namespace {
+
+// Rank 0 calls visit(from, to, weight) for each edge, and for an undirected one once. Collective.
+template <class Function>
+void for_all_edges(const Graph& graph, Function visit) {
+  constexpr int kBlocksAhead = 4;
+  const Column<Label> labels = own_labels(graph);
+  const Runtime& runtime = graph.state().runtime;
+  if (runtime.world.rank != 0) return;
+  const LocalGraph local(runtime.world, *graph.state().store, runtime.workspace.budget);
+  const std::vector<Visit> visits = visits_of_all(local.blocks());
+  EdgeReader reader(local.store, kOut, 0, kBlocksAhead);
+  for (const Range window : local.windows({0, local.linked()}, sizeof(Label))) {
+    reader.start(visits, graph.is_weighted());
+    for (const Visit& each : visits) {
+      for_each_edge(reader.next(), local.blocks()[each.block].first,
+                    [&](Index from, Index to, double weight) {
+                      if (window.has(to) && (graph.is_directed() || from <= to))
+                        visit(labels[from], labels[to], weight);
+                    });
+      report_progress("writing", each.block, visits.size());
+    }
+  }
+}
+
+void copy(const File& from, ResultFile& to) {
+  std::vector<std::byte> bytes(kMiB);
+  for (uint64_t offset = 0; offset < from.size(); offset += kMiB)
+    to.append(Bytes(bytes).first(from.read_at(offset, bytes)));
+  to.commit();
+}
+
+}  // namespace
+
+Export::Export(const Runtime& runtime, const Destination& destination)
+    : runtime_(runtime), suffix_(destination.suffix()) {
+  if (!is_store() && !is_among(suffix_, ".graphml .gexf")) {
+    table_.emplace(runtime, destination);
+  } else if (runtime.world.rank == 0) {
+    file_.emplace(destination, runtime.workspace.write_buffer_bytes());
+  }
+}
+
+// In a table for Gephi, a column says that edges have no direction.
+void Export::write_table(const Graph& graph) {
+  const Store& store = *graph.state().store;
+  const bool has_types = !graph.is_directed() && is_among(suffix_, ".csv .tsv");
+  std::vector<Field> fields{{"source", Label{}}, {"target", Label{}}};
+  if (graph.is_weighted()) fields.push_back({"weight", 0.0});
+  if (has_types) fields.push_back({"type", std::string_view()});
+  std::vector<Cell> cells(fields.size(), "Undirected");
+  table_->begin(store, std::move(fields));
+  for_all_edges(graph, [&](Label from, Label to, double weight) {
+    cells[0] = from;
+    cells[1] = to;
+    if (graph.is_weighted()) cells[2] = weight;
+    table_->add_row(cells);
+  });
+  table_->end();
+  if (const uint64_t lost = store.summary().vertices - store.summary().linked; lost != 0)
+    runtime_.note("a table of edges leaves out " + counted(lost, "vertex", "vertices") +
+                  " with no edge; GraphML, GEXF and a store keep them");
+}
+
+void Export::write(const Graph& graph) {
+  const Store& store = *graph.state().store;
+  if (table_) return write_table(graph);
+  if (is_store()) return file_ ? copy(store.file(), *file_) : void();
+  std::optional<XmlWriter> xml;
+  if (file_) {
+    xml.emplace(*file_, suffix_ == ".gexf", store.summary().ids, graph.is_directed(), graph.is_weighted());
+    for (Ordinal ordinal = 0; ordinal < graph.vertex_count(); ++ordinal) xml->vertex(store.id(ordinal));
+  }
+  for_all_edges(graph, [&](Label from, Label to, double weight) {
+    xml->edge(store.id(static_cast<Ordinal>(from)), store.id(static_cast<Ordinal>(to)), weight);
+  });
+  if (xml) xml->finish();
+}
+
+}  // namespace bdgraph
