@@ -1,9 +1,12 @@
 # Finds what BDMPI is built on. Nothing is downloaded; `./dev` installs the Debian packages.
+if(SKBUILD)
+  # pip often runs in a conda environment. One package taken from there would hide the system's headers of others.
+  list(APPEND CMAKE_PREFIX_PATH /usr/local /usr)
+endif()
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.4 REQUIRED)
@@ -13,16 +16,30 @@ find_package(tsl-robin-map REQUIRED)
 
 find_library(BDMPI_ZSTD_LIBRARY zstd REQUIRED)
 find_library(BDMPI_XXHASH_LIBRARY xxhash REQUIRED)
-find_library(BDMPI_DW_LIBRARY dw REQUIRED)
-find_library(BDMPI_OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
 find_library(BDMPI_AIO_LIBRARY aio REQUIRED)
 find_library(BDMPI_JEMALLOC_ARCHIVE libjemalloc_pic.a REQUIRED)
+# libbdmpi has jemalloc linked in, whose licence asks that its notice go along.
+find_file(BDMPI_JEMALLOC_NOTICE copyright PATHS /usr/share/doc/libjemalloc-dev NO_DEFAULT_PATH)
+
+# For bdprof, which the Python package leaves out.
+if(NOT SKBUILD)
+  find_package(SQLite3 REQUIRED)
+  find_library(BDMPI_DW_LIBRARY dw REQUIRED)
+  find_library(BDMPI_OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
+endif()
 
 # Optional, for Parquet and Arrow files. Its own CMake files would bring in much else from a conda prefix.
 set(BDMPI_ARROW_ROOT "" CACHE PATH "The prefix of Apache Arrow's libarrow and libparquet, if not the system's")
+if(SKBUILD)
+  include(PythonArrow)
+endif()
 find_path(BDMPI_ARROW_INCLUDE_DIR parquet/arrow/reader.h HINTS ${BDMPI_ARROW_ROOT}/include)
 find_library(BDMPI_ARROW_LIBRARY arrow HINTS ${BDMPI_ARROW_ROOT}/lib)
 find_library(BDMPI_PARQUET_LIBRARY parquet HINTS ${BDMPI_ARROW_ROOT}/lib)
+if(SKBUILD AND NOT (BDMPI_ARROW_INCLUDE_DIR AND BDMPI_ARROW_LIBRARY AND BDMPI_PARQUET_LIBRARY))
+  message(FATAL_ERROR "The Python package needs Apache Arrow's libarrow and libparquet, with their headers. "
+    "Install pyarrow from PyPI or conda-forge first, or give pip -C cmake.define.BDMPI_ARROW_ROOT=PREFIX.")
+endif()
 
 # MPICH is looked up by its own names: the system's default MPI may be another one.
 set(BDMPI_MPICH_ROOT "" CACHE PATH "The prefix of the MPICH to build against, if not the system's")

@@ -15,8 +15,6 @@ install(FILES cmake/package/BDMPIConfig.cmake ${package}/BDMPIConfigVersion.cmak
 install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/bdmpi)
 install(DIRECTORY docs DESTINATION share/doc/bdmpi)
 
-# libbdmpi has jemalloc linked in, whose licence asks that its notice go along.
-find_file(BDMPI_JEMALLOC_NOTICE copyright PATHS /usr/share/doc/libjemalloc-dev NO_DEFAULT_PATH)
 if(BDMPI_JEMALLOC_NOTICE)
   install(FILES ${BDMPI_JEMALLOC_NOTICE} DESTINATION share/doc/bdmpi RENAME LICENSE.jemalloc)
 endif()

@@ -1,4 +1,3 @@
-add_subdirectory(bdprof/viewer)
 bdmpi_sources(sources bdmpiexec/*.cpp)
 add_executable(bdmpiexec ${sources})
 target_link_libraries(bdmpiexec PRIVATE bdmpi_launch)
@@ -39,6 +38,12 @@ if(BDMPI_ARROW_INCLUDE_DIR AND BDMPI_ARROW_LIBRARY AND BDMPI_PARQUET_LIBRARY)
   install(TARGETS bdgraph-tables RUNTIME DESTINATION libexec/bdmpi COMPONENT parquet)
 endif()
 
+# The Python package needs nothing more.
+if(SKBUILD)
+  return()
+endif()
+
+add_subdirectory(bdprof/viewer)
 # Of libbdgraph it uses only base/: the command line, new files and text.
 bdmpi_sources(sources bdprof/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
