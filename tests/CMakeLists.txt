@@ -88,6 +88,23 @@ if(TARGET bdgraph-tables AND EXISTS ${BDMPI_ARROW_ROOT}/bin/python)
     add_test(NAME peers.${name} COMMAND ${BDMPI_ARROW_ROOT}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.py)
     set_tests_properties(peers.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT BDGRAPH=$<TARGET_FILE:bdgraph_command>)
   endforeach()
+
+  # The Python package is tested as pip installs it, but with this build's programs, to save compiling them again.
+  set(python ${BDMPI_ARROW_ROOT}/bin/python -B)
+  set(site ${PROJECT_BINARY_DIR}/python)
+  add_test(NAME python.install COMMAND ${python} -m pip install --no-build-isolation --no-index --no-deps --upgrade
+    --config-settings wheel.cmake=false --target ${site} ${PROJECT_SOURCE_DIR})
+  add_test(NAME python.install_programs
+    COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
+  set_tests_properties(python.install python.install_programs PROPERTIES FIXTURES_SETUP python)
+  set_tests_properties(python.install_programs PROPERTIES DEPENDS python.install)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/tests/test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "^.*/test_(.*)\\.py$" "python.\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${python} -m pytest -p no:cacheprovider --basetemp ${site}-temp-${name} ${file})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED python TIMEOUT 600
+      ENVIRONMENT "PYTHONPATH=${site};PYTHONDONTWRITEBYTECODE=1" ENVIRONMENT_MODIFICATION BDGRAPH=unset:)
+  endforeach()
 endif()
 
 # Quick selections of the memory tests, on other file systems and on an older kernel. ./dev test-on runs them all.
