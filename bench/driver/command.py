@@ -13,6 +13,7 @@ from fnmatch import filter as matching
 from pathlib import Path
 
 from . import render
+from .analyses import AnalysisSettings, AnalysisTable
 from .graphs import GraphSettings, GraphTable
 from .limits import MIB, Unmeasured
 from .results import Results, Row, load
@@ -57,6 +58,8 @@ def _parser() -> argparse.ArgumentParser:
             help=f"a built checkout of {peer}, for the graph rows")
     add("--duckdb", type=lambda text: Path(text).absolute(), metavar="PYTHON",
         help="an interpreter that has DuckDB, for the row graph-text")
+    add("--networkit", type=lambda text: Path(text).absolute(), metavar="PYTHON",
+        help="an interpreter that has NetworKit, igraph and pyarrow, for the analysis- rows")
     add("--programs", type=lambda text: Path(text).resolve(), metavar="DIR",
         help="holds other people's programs, for the app- rows")
     add("--aside", action="store_true", help="allow the aside- rows, whose programs are kept from tuning")
@@ -145,8 +148,10 @@ def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
         swap_seconds=options.swap_seconds)
     graphs = GraphSettings(options.scratch.resolve(), options.scale, settings.cap, settings.repeats,
                            options.gridgraph, options.graphchi, options.gap, options.duckdb)
+    analyses = AnalysisSettings(graphs.scratch, options.scale - 4, settings.repeats, options.networkit)
     rows = (TrialTable(session, _trial_settings(options, settings), cleanup).rows()
-            | Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows())
+            | Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows()
+            | AnalysisTable(session, analyses, cleanup).rows())
     order = list(rows)
     chosen = _select(order, options)
     if options.list:

@@ -53,7 +53,8 @@ Partition improve(Moving moving, std::unique_ptr<Layer> coarser, Labels communit
 
   communities = inherit(run, size, *communities, *clusters, count);
   coarser = aggregate(run, moving.layer, *clusters, count);
-  const Moving next{run, *coarser, moving.resolution, moving.random};
+  const Moving next{run, *coarser, moving.resolution, moving.random,
+                    moving.pace == Pace::kThorough ? Pace::kThorough : Pace::kBold};
   const Partition above = improve(next, std::move(coarser), std::move(communities), label, depth + 1);
   Labels labels = std::make_unique<Shared<Index>>(run.world, size);
   by_window(run.graph, count, sizeof(Index), run.graph.share_of({0, size}).all(),
@@ -64,9 +65,12 @@ Partition improve(Moving moving, std::unique_ptr<Layer> coarser, Labels communit
   return {std::move(labels), above.modularity};
 }
 
-// Two, as in igraph; and more for a small graph, where chance matters more and they cost little.
+// Chance matters more in a small graph, and care costs little.
+constexpr uint64_t kSmallGraph = 1 << 21;
+
+// Two, as in igraph, and more for a small graph.
 uint64_t default_iterations(const Layer& layer) {
-  return std::clamp<uint64_t>((1 << 21) / (layer.edges() + 1), 2, 20);
+  return std::clamp<uint64_t>(3 * kSmallGraph / (layer.edges() + 1), 2, 20);
 }
 
 }  // namespace
@@ -89,8 +93,9 @@ Column<Label> leiden(const Graph& graph, const Params& params) {
 
   while (layer.total_degree() != 0 && at.superstep < params.iterations.value_or(default_iterations(layer))) {
     Random random(params.seed.value_or(1), at.superstep);
-    found = improve({run, layer, params.resolution.value_or(1), random}, nullptr, std::move(found.labels),
-                    "iteration " + std::to_string(at.superstep + 1), 1);
+    found = improve({run, layer, params.resolution.value_or(1), random,
+                     layer.edges() < kSmallGraph ? Pace::kThorough : Pace::kBrisk},
+                    nullptr, std::move(found.labels), "iteration " + std::to_string(at.superstep + 1), 1);
     at = {at.superstep + 1, std::bit_cast<uint64_t>(found.modularity)};
     run.checkpoints.save_if_due(at, local, *found.labels);
   }

@@ -1,61 +1,12 @@
 // PageRank. Values are in fixed point, with 2^62 for one.
-#include <cmath>
-#include <map>
-
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
 #include "libbdgraph/base/text.hpp"
-#include "libbdgraph/operators/pagerank_sums.hpp"
+#include "libbdgraph/operators/jumps.hpp"
 #include "libbdgraph/operators/results.hpp"
 
 namespace bdgraph {
 namespace {
-
-// Where the walk lands when it jumps: anywhere, or at the vertices of the personalization.
-class Jumps {
- public:
-  explicit Jumps(const Run& run) : graph_(run.graph), vertices_(run.whole.vertex_count()) {
-    double total = 0;
-    for (const auto [vertex, weight] : run.params.personalization) {
-      if (vertex >= vertices_ || !(weight >= 0))
-        throw UsageError("a personalization needs vertices, with weights of zero or more");
-      shares_[vertex] += weight;
-      total += weight;
-    }
-    if (!shares_.empty() && !std::isnormal(total))
-      throw Error("the weights of a personalization must have a finite sum above zero");
-    for (auto& [vertex, share] : shares_) {
-      share /= total;
-      if (vertex >= graph_.linked()) unlinked_share_ += share;
-    }
-  }
-
-  // An amount, for the calls below, that comes to `total` over all vertices.
-  uint64_t amount_of(double total) const { return fixed(shares_.empty() ? total / real(vertices_) : total); }
-  uint64_t at(Index vertex, uint64_t amount) const {
-    if (shares_.empty()) return amount;
-    const auto found = shares_.find(vertex);
-    return found != shares_.end() ? fixed(real(amount) * found->second) : 0;
-  }
-  uint64_t at_unlinked(uint64_t amount) const {
-    return shares_.empty() ? (vertices_ - graph_.linked()) * amount : fixed(real(amount) * unlinked_share_);
-  }
-  // Scales the own vertices' values, and adds the jumps.
-  void land(uint64_t amount, double damping, std::vector<uint64_t>& values) const {
-    const uint64_t everywhere = shares_.empty() ? amount : 0;
-    for (uint64_t& value : values) value = everywhere + fixed(damping * real(value));
-    for (const auto& [vertex, share] : shares_) {
-      if (vertex < graph_.linked() && graph_.owner(graph_.store.block_of(vertex)) == graph_.world.rank)
-        values[graph_.place(vertex)] += fixed(real(amount) * share);
-    }
-  }
-
- private:
-  const LocalGraph& graph_;
-  const uint64_t vertices_;
-  std::map<Index, double> shares_;
-  double unlinked_share_ = 0;
-};
 
 // The `extra` of `at` is what the last jumps gave each vertex, or with a personalization all together.
 // Returns the last change, in sum.
@@ -87,10 +38,9 @@ std::optional<double> iterate(Run& run, const Jumps& jumps, std::vector<uint64_t
 Column<double> pagerank(const Graph& graph, const Params& params) {
   Run run = begin_run("pagerank", graph, params);
   const Jumps jumps(run);
-  Milestone at{0, jumps.amount_of(kOne)};
   std::vector<uint64_t> values(run.graph.own_vertices());
-  jumps.land(at.extra, 0, values);
-  at = run.checkpoints.restore(run.graph, values).value_or(at);
+  const std::optional<Milestone> resumed = run.checkpoints.restore(run.graph, values);
+  Milestone at = resumed ? *resumed : jumps.start(most_iterations(params), tolerance_of(params), values);
   const std::optional<double> change = iterate(run, jumps, values, at);
 
   const auto share = [](uint64_t value) { return real(value) / kOne; };

@@ -51,17 +51,16 @@ void add_rows(const Store& store, std::span<const Ordinal> steps, uint64_t lengt
       names += id.name;
     }
   }
-  const size_t walks = steps.size() / length;
-  std::vector<Cell> cells(length);
-  for (size_t walk = 0; walk < walks; ++walk) {
-    for (size_t step = 0, place = walk; step < length; ++step, place += walks) {
+  size_t place = 0;
+  for (Strip& strip : output.strips()) {
+    for (const size_t end = place + steps.size() / length; place < end; ++place) {
       const auto [number, size] = ids[place];
-      cells[step] = steps[place] == Walkers::kEnded ? Cell()
-                    : size != 0                     ? Cell(std::string_view(names).substr(number, size))
-                                                    : cell_of({number}, store.summary().ids);
+      steps[place] == Walkers::kEnded ? strip.add_null()
+      : size != 0                     ? strip.add_text(std::string_view(names).substr(number, size))
+                                      : strip.add_bits(number);
     }
-    output.add_row(cells);
   }
+  output.add_rows();
 }
 
 void write_batch(Run& run, const Adjacency& edges, const WalkOptions& options, const Pieces& pieces,
@@ -135,8 +134,8 @@ uint64_t write_walks(const Graph& graph, const WalkOptions& options, Output& out
       run.world.size * std::max<uint64_t>(std::min(room / piece_bytes, most_walkers / pieces.size), 1);
   std::vector<Field> fields;
   for (uint64_t step = 0; step < options.length; ++step)
-    fields.push_back({"step_" + std::to_string(step), Label{}});
-  output.begin(run.store, std::move(fields));
+    fields.push_back(id_field("step_" + std::to_string(step), run.store));
+  output.begin(std::move(fields));
   run.end_setup();
   for (uint64_t first = 0; first < pieces.count; first += of_batch) {
     const uint64_t end = std::min(first + of_batch, pieces.count);

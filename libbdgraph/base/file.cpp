@@ -88,6 +88,15 @@ void File::write(Bytes bytes) const {
   if (written < bytes.size()) throw Error("cannot write " + name_ + ": the device takes no more");
 }
 
+void File::read_ahead(uint64_t offset, uint64_t bytes) const {
+  // The kernel cuts longer advice short.
+  constexpr uint64_t kStep = 128 * kKiB;
+  for (uint64_t done = 0; done < bytes; done += kStep) {
+    posix_fadvise(fd_, static_cast<off_t>(offset + done), static_cast<off_t>(std::min(kStep, bytes - done)),
+                  POSIX_FADV_WILLNEED);
+  }
+}
+
 bool File::set_direct(bool direct) const {
   const int flags = fcntl(fd_, F_GETFL);
   return fcntl(fd_, F_SETFL, direct ? flags | O_DIRECT : flags & ~O_DIRECT) == 0;

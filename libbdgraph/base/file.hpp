@@ -36,6 +36,8 @@ class File {
   size_t read(std::span<std::byte> into) const;
   size_t read_at(uint64_t offset, std::span<std::byte> into) const;
   void write(Bytes bytes) const;
+  // Into the page cache, in the background.
+  void read_ahead(uint64_t offset, uint64_t bytes) const;
 
   // Turns direct I/O on or off. False if the file system refuses.
   bool set_direct(bool direct) const;

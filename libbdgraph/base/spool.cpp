@@ -1,5 +1,7 @@
 #include "libbdgraph/base/spool.hpp"
 
+#include <fcntl.h>
+
 #include "libbdgraph/base/error.hpp"
 
 namespace bdgraph {
@@ -10,11 +12,20 @@ Scratch::Chunk Scratch::append(Bytes bytes) {
   return {appender_.append(bytes), bytes.size(), sum};
 }
 
-void Scratch::seal() {
+void Scratch::seal(bool reads_ahead) {
   // Whole pages, since a direct read cannot go on from the middle of one.
   appender_.append(std::vector<std::byte>(-appender_.size() % kPage));
   appender_.finish();
-  file_.set_direct(appender_.size() > most_cached_);
+  file_.set_direct(!reads_ahead && appender_.size() > most_cached_);
+  if (reads_ahead) posix_fadvise(file_.fd(), 0, 0, POSIX_FADV_RANDOM);
+}
+
+void Scratch::read_ahead(const Chunk& chunk) const { file_.read_ahead(chunk.offset, chunk.bytes); }
+
+void Scratch::drop(const Chunk& chunk) const {
+  const uint64_t start = page_floor(chunk.offset);
+  posix_fadvise(file_.fd(), static_cast<off_t>(start),
+                static_cast<off_t>(page_ceiling(chunk.offset + chunk.bytes) - start), POSIX_FADV_DONTNEED);
 }
 
 Bytes Scratch::read(const Chunk& chunk, Buffer& into) const {

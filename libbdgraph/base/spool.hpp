@@ -43,7 +43,10 @@ class Scratch {
   };
 
   Chunk append(Bytes bytes);
-  void seal();
+  void seal(bool reads_ahead = false);
+  // For a reader that must not wait: the chunk comes through the page cache, until it is dropped.
+  void read_ahead(const Chunk& chunk) const;
+  void drop(const Chunk& chunk) const;
   // It enlarges `into` if need be. Eight more bytes can be read after those that it returns.
   Bytes read(const Chunk& chunk, Buffer& into) const;
 

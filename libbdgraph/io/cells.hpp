@@ -2,8 +2,10 @@
 // apart from the library because Arrow is large, optional, and may need a newer C++ runtime than its host
 // has.
 //
-// A table is its number of columns, their names, and then its rows, cell by cell. A cell is a byte for its
-// kind, and then 8 bytes: its number, or the length of the text that follows.
+// A table begins with its number of columns and their names, as cells. A cell is a byte for its kind, and
+// then 8 bytes: its number, or the length of the text that follows. A table that is read goes on with its
+// rows, cell by cell. One that is written has a cell of each column's kind, and then strips: a cell with the
+// number of rows, and three texts for each column, which are the arrays of a Strip.
 #pragma once
 
 #include <array>

@@ -1,11 +1,12 @@
 #include "libbdgraph/io/row_format.hpp"
 
 #include "libbdgraph/base/text.hpp"
-#include "libbdgraph/io/cells.hpp"
 #include "libbdgraph/io/parser.hpp"
 
 namespace bdgraph {
 namespace {
+
+using cells::Kind;
 
 void append_quoted(std::string_view text, std::string& out) {
   out += '"';
@@ -27,8 +28,7 @@ void append_id(Id id, IdKind kind, std::string& out) {
   is_plain ? static_cast<void>(out += id.name) : append_quoted(id.name, out);
 }
 
-RowFormat::RowFormat(const std::string& suffix, std::vector<Field> fields, const Cell& id)
-    : fields_(std::move(fields)), id_(id) {
+RowFormat::RowFormat(const std::string& suffix, std::vector<Field> fields) : fields_(std::move(fields)) {
   style_ = is_among(suffix, ".parquet .arrow") ? Style::kCells
            : is_among(suffix, ".csv .tsv")     ? Style::kTable
                                                : Style::kPlain;
@@ -36,24 +36,57 @@ RowFormat::RowFormat(const std::string& suffix, std::vector<Field> fields, const
 }
 
 void RowFormat::append_header(std::string& out) {
-  std::vector<Cell> names;
-  std::vector<Cell> blanks;
-  for (const Field& field : fields_) {
-    names.emplace_back(field.name);
-    blanks.push_back(std::holds_alternative<Label>(field.blank) ? id_ : field.blank);
+  if (style_ == Style::kCells) {
+    cells::put(Kind::kUnsigned, uint64_t{fields_.size()}, out);
+    for (const Field& field : fields_) cells::put_text(field.name, out);
+    for (const Field& field : fields_) cells::put(field.kind, uint64_t{0}, out);
+  } else if (style_ == Style::kTable) {
+    for (const Field& field : fields_) append_field(field.name, out), out += delimiter_;
+    out.back() = '\n';
   }
-  if (style_ == Style::kCells) cells::put(cells::Kind::kUnsigned, uint64_t{names.size()}, out);
-  if (style_ != Style::kPlain) append_row(names, out);
-  if (style_ == Style::kCells) append_row(blanks, out);
 }
 
-void RowFormat::append_row(std::span<const Cell> cells, std::string& out) {
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const bool is_left_out = style_ == Style::kPlain && cells[i] == Cell() && fields_[i].null_text.empty();
-    if (i != 0 && style_ != Style::kCells && !is_left_out) out += delimiter_;
-    append(cells[i], fields_[i], out);
+void RowFormat::append_rows(std::span<const Strip> strips, std::string& out) {
+  const size_t rows = strips[0].size();
+  if (style_ == Style::kCells && rows != 0) {
+    cells::put(Kind::kUnsigned, uint64_t{rows}, out);
+    for (const Strip& strip : strips) {
+      for (const Bytes bytes :
+           {contents_of(strip.is_valid), contents_of(strip.numbers), contents_of(strip.text)})
+        cells::put_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, out);
+    }
+    return;
   }
-  if (style_ != Style::kCells) out += '\n';
+  // Numbers gather here, since each append to a string costs more than one of them does.
+  constexpr size_t kLongestNumber = 32;
+  std::array<char, kPage> digits;
+  char* end = digits.data();
+  const auto flush = [&] { out.append(digits.data(), std::exchange(end, digits.data()) - digits.data()); };
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t column = 0; column < strips.size(); ++column) {
+      const Strip& strip = strips[column];
+      const uint64_t bits = strip.numbers[row];
+      if (end + kLongestNumber + 2 > digits.end()) flush();
+      if (column != 0) *end++ = delimiter_;
+      if (strip.is_valid[row] == 0) {
+        if (style_ != Style::kPlain) continue;
+        fields_[column].null_text.empty() ? static_cast<void>(--end)
+                                          : (flush(), static_cast<void>(out += fields_[column].null_text));
+      } else if (strip.kind == Kind::kText) {
+        flush();
+        append_text(strip.text_at(row), fields_[column].is_id, out);
+      } else {
+        end =
+            (strip.kind == Kind::kReal ? std::to_chars(end, end + kLongestNumber, std::bit_cast<double>(bits))
+             : strip.kind == Kind::kSigned
+                 ? std::to_chars(end, end + kLongestNumber, static_cast<int64_t>(bits))
+                 : std::to_chars(end, end + kLongestNumber, bits))
+                .ptr;
+      }
+    }
+    *end++ = '\n';
+  }
+  flush();
 }
 
 void RowFormat::append_field(std::string_view text, std::string& out) {
@@ -66,24 +99,9 @@ void RowFormat::append_field(std::string_view text, std::string& out) {
   is_plain ? static_cast<void>(out += text) : append_quoted(text, out);
 }
 
-void RowFormat::append(const Cell& cell, const Field& field, std::string& out) {
-  const auto add_number = [&](cells::Kind kind, auto number) {
-    style_ == Style::kCells ? cells::put(kind, number, out) : append_number(number, out);
-  };
-  if (const auto* count = std::get_if<uint64_t>(&cell)) return add_number(cells::Kind::kUnsigned, *count);
-  if (const auto* real = std::get_if<double>(&cell)) return add_number(cells::Kind::kReal, *real);
-  if (const auto* whole = std::get_if<int64_t>(&cell)) return add_number(cells::Kind::kSigned, *whole);
-  const auto* text = std::get_if<std::string_view>(&cell);
-  if (style_ == Style::kCells) {
-    text != nullptr ? cells::put_text(*text, out) : cells::put(cells::Kind::kNull, uint64_t{0}, out);
-  } else if (text == nullptr) {
-    if (style_ == Style::kPlain) out += field.null_text;
-  } else if (style_ == Style::kTable) {
-    append_field(*text, out);
-  } else {
-    std::holds_alternative<Label>(field.blank) ? append_id({0, *text}, IdKind::kName, out)
-                                               : static_cast<void>(out += *text);
-  }
+void RowFormat::append_text(std::string_view text, bool is_id, std::string& out) {
+  if (style_ == Style::kTable) return append_field(text, out);
+  is_id ? append_id({0, text}, IdKind::kName, out) : static_cast<void>(out += text);
 }
 
 }  // namespace bdgraph

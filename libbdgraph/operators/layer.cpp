@@ -37,7 +37,7 @@ Layer::Layer(Run& run) : run_(run), first_blocks_{0} {
       for (const uint32_t edge : patch.edges(row)) patch.degrees[row] += patch.weights[edge];
     }
     edges_ += patch.weights.size();
-    edge_weight_ += std::reduce(patch.weights.begin(), patch.weights.end());
+    for (const double weight : patch.weights) edge_weight_ += weight, bits_ |= static_cast<int64_t>(weight);
     keep_degrees(patch.number, patch.degrees);
   }
   add_up();
@@ -88,6 +88,7 @@ std::vector<double> Layer::degrees(uint32_t own_patch) const {
 void Layer::add_up() {
   std::array sums{edges_, static_cast<uint64_t>(edge_weight_), static_cast<uint64_t>(total_degree_)};
   run_.world.combine(sums, MPI_SUM);
+  bits_ = run_.world.combined(bits_, MPI_BOR);
   edges_ = sums[0];
   edge_weight_ = static_cast<double>(sums[1]);
   total_degree_ = static_cast<double>(sums[2]);
@@ -97,10 +98,11 @@ void Layer::add_patch(PackedRows rows) {
   Kept& kept = kept_[own_[added_++]];
   const Rows view = rows.view();
   edges_ += rows.edges;
-  for (uint32_t edge = 0; edge < rows.edges; ++edge) edge_weight_ += view.weight(edge);
+  for (uint32_t edge = 0; edge < rows.edges; ++edge)
+    edge_weight_ += view.weight(edge), bits_ |= static_cast<int64_t>(view.weight(edge));
   kept.sizes = {rows.ends.size(), rows.neighbours.size(), rows.weights.size()};
   bytes_in_memory_ += kept.sizes[0] + kept.sizes[1] + kept.sizes[2];
-  if (bytes_in_memory_ <= run_.graph.budget() / 8 / run_.world.locals()) {
+  if (bytes_in_memory_ <= run_.graph.budget() / 4 / run_.world.locals()) {
     kept.rows = std::move(rows);
     return;
   }
@@ -112,20 +114,26 @@ void Layer::add_patch(PackedRows rows) {
 }
 
 void Layer::seal() {
-  if (scratch_) scratch_->seal();
+  if (scratch_) scratch_->seal(true);
   add_up();
 }
 
 Rows Layer::rows_of_coarse(const Kept& kept) {
+  constexpr size_t kAhead = 4;
+  for (; fetched_ < std::min(next_ + kAhead, reading_.size()); ++fetched_) {
+    if (const std::optional<Scratch::Chunk>& chunk = kept_[reading_[fetched_]].chunk)
+      scratch_->read_ahead(*chunk);
+  }
   if (!kept.chunk) return kept.rows.view();
   const Bytes bytes = scratch_->read(*kept.chunk, buffer_);
+  scratch_->drop(*kept.chunk);
   return {kept.rows.count, kept.rows.edges, bytes.first(kept.sizes[0]),
           bytes.subspan(kept.sizes[0], kept.sizes[1]), bytes.last(kept.sizes[2])};
 }
 
 void Layer::start(std::vector<uint32_t> patches) {
   reading_ = std::move(patches);
-  next_ = 0;
+  next_ = fetched_ = 0;
   if (first_blocks_.empty()) return;
   visits_.clear();
   for (const uint32_t patch : reading_) {

@@ -48,6 +48,8 @@ class Layer {
 
   uint64_t edges() const { return edges_; }  // Over all rows.
   double edge_weight() const { return edge_weight_; }
+  // A power of two of which all weights are multiples.
+  double unit() const { return static_cast<double>(bits_ & -bits_); }
   double total_degree() const { return total_degree_; }
   std::vector<double> degrees(uint32_t own_patch) const;
 
@@ -77,6 +79,7 @@ class Layer {
   std::vector<Kept> kept_;  // By patch.
   double scale_ = 1;
   uint64_t edges_ = 0;
+  uint64_t bits_ = 0;  // Those that any weight has.
   double edge_weight_ = 0;
   double total_degree_ = 0;
 
@@ -86,6 +89,7 @@ class Layer {
 
   std::vector<uint32_t> reading_;
   size_t next_ = 0;
+  size_t fetched_ = 0;
   std::vector<Visit> visits_;
   std::array<RowCursor, 2> cursors_;
   Buffer buffer_;

@@ -45,6 +45,7 @@ class Mover {
         random_(moving.random),
         batches_(moving.is_careful ? layer_.patches() : layer_.stride()),
         price_(moving.resolution / layer_.total_degree()),
+        is_bold_(communities != nullptr && moving.pace == Pace::kBold),
         labels_(labels),
         communities_(communities),
         totals_(run_.world, layer_.size(), 0),
@@ -155,12 +156,14 @@ class Mover {
   }
 
   Index choose(const LabelledPatch& patch, Index own, double degree) {
+    constexpr double kNudge = 0.01;
     const double price = price_ * degree;
     const double staying = tally_.sum(own) - price * patch.totals[own];
     double most = staying;
     Index best = own;
     tally_.drain([&](Index slot, double weight) {
-      const double worth = weight - price * patch.totals[slot];
+      double worth = weight - price * patch.totals[slot];
+      if (is_bold_ && worth > 0) worth = weight + kNudge * price * patch.totals[slot];
       if (worth < most) return;
       // A tie goes by chance, which favours no direction.
       if (worth == most && (best == own || mix(patch.labels[slot] ^ seed_) > mix(patch.labels[best] ^ seed_)))
@@ -192,6 +195,7 @@ class Mover {
   Random& random_;
   const uint32_t batches_;
   const double price_;  // Of a unit of degree, for each of a group's total.
+  const bool is_bold_;
   const Shared<Index>& labels_;
   const Shared<Index>* const communities_;
   Shared<int64_t> totals_;  // Of the degrees, by label.
@@ -226,7 +230,7 @@ void add_degrees(const Run& run, const Layer& layer, const Shared<Index>& labels
 
 // What a sweep leaves undone, the next layer or iteration makes up for at less cost.
 void move_vertices(const Moving& moving, const Shared<Index>& communities) {
-  constexpr int kMostSweeps = 20;
+  constexpr int kMostSweeps = 30;
   constexpr double kLeastShare = 0.02;
   constexpr double kLeastGain = 1e-5;
   const marks::Region region("move");
@@ -235,7 +239,7 @@ void move_vertices(const Moving& moving, const Shared<Index>& communities) {
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     const double gain = mover.sweep();
     if (total += gain;
-        gain == 0 || (moving.layer.patches() > 1 && gain < std::max(kLeastShare * total, kLeastGain)))
+        gain == 0 || (moving.pace != Pace::kThorough && gain < std::max(kLeastShare * total, kLeastGain)))
       return;
   }
 }

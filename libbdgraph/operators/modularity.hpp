@@ -10,11 +10,21 @@
 
 namespace bdgraph {
 
+enum class Pace {
+  kThorough,  // Vertices move until none gains.
+  kBrisk,     // They stop once a sweep gains little.
+  // So too, and of the clusters that gain at all, a vertex joins that to which most weight leads, and the
+  // largest of a tie. The best gain makes little more than pairs, which leaves the next layer nearly as many
+  // edges.
+  kBold,
+};
+
 struct Moving {
   Run& run;
   Layer& layer;
   double resolution;
   Random& random;  // The same on all ranks.
+  Pace pace;
   // Then no two patches move at once.
   bool is_careful = false;
 };

@@ -45,33 +45,48 @@ class PatchGroups {
   }
 
  private:
+  // A table by label gives the slots, for a window of the labels at a time.
   void number_labels(LabelledPatch& patch) {
-    const size_t most = patch.of_rows.size() + patch.of_edges.size();
-    const int bits = std::bit_width(2 * std::min<size_t>(most, layer_.size()) | 1);
-    table_.assign(size_t{1} << bits, {UINT32_MAX, 0});
-    patch.labels.resize(most + 1);
-    const size_t mask = table_.size() - 1;
+    constexpr size_t kAhead = 24;
+    const std::vector<Range> windows =
+        graph_.windows({0, layer_.size()}, 4 * sizeof(Index) * graph_.world.locals());
+    table_.resize(windows.back().size() + 1, kNone);
+    found_[0].resize(patch.of_rows.size());
+    found_[1].resize(patch.of_edges.size());
+    patch.labels.resize(found_[0].size() + found_[1].size() + 1);
     Index count = 0;
-    for (std::vector<Index>* list : {&patch.of_rows, &patch.of_edges}) {
-      for (Index& item : *list) {
-        const Index label = item;
-        size_t at = label * 0x9e3779b97f4a7c15 >> (64 - bits);
-        while (std::min(table_[at].first ^ label, ~table_[at].first) != 0) at = (at + 1) & mask;
-        const Index is_new = table_[at].first != label ? 1 : 0;
-        item = std::min(count, table_[at].second - is_new);
-        table_[at] = {label, item};
-        patch.labels[count] = label;
-        count += is_new;
-      }
+    for (const Range window : windows) {
+      const Index before = count;
+      Index* const table = table_.data();
+      Index* const labels = patch.labels.data();
+      const auto number = [&](std::span<const Index> items, Index* slots) {
+        for (size_t i = 0; i < items.size(); ++i) {
+          if (i + kAhead < items.size()) prefetch(table + (items[i + kAhead] - window.begin));
+          const Index label = items[i];
+          if (!window.has(label)) continue;
+          const Index known = table[label - window.begin];
+          slots[i] = table[label - window.begin] = std::min(known, count);
+          labels[count] = label;
+          count += known == kNone ? 1 : 0;
+        }
+      };
+      number(patch.of_rows, found_[0].data());
+      number(patch.of_edges, found_[1].data());
+      for (Index slot = before; slot < count; ++slot) table[labels[slot] - window.begin] = kNone;
     }
     patch.labels.resize(count);
+    patch.of_rows.swap(found_[0]);
+    patch.of_edges.swap(found_[1]);
   }
+
+  static constexpr Index kNone = UINT32_MAX;
 
   const LocalGraph& graph_;
   Layer& layer_;
   std::vector<LabelledPatch> patches_;
   std::span<LabelledPatch> group_;
-  std::vector<std::pair<Index, Index>> table_;  // Labels and their slots.
+  std::vector<Index> table_;
+  std::array<std::vector<Index>, 2> found_;
 };
 
 class Tally {

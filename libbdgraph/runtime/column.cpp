@@ -41,6 +41,35 @@ std::optional<uint64_t> order_of(const Cell& cell) {
                                              : std::nullopt;
 }
 
+Field field_of(const AnyColumn& column) {
+  const Cell blank = column.blank_cell();
+  if (std::holds_alternative<Label>(blank)) return id_field(column.name, *column.graph().state().store);
+  if (std::holds_alternative<double>(blank)) return {column.name, cells::Kind::kReal, false, "infinity"};
+  const bool is_high = std::holds_alternative<uint64_t>(blank) && column.value_bytes() == sizeof(uint64_t);
+  return {column.name, is_high ? cells::Kind::kUnsigned : cells::Kind::kSigned, false, "9223372036854775807"};
+}
+
+void add_values(const AnyColumn& column, std::span<const Index> vertices, Strip& strip) {
+  if (std::holds_alternative<Label>(column.blank_cell())) {
+    const Store& store = *column.graph().state().store;
+    const auto* labels = reinterpret_cast<const Ordinal*>(column.bytes());
+    std::pair<Ordinal, Id> last{UINT32_MAX, {}};
+    for (const Index vertex : vertices) {
+      if (labels[vertex] != last.first) last = {labels[vertex], store.id(labels[vertex])};
+      add_id(last.second, strip);
+    }
+    return;
+  }
+  for (const Index vertex : vertices) {
+    std::visit(
+        [&]<class T>(T value) {
+          if constexpr (std::is_arithmetic_v<T>) return strip.add_bits(std::bit_cast<uint64_t>(value));
+          strip.add_null();
+        },
+        column.cell(vertex));
+  }
+}
+
 }  // namespace
 
 std::vector<Label> largest_groups(const AnyColumn& column, uint64_t count) {
@@ -91,21 +120,20 @@ uint64_t write_columns(std::span<const AnyColumn> columns, Output& output, std::
   for (const AnyColumn& column : columns) {
     if (column.graph().vertex_count() != store.summary().vertices)
       throw UsageError("the columns are of different graphs");
-    const Cell blank = column.blank_cell();
-    const bool is_narrow = std::holds_alternative<uint64_t>(blank) && column.value_bytes() < sizeof(uint64_t);
-    table.fields.push_back({column.name, is_narrow ? int64_t{0} : blank,
-                            std::holds_alternative<double>(blank) ? "infinity" : "9223372036854775807"});
+    table.fields.push_back(field_of(column));
   }
-  std::optional<std::vector<Label>> groups;
-  table.fill = [&](Index vertex, std::span<Cell> cells) {
-    for (size_t i = 0; i < cells.size(); ++i) cells[i] = columns[i].cell(vertex);
-    return !groups || std::ranges::binary_search(*groups, std::get<Label>(cells[0]));
+  table.fill = [&](std::span<const Index> vertices, std::span<Strip> strips) {
+    for (size_t i = 0; i < strips.size(); ++i) add_values(columns[i], vertices, strips[i]);
   };
+  std::vector<Label> groups;
   if (first.route) {
     table.rows.emplace();
     for (const Index vertex : *first.route) table.rows->push_back({vertex, store.ordinal(vertex)});
   } else if (top && std::holds_alternative<Label>(first.blank_cell())) {
     if (world.part == 0) groups = largest_groups(first, *top);
+    table.has_row = [&](Index vertex) {
+      return std::ranges::binary_search(groups, std::get<Label>(first.cell(vertex)));
+    };
   } else if (top) {
     table.rows = world.rank == 0 ? best_vertices(first, *top) : std::vector<Ranked>();
   }

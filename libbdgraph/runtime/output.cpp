@@ -2,20 +2,20 @@
 
 #include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/text.hpp"
+#include "libbdgraph/store/id_page.hpp"
 
 namespace bdgraph {
-namespace {
 
 // Parquet's readers prefer signed numbers, and the last id is the highest.
-Cell blank_id(const Store& store) {
+Field id_field(std::string name, const Store& store) {
   const Summary& summary = store.summary();
-  if (summary.ids == IdKind::kName) return std::string_view();
-  return summary.ids == IdKind::kUnsigned && store.id(summary.vertices - 1).number > INT64_MAX
-             ? Cell(uint64_t{0})
-             : Cell(int64_t{0});
+  const bool is_high = summary.ids == IdKind::kUnsigned && store.id(summary.vertices - 1).number > INT64_MAX;
+  return {std::move(name),
+          summary.ids == IdKind::kName ? cells::Kind::kText
+          : is_high                    ? cells::Kind::kUnsigned
+                                       : cells::Kind::kSigned,
+          true};
 }
-
-}  // namespace
 
 Output::Output(const Runtime& runtime, Destination destination)
     : runtime_(runtime), destination_(std::move(destination)) {
@@ -27,17 +27,20 @@ uint64_t Output::write(const Store& store, const Table& table) {
   constexpr size_t kPagesAhead = 64;
   const marks::Region region("write");
   const World& world = runtime_.world;
-  std::vector<Field> fields{{"id", Label{}}};
+  std::vector<Field> fields{id_field("id", store)};
   fields.insert(fields.end(), table.fields.begin(), table.fields.end());
-  std::vector<Cell> cells(fields.size());
-  begin(store, std::move(fields));
-  const auto add_vertex = [&](Index vertex, Ordinal ordinal) {
-    cells[0] = Label{ordinal};
-    if (table.fill(vertex, std::span(cells).subspan(1))) add_row(cells);
+  begin(std::move(fields));
+  std::vector<Index> vertices;
+  const auto add_vertices = [&] {
+    table.fill(vertices, strips().subspan(1));
+    add_rows();
+    vertices.clear();
   };
 
-  if (file_ && table.rows) {
-    for (const auto [vertex, ordinal] : *table.rows) add_vertex(vertex, ordinal);
+  for (size_t row = 0; file_ && table.rows && row < table.rows->size(); ++row) {
+    add_id(store.id((*table.rows)[row].ordinal), strips_[0]);
+    vertices.push_back((*table.rows)[row].vertex);
+    if (vertices.size() == kIdsInPage || row + 1 == table.rows->size()) add_vertices();
   }
   const std::span pages = store.id_pages();
   for (size_t page = 0; world.part == 0 && !table.rows && page < pages.size(); ++page) {
@@ -47,8 +50,14 @@ uint64_t Output::write(const Store& store, const Table& table) {
         store.read_ahead(pages[later].ids);
         store.read_ahead(pages[later].indices);
       }
-      Ordinal ordinal = page * kIdsInPage;
-      for (const Index vertex : store.indices(page)) add_vertex(vertex, ordinal++);
+      const std::vector<Index> indices = store.indices(page);
+      const Bytes ids = store.read(pages[page].ids);
+      for (uint32_t place = 0; place < indices.size(); ++place) {
+        if (table.has_row && !table.has_row(indices[place])) continue;
+        add_id(id_in_page(ids, store.summary().ids, indices.size(), place), strips_[0]);
+        vertices.push_back(indices[place]);
+      }
+      add_vertices();
     }
     pass_on(rank);
     if (file_) report_progress("writing", page, pages.size());
@@ -58,28 +67,17 @@ uint64_t Output::write(const Store& store, const Table& table) {
   return end();
 }
 
-void Output::begin(const Store& store, std::vector<Field> fields) {
-  store_ = &store;
-  last_ids_.resize(fields.size());
-  format_.emplace(destination_.suffix(), std::move(fields), blank_id(store));
+void Output::begin(std::vector<Field> fields) {
+  for (const Field& field : fields) strips_.push_back({field.kind});
+  format_.emplace(destination_.suffix(), std::move(fields));
   if (file_) format_->append_header(text_);
   pass_on(0);
 }
 
-void Output::add_row(std::span<Cell> cells) {
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const auto* label = std::get_if<Label>(&cells[i]);
-    if (label == nullptr) continue;
-    if (last_ids_[i].first != *label) {
-      last_ids_[i] = last_ids_[0].first == *label
-                         ? last_ids_[0]
-                         : std::pair(std::optional(*label), cell_of(store_->id(static_cast<Ordinal>(*label)),
-                                                                    store_->summary().ids));
-    }
-    cells[i] = last_ids_[i].second;
-  }
-  format_->append_row(cells, text_);
-  ++rows_;
+void Output::add_rows() {
+  format_->append_rows(strips_, text_);
+  rows_ += strips_[0].size();
+  for (Strip& strip : strips_) strip.clear();
   if (file_ && text_.size() > kMiB) pass_on(0);
 }
 

@@ -17,14 +17,21 @@ inline Destination destination_of(const std::string& path, const OutputOptions& 
   return {path, options.force ? IfPresent::kReplace : IfPresent::kRefuse, options.format};
 }
 
+// For a column of a store's ids.
+Field id_field(std::string name, const Store& store);
+inline void add_id(Id id, Strip& strip) {
+  id.name.empty() ? strip.add_bits(id.number) : strip.add_text(id.name);
+}
+
 // It writes one table. All ranks make it, and call write(), or else begin() and end().
 class Output {
  public:
   // A row for each vertex, after its id. Only the ranks of part 0 look at values.
   struct Table {
     std::vector<Field> fields;
-    std::function<bool(Index, std::span<Cell>)> fill;  // False leaves the row out.
-    std::optional<std::vector<Ranked>> rows = {};      // Rank 0's. By default all, in the order of their ids.
+    std::function<void(std::span<const Index>, std::span<Strip>)> fill;  // Adds their values.
+    std::function<bool(Index)> has_row = {};
+    std::optional<std::vector<Ranked>> rows = {};  // Rank 0's. By default all, in the order of their ids.
   };
 
   // Fails at once if it can tell that the file cannot be written.
@@ -33,9 +40,11 @@ class Output {
   // This and end() return the number of rows.
   uint64_t write(const Store& store, const Table& table);
 
-  void begin(const Store& store, std::vector<Field> fields);
-  // Changes each Label into its id. Rank 0 adds rows only when all before them have been passed on.
-  void add_row(std::span<Cell> cells);
+  void begin(std::vector<Field> fields);
+  // One for each field, to be filled.
+  std::span<Strip> strips() { return strips_; }
+  // Takes what they hold. Rank 0 adds rows only when all before them have been passed on.
+  void add_rows();
   // The rows that `rank` has added come next in the file. It and rank 0 must call this.
   void pass_on(int rank);
   uint64_t end();
@@ -44,9 +53,8 @@ class Output {
   const Runtime& runtime_;
   Destination destination_;
   std::optional<ResultFile> file_;
-  const Store* store_ = nullptr;
   std::optional<RowFormat> format_;
-  std::vector<std::pair<std::optional<Label>, Cell>> last_ids_;  // By field.
+  std::vector<Strip> strips_;
   std::string text_;
   uint64_t rows_ = 0;
 };

@@ -54,17 +54,19 @@ Export::Export(const Runtime& runtime, const Destination& destination)
 void Export::write_table(const Graph& graph) {
   const Store& store = *graph.state().store;
   const bool has_types = !graph.is_directed() && is_among(suffix_, ".csv .tsv");
-  std::vector<Field> fields{{"source", Label{}}, {"target", Label{}}};
-  if (graph.is_weighted()) fields.push_back({"weight", 0.0});
-  if (has_types) fields.push_back({"type", std::string_view()});
-  std::vector<Cell> cells(fields.size(), "Undirected");
-  table_->begin(store, std::move(fields));
+  std::vector<Field> fields{id_field("source", store), id_field("target", store)};
+  if (graph.is_weighted()) fields.push_back({"weight", cells::Kind::kReal});
+  if (has_types) fields.push_back({"type", cells::Kind::kText});
+  table_->begin(std::move(fields));
+  const std::span strips = table_->strips();
   for_all_edges(graph, [&](Label from, Label to, double weight) {
-    cells[0] = from;
-    cells[1] = to;
-    if (graph.is_weighted()) cells[2] = weight;
-    table_->add_row(cells);
+    add_id(store.id(static_cast<Ordinal>(from)), strips[0]);
+    add_id(store.id(static_cast<Ordinal>(to)), strips[1]);
+    if (graph.is_weighted()) strips[2].add_bits(std::bit_cast<uint64_t>(weight));
+    if (has_types) strips.back().add_text("Undirected");
+    if (strips[0].size() == kIdsInPage) table_->add_rows();
   });
+  table_->add_rows();
   table_->end();
   if (const uint64_t lost = store.summary().vertices - store.summary().linked; lost != 0)
     runtime_.note("a table of edges leaves out " + counted(lost, "vertex", "vertices") +

@@ -104,12 +104,7 @@ Bytes Store::read(const Piece& piece) const {
 void Store::read_ahead(const Piece& piece) const {
   // Advice would take longer than the use of a small piece that was read before.
   if (piece.bytes <= 2 * kPage && is_verified(piece)) return;
-  // The kernel cuts longer advice short.
-  constexpr uint64_t kStep = 128 * kKiB;
-  for (uint64_t done = 0; done < piece.bytes; done += kStep) {
-    posix_fadvise(file_.fd(), static_cast<off_t>(piece.offset + done),
-                  static_cast<off_t>(std::min(kStep, piece.bytes - done)), POSIX_FADV_WILLNEED);
-  }
+  file_.read_ahead(piece.offset, piece.bytes);
 }
 
 std::vector<const Piece*> Store::pieces() const {

@@ -248,14 +248,16 @@ uint64_t Supersteps::write(Output& output) {
   }
   world.sync();
   std::string text;
-  const auto fill = [&](Index vertex, std::span<Cell> cells) {
-    const int rank = partition_.owner(vertex);
-    text.clear();
-    program_.format(all.bytes() + starts[rank] + partition_.places_below(rank, vertex) * value_bytes(), text);
-    cells[0] = text;
-    return true;
+  const auto fill = [&](std::span<const Index> vertices, std::span<Strip> strips) {
+    for (const Index vertex : vertices) {
+      const int rank = partition_.owner(vertex);
+      text.clear();
+      program_.format(all.bytes() + starts[rank] + partition_.places_below(rank, vertex) * value_bytes(),
+                      text);
+      strips[0].add_text(text);
+    }
   };
-  return output.write(store_, {{{"value", std::string_view()}}, fill});
+  return output.write(store_, {{{"value", cells::Kind::kText}}, fill});
 }
 
 // Nothing if the user only asked for help.

@@ -210,7 +210,6 @@ void dims_create(Call& /*call*/, int ranks, std::span<int> sizes) {
 }
 
 void cart_create(Call& call, Comm& comm, const mpi::Grid& grid, MPI_Comm* created) {
-  *created = MPI_COMM_NULL;
   *created = create(call, comm, grid, color_among_first(comm, ranks_in(grid)));
 }
 

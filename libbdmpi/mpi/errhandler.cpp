@@ -42,6 +42,7 @@ int Errhandler::Action::call(int object, int code) const {
     function(argument, &code);
   } else {
     proxy(kind == ObjectKind::kComm ? 0 : kind == ObjectKind::kFile ? 1 : 2, argument, &code, function);
+    return MPI_SUCCESS;  // Or MPICH's C++ classes would call the handler again.
   }
   return code;
 }

@@ -94,6 +94,27 @@ class BuiltFor : public testing::Test {
   TempDir folder;
 };
 
+TEST(MpichClasses, CallAnErrorHandlerOnce) {
+  const TempDir folder;
+  const std::string source = folder.write("p.cpp", R"(
+      #include <mpi.h>
+      #include <cstdio>
+      static void on_comm(MPI::Comm&, int*, ...) { std::puts("comm"); }
+      static void on_file(MPI::File&, int*, ...) { std::puts("file"); }
+      int main() {
+        MPI::Init();
+        MPI::COMM_WORLD.Set_errhandler(MPI::Comm::Create_errhandler(on_comm));
+        MPI::COMM_WORLD.Iprobe(5, 0);
+        MPI::FILE_NULL.Set_errhandler(MPI::File::Create_errhandler(on_file));
+        MPI::File::Open(MPI::COMM_SELF, "/absent/file", MPI::MODE_RDONLY, MPI::INFO_NULL);
+        MPI::Finalize();
+      })");
+  if (!std::filesystem::exists("/usr/bin/mpicxx.mpich")) GTEST_SKIP() << "needs Debian's MPICH";
+  const Result built = Command({"mpicxx.mpich", source, "-o", folder / "p"}).run();
+  ASSERT_EQ(built.status, 0) << built;
+  EXPECT_EQ(bdmpiexec({folder / "p"}).run().out, "comm\nfile\n");
+}
+
 class EachInterface : public BuiltFor, public testing::WithParamInterface<Mpi> {
  protected:
   EachInterface() : BuiltFor(GetParam()) {}

@@ -13,7 +13,7 @@ namespace bdgraph::tables {
 // To the standard output: at most so many rows of these columns, or of all if none is given.
 void read(const std::string& path, int64_t most_rows, const std::vector<int>& columns);
 
-// From the standard input to the standard output. The first row only shows the types.
+// From the standard input to the standard output.
 void write(bool as_parquet);
 
 inline void check(const arrow::Status& status) {

@@ -38,13 +38,30 @@ std::shared_ptr<arrow::DataType> type_of(Kind kind) {
                                    : arrow::utf8();
 }
 
-arrow::Status append(arrow::ArrayBuilder& column, Kind kind, const cells::Entry& entry) {
-  if (entry.kind == Kind::kNull) return column.AppendNull();
-  if (kind == Kind::kSigned)
-    return static_cast<arrow::Int64Builder&>(column).Append(static_cast<int64_t>(entry.bits));
-  if (kind == Kind::kUnsigned) return static_cast<arrow::UInt64Builder&>(column).Append(entry.bits);
-  if (kind == Kind::kReal) return static_cast<arrow::DoubleBuilder&>(column).Append(entry.real());
-  return static_cast<arrow::StringBuilder&>(column).Append(entry.text);
+// Its three arrays come next.
+arrow::Status append_strip(arrow::ArrayBuilder& column, std::array<cells::Entry, 3>& strip) {
+  for (cells::Entry& array : strip) {
+    if (!array.read(stdin)) return arrow::Status::IOError("the table is cut short");
+  }
+  const auto rows = std::ssize(strip[0].text);
+  const auto* is_valid = reinterpret_cast<const uint8_t*>(strip[0].text.data());
+  const char* numbers = strip[1].text.data();
+  const auto append_as = [&]<class Builder>(Builder& builder) {
+    return builder.AppendValues(reinterpret_cast<const Builder::value_type*>(numbers), rows,
+                                strip[0].text.find('\0') != std::string::npos ? is_valid : nullptr);
+  };
+  const arrow::Type::type type = column.type()->id();
+  if (type == arrow::Type::INT64) return append_as(static_cast<arrow::Int64Builder&>(column));
+  if (type == arrow::Type::UINT64) return append_as(static_cast<arrow::UInt64Builder&>(column));
+  if (type == arrow::Type::DOUBLE) return append_as(static_cast<arrow::DoubleBuilder&>(column));
+  auto& texts = static_cast<arrow::StringBuilder&>(column);
+  for (int64_t row = 0, begin = 0, end = 0; row < rows; ++row, begin = end) {
+    std::memcpy(&end, numbers + row * sizeof end, sizeof end);
+    ARROW_RETURN_NOT_OK(is_valid[row] != 0
+                            ? texts.Append(std::string_view(strip[2].text).substr(begin, end - begin))
+                            : texts.AppendNull());
+  }
+  return arrow::Status::OK();
 }
 
 }  // namespace
@@ -55,11 +72,9 @@ void write(bool as_parquet) {
   std::vector<cells::Entry> names(entry.bits);
   for (cells::Entry& name : names) name.read(stdin);
   arrow::FieldVector fields;
-  std::vector<Kind> kinds;
   std::vector<std::unique_ptr<arrow::ArrayBuilder>> columns;
   for (const cells::Entry& name : names) {
     entry.read(stdin);
-    kinds.push_back(entry.kind);
     fields.push_back(arrow::field(name.text, type_of(entry.kind)));
     columns.push_back(checked(arrow::MakeBuilder(type_of(entry.kind))));
   }
@@ -68,12 +83,12 @@ void write(bool as_parquet) {
   const auto out = std::make_shared<arrow::io::StdoutStream>();
   const auto parquet = as_parquet ? open_parquet(*schema, out) : nullptr;
   const auto ipc = as_parquet ? nullptr : checked(arrow::ipc::MakeFileWriter(out, schema));
-  const int64_t group_rows = rows_of_group(*schema);
-  for (int64_t rows = group_rows; rows == group_rows;) {
-    for (size_t column = 0; columns.back()->length() < group_rows && entry.read(stdin);
-         column = (column + 1) % columns.size())
-      check(append(*columns[column], kinds[column], entry));
-    rows = columns.back()->length();
+  std::array<cells::Entry, 3> strip;
+  for (bool has_more = true; has_more;) {
+    while (columns[0]->length() < rows_of_group(*schema) && (has_more = entry.read(stdin))) {
+      for (const std::unique_ptr<arrow::ArrayBuilder>& column : columns) check(append_strip(*column, strip));
+    }
+    const int64_t rows = columns[0]->length();
     arrow::ArrayVector arrays;
     for (const std::unique_ptr<arrow::ArrayBuilder>& column : columns)
       arrays.push_back(checked(column->Finish()));
