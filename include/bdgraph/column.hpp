@@ -35,7 +35,8 @@ class AnyColumn {
   void write(const std::string& path, const OutputOptions& options = {}) const;
 
   // Local. A vertex that was not reached has no value.
-  Cell cell(Index vertex) const;
+  Cell cell(Index vertex) const { return cell_at(bytes_ + vertex * value_bytes_); }
+  Cell cell_at(const std::byte* bytes) const;
 
   const SharedBytes& storage() const { return *storage_; }
   std::byte* bytes() const { return bytes_; }
@@ -63,7 +64,7 @@ void write_columns(std::span<const AnyColumn> columns, const std::string& path,
                    const OutputOptions& options = {});
 
 template <class T>
-concept Value = std::is_arithmetic_v<T> || std::is_same_v<T, Label>;
+concept Value = (std::is_arithmetic_v<T> || std::is_same_v<T, Label>)&&sizeof(T) <= sizeof(uint64_t);
 
 template <Value T>
 class Column : public AnyColumn {

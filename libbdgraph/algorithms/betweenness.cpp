@@ -59,10 +59,10 @@ void add_dependencies(Run& run, std::span<const Index> sample, double unit, cons
     run.end_superstep("round " + std::to_string(at.superstep),
                       grouped(end) + " of " + counted(sources, "source"), end, sources);
     if (!run.checkpoints.is_due()) continue;
-    sum_at_owners(graph, totals);
+    sum_at_owners(graph, {totals.data(), graph.linked()});
     run.checkpoints.save(at, graph, totals);
   }
-  sum_at_owners(graph, totals);
+  sum_at_owners(graph, {totals.data(), graph.linked()});
 }
 
 }  // namespace

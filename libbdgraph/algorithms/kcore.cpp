@@ -42,7 +42,8 @@ uint32_t least_above(uint32_t k, const Column<uint32_t>& degrees, std::vector<Ra
   return least;
 }
 
-void peel(LocalGraph& graph, uint32_t k, const Column<uint32_t>& degrees, std::span<const Range> left) {
+void peel(Run& run, uint32_t k, const Column<uint32_t>& degrees, std::span<const Range> left) {
+  const LocalGraph& graph = run.graph;
   const World& world = graph.world;
   std::vector<Index> active;
   for (const Range rows : left) {
@@ -55,13 +56,14 @@ void peel(LocalGraph& graph, uint32_t k, const Column<uint32_t>& degrees, std::s
   const bool is_alone = world.parts() == 1;
   std::vector<Index> peeled = is_alone ? std::vector<Index>() : active;
   do {
-    flood(graph, graph.directions(), windows, std::move(active),
-          [&, counts = degrees.data()](Index, Index to) {
+    flood(run, graph.directions(), windows, std::move(active), no_message,
+          [&, counts = degrees.data()](std::monostate, Index to) {
             if (!count_down(counts[to], k)) return false;
             if (!is_alone) peeled.push_back(to);
             return true;
           });
     active = from_other_parts(world, std::exchange(peeled, {}));
+    sort(active);
   } while (world.combined(active.size(), MPI_MAX) != 0);
 }
 
@@ -80,7 +82,7 @@ Column<uint32_t> kcore(const Graph& graph, const Params& params) {
 
   Milestone at = resumed.value_or(Milestone{});  // Its `extra` is the last k.
   for (uint64_t k = 0; (k = run.world.combined(least_above(at.extra, cores, left), MPI_MIN)) != UINT32_MAX;) {
-    peel(local, k, cores, left);
+    peel(run, k, cores, left);
     at = {at.superstep + 1, k};
     run.end_superstep("core " + std::to_string(k), "peeled");
     run.checkpoints.save_if_due(at, local, cores);

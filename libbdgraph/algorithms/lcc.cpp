@@ -10,7 +10,7 @@ Column<double> lcc(const Graph& graph, const Params& params) {
   Run run = begin_run("lcc", graph, params);
   LocalGraph& local = run.graph;
   const Shared<uint64_t> counts(run.world, local.linked(), 0);
-  count_triangles(run, counts, local.is_directed());
+  count_triangles(run, {counts.data(), local.linked()}, local.is_directed());
 
   Column<double> coefficients(run.whole);
   constexpr double kUnit = 0x1p30;  // Of the sum, which is then the same in any order.

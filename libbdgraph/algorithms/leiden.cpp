@@ -45,7 +45,7 @@ Partition improve(Moving moving, std::unique_ptr<Layer> coarser, Labels communit
     moving.is_careful = is_careful;
     move_vertices(moving, *communities);
     count = refine(moving, *communities, *clusters);
-    if (count < size || moving.layer.stride() == moving.layer.patches()) break;
+    if (count < size || moving.layer.batches() >= moving.layer.patches()) break;
   }
   run.end_superstep(label + ", layer " + std::to_string(depth),
                     counted(size, "vertex", "vertices") + " in " + counted(count, "cluster"));

@@ -41,7 +41,7 @@ Graph with_in_weights(const Graph& graph);
 
 // What wcc_at() checks.
 void check_thresholds(std::vector<double> thresholds);
-void check_weighted(const Store& store, bool uses_weights);
+void check_weighted(const Store& store);
 
 // Checks the parameters and the graph, and begins a run on the graph as that algorithm reads it. Collective.
 Run begin_run(const std::string& name, const Graph& graph, const Params& params);

@@ -45,13 +45,14 @@ void find_component_of_hub(Run& run, const Shared<Index>& groups) {
 // share a group if they might share a component.
 class Remainder {
  public:
-  Remainder(LocalGraph& graph, const Shared<Index>& groups)
-      : graph_(graph),
+  Remainder(Run& run, const Shared<Index>& groups)
+      : run_(run),
+        graph_(run.graph),
         groups_(groups),
-        marks_(graph.world, graph.linked(), 0),
-        windows_(graph.windows({0, graph.linked()}, 2 * sizeof(Index))) {
-    for (const Visit& visit : graph.dealt_visits()) {
-      for (const Index vertex : rows_of(graph.blocks()[visit.block]).all()) {
+        marks_(run.world, graph_.linked(), 0),
+        windows_(graph_.windows({0, graph_.linked()}, 2 * sizeof(Index))) {
+    for (const Visit& visit : graph_.dealt_visits()) {
+      for (const Index vertex : rows_of(graph_.blocks()[visit.block]).all()) {
         if (groups[vertex] == kOpen) open_.push_back(vertex);
       }
     }
@@ -68,8 +69,8 @@ class Remainder {
           marks_[vertex] += groups_[from] == kOpen && from != vertex && !edges.is_repeat(from) ? 1 : 0;
       });
     }
-    spread(along, open_where([&](Index vertex) { return marks_[vertex] == 0; }),
-           [&](Index, Index to) { return count_down(marks_[to], 0); });
+    spread(along, open_where([&](Index vertex) { return marks_[vertex] == 0; }), no_message,
+           [&](std::monostate, Index to) { return count_down(marks_[to], 0); });
     for (const Index vertex : open_) groups_[vertex] = marks_[vertex] == 0 ? vertex : kOpen;
     close();
   }
@@ -83,20 +84,26 @@ class Remainder {
       return (bits ^ bits >> 16) * 0x9e3779b1;
     };
     for (const Index vertex : open_) marks_[vertex] = drawn(vertex);
-    spread(along, open_, [&](Index from, Index to) {
-      const uint32_t colour = load_shared(marks_[from]);
-      return colour < load_shared(marks_[to]) && groups_[from] == groups_[to] &&
-             lower_shared(marks_[to], colour);
-    });
+    spread(
+        along, open_,
+        [&](Index from) {
+          return std::array{load_shared(marks_[from]), groups_[from]};
+        },
+        [&](std::array<uint32_t, 2> message, Index to) {
+          const auto [colour, group] = message;
+          return colour < load_shared(marks_[to]) && group == groups_[to] && lower_shared(marks_[to], colour);
+        });
     std::vector<Index> roots = open_where([&](Index vertex) { return marks_[vertex] == drawn(vertex); });
     for (const Index vertex : open_) groups_[vertex] = marks_[vertex];
     for (const Index root : roots) groups_[root] = root, marks_[root] = 0;
-    spread(opposite(along), std::move(roots), [&](Index from, Index to) {
-      uint32_t colour = drawn(groups_[from]);
-      if (load_shared(marks_[to]) != colour || !replace_shared(marks_[to], colour, 0U)) return false;
-      groups_[to] = groups_[from];
-      return true;
-    });
+    spread(
+        opposite(along), std::move(roots), [&](Index from) { return groups_[from]; },
+        [&](Index root, Index to) {
+          uint32_t colour = drawn(root);
+          if (load_shared(marks_[to]) != colour || !replace_shared(marks_[to], colour, 0U)) return false;
+          groups_[to] = root;
+          return true;
+        });
     close();
   }
 
@@ -108,10 +115,10 @@ class Remainder {
     return vertices;
   }
 
-  template <class Function>
-  void spread(Direction along, std::vector<Index> active, Function changes) {
+  template <class Message, class Changes>
+  void spread(Direction along, std::vector<Index> active, Message message, Changes changes) {
     graph_.world.sync();
-    flood(graph_, {&along, 1}, windows_, std::move(active), changes);
+    flood(run_, {&along, 1}, windows_, std::move(active), message, changes);
     graph_.world.sync();
   }
 
@@ -120,6 +127,7 @@ class Remainder {
     graph_.world.sync();
   }
 
+  Run& run_;
   LocalGraph& graph_;
   const Shared<Index>& groups_;
   Shared<uint32_t> marks_;
@@ -138,7 +146,7 @@ Column<Label> label_strong_components(Run& run) {
   run.world.sync();
   share_values(local, Scheme::kRing, groups, sizeof(Index));
   {
-    Remainder rest(local, groups);
+    Remainder rest(run, groups);
     for (uint64_t round = 0, left = rest.size(); left != 0; ++round) {
       const Direction along = round % 2 == 0 ? kOut : kIn;
       round < 2 ? rest.peel(along) : rest.colour(along, round);

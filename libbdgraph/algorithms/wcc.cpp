@@ -65,18 +65,18 @@ void check_thresholds(std::vector<double> thresholds) {
     throw UsageError("--thresholds has a number twice");
 }
 
-void check_weighted(const Store& store, bool uses_weights) {
-  if (uses_weights && store.summary().weighted != 0) return;
-  const std::string doubt = store.text(store.details().doubt);
-  throw Error("--thresholds needs weights, and " + store.text(store.summary().origin) +
-              (doubt.empty() ? " has none but 1" : " was read without any, but " + doubt));
+void check_weighted(const Store& store) {
+  if (const std::string doubt = store.text(store.details().doubt); !doubt.empty())
+    throw Error("--thresholds needs weights, and " + store.text(store.summary().origin) +
+                " was read without any, but " + doubt);
 }
 
 std::vector<Column<Label>> wcc_at(const Graph& graph, const std::vector<double>& thresholds) {
   const Params params;
   check_thresholds(thresholds);
   Run run(graph, params, "wcc");
-  check_weighted(*graph.state().store, graph.state().uses_weights);
+  check_weighted(run.store);
+  if (!graph.is_weighted()) run.runtime.note("every weight is 1, so a threshold keeps all edges or none");
   std::vector<double> falling = thresholds;
   std::ranges::sort(falling, std::greater());
   const std::vector<Column<Label>> found = label_components(run, falling);

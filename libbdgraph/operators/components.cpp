@@ -225,7 +225,8 @@ class Components {
 // Puts each of a rank's edges with the highest threshold that it reaches: its tier. Vertex 0 is a hub, and
 // most edges join two vertices that have joined it by then. A byte for each vertex tells those, and they are
 // dropped.
-void sort_into_tiers(LocalGraph& graph, std::span<const double> thresholds, std::span<Spool> tiers) {
+void sort_into_tiers(LocalGraph& graph, bool is_weighted, std::span<const double> thresholds,
+                     std::span<Spool> tiers) {
   const auto never = static_cast<uint8_t>(thresholds.size());
   std::vector<uint8_t> joins(
       std::clamp<uint64_t>(graph.budget() / 8 / graph.world.locals(), 1, uint64_t{graph.linked()} + 1),
@@ -239,7 +240,7 @@ void sort_into_tiers(LocalGraph& graph, std::span<const double> thresholds, std:
       tiers[tier].put_raw(std::array{from, to});
     }
   };
-  Adjacency(graph, kOut, true).for_each(graph.own_visits(), [&](Index from, const Edges& edges) {
+  Adjacency(graph, kOut, is_weighted).for_each(graph.own_visits(), [&](Index from, const Edges& edges) {
     for (const Index& to : graph.is_directed() ? edges.neighbours : within(edges.neighbours, {0, from})) {
       const double weight = edges.weight(to);
       // Most are too light to matter, which takes no search.
@@ -282,7 +283,7 @@ std::vector<Column<Label>> label_components(Run& run, std::span<const double> th
   run.graph.plan_memory(run.graph.budget(), 1);
   run.end_setup();
   Spools tiers(run.runtime.workspace, thresholds.size(), run.graph.budget() / 16 / run.world.locals());
-  sort_into_tiers(run.graph, thresholds, tiers.all);
+  sort_into_tiers(run.graph, run.whole.is_weighted(), thresholds, tiers.all);
   tiers.seal();
   marks::superstep("tiers");
   Components components(run);

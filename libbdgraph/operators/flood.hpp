@@ -1,38 +1,74 @@
 // Spreads a change along edges until it stops, for changes whose outcome does not depend on their order. A
 // rank follows up what it has changed itself, and waits for no other, so a long chain costs no barriers.
+//
+// Where the values do not fit, it stays in one window of them until all is quiet there. What leaves the
+// window waits, on disk if need be.
 #pragma once
 
+#include <variant>
+
+#include "libbdgraph/base/backlog.hpp"
 #include "libbdgraph/base/sort.hpp"
 #include "libbdgraph/operators/adjacency.hpp"
+#include "libbdgraph/runtime/run.hpp"
 
 namespace bdgraph {
 
-// Calls changes(from, to) for each distinct neighbour in the windows of each vertex of `active`, but for the
-// vertex itself. If that is true, `to` is active in the next round.
-template <class Function>
-void flood(LocalGraph& graph, std::span<const Direction> directions, std::span<const Range> windows,
-           std::vector<Index> active, Function changes) {
-  for (std::vector<Index> next; !active.empty(); active.swap(next), next.clear()) {
-    make_set(active);
-    size_t most = kMiB;
-    for (const Range window : windows) {
+// Each vertex of `active`, which ascends, gives `message(vertex)` to each of its distinct neighbours in the
+// windows, but for itself. If `changes(message, neighbour)` is true, that becomes active in turn.
+template <class Message, class Changes>
+void flood(Run& run, std::span<const Direction> directions, std::span<const Range> windows,
+           std::vector<Index> active, Message message, Changes changes) {
+  struct Letter {
+    Index to;
+    [[no_unique_address]] decltype(message(0)) content;
+  };
+  Workspace workspace = run.runtime.workspace;
+  workspace.budget /= windows.size() * run.world.locals();
+  std::vector<Backlog<Letter>> waiting;
+  for (size_t i = 0; i < windows.size(); ++i)
+    waiting.emplace_back(workspace, std::min(workspace.budget / 16, kMiB));
+  const Range all{windows.front().begin, windows.back().end};
+  std::vector<Index> next;
+  size_t most = kMiB;
+  const auto deliver = [&](const Letter& letter) {
+    if (!changes(letter.content, letter.to)) return;
+    next.push_back(letter.to);
+    if (next.size() < most) return;
+    make_set(next);
+    most = std::max(most, 2 * next.size());
+  };
+  for (size_t at = 0, quiet = 0; quiet < windows.size(); at = (at + 1) % windows.size()) {
+    quiet = active.empty() && waiting[at].empty() ? quiet + 1 : 0;
+    const Range window = windows[at];
+    waiting[at].drain(deliver);
+    do {
       for (const Direction direction : directions) {
-        Adjacency(graph, direction, false).for_each(active, [&](Index from, const Edges& edges) {
+        Adjacency(run.graph, direction, false).for_each(active, [&](Index from, const Edges& edges) {
+          const auto content = message(from);
           Index last = from;
-          for (const Index to : within(edges.neighbours, window)) {
-            if (std::exchange(last, to) != to && to != from && changes(from, to)) next.push_back(to);
+          for (const Index to : within(edges.neighbours, all)) {
+            if (std::exchange(last, to) == to || to == from) continue;
+            if (window.has(to)) [[likely]] {
+              deliver({to, content});
+            } else {
+              waiting[std::ranges::upper_bound(windows, to, {}, &Range::end) - windows.begin()].add(
+                  {to, content});
+            }
           }
-          if (next.size() < most) return;
-          make_set(next);
-          most = std::max(most, 2 * next.size());
         });
       }
-    }
+      active.swap(next);
+      next.clear();
+      make_set(active);
+    } while (!active.empty());
   }
 }
 
-// For a flood that peels vertices off. Takes one from a count that is above `floor`, and says if it then is
-// not.
+// The message of a flood that peels vertices off.
+inline std::monostate no_message(Index /*from*/) { return {}; }
+
+// Takes one from a count that is above `floor`, and says if it then is not.
 inline bool count_down(uint32_t& count, uint32_t floor) {
   for (uint32_t seen = load_shared(count); seen > floor;) {
     if (replace_shared(count, seen, seen - 1)) return seen - 1 == floor;

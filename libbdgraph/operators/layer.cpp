@@ -60,13 +60,14 @@ Layer::Layer(Run& run, std::span<const int64_t> degrees, uint64_t edges) : run_(
     keep_degrees(patch, std::vector<double>(&degrees[bounds_[patch]], degrees.data() + bounds_[patch + 1]));
 }
 
-// The more patches move at once, the less each knows of the others' moves. A small graph has none at once.
-uint32_t Layer::stride() const {
-  constexpr uint32_t kMost = 31;
-  return patches() < 16 ? std::max(patches(), 1U) : std::clamp(patches() / 8, 8U, kMost);
-}
-
+// The more patches move at once, the less each knows of the others' moves, so a small graph has none at once.
+// Where there are hubs, a batch with all degrees in it finds more modularity. Elsewhere it has every other
+// patch of a run: in a mesh those do not touch, and use few of the labels' pages.
 void Layer::deal() {
+  constexpr uint32_t kMostBatches = 32;
+  batches_ = patches() < 16 ? std::max(patches(), 1U) : std::clamp(patches() / 8, 8U, kMostBatches);
+  if (batches_ == kMostBatches && range(0).size() >= size() / patches() / 4)
+    run_size_ = 2 * units_for(patches(), kMostBatches);
   kept_.resize(patches());
   for (uint32_t patch = 0; patch < patches(); ++patch) {
     if (owner(patch) == run_.world.rank) own_.push_back(patch);

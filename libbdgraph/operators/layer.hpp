@@ -41,9 +41,14 @@ class Layer {
   uint32_t patch_of(Index vertex) const {
     return std::ranges::upper_bound(bounds_, vertex) - bounds_.begin() - 1;
   }
-  // The patches whose numbers differ by multiples of this are worked on at the same time.
-  uint32_t stride() const;
-  int owner(uint32_t patch) const { return static_cast<int>(patch / stride() % run_.world.size); }
+  // The patches of a batch may be worked on at the same time.
+  uint32_t batches() const { return batches_; }
+  uint32_t batch_of(uint32_t patch) const {
+    return run_size_ == 0 ? patch % batches_ : patch / run_size_ * 2 + patch % 2;
+  }
+  int owner(uint32_t patch) const {
+    return static_cast<int>(patch / (run_size_ == 0 ? batches_ : 2) % run_.world.size);
+  }
   const std::vector<uint32_t>& own() const { return own_; }
 
   uint64_t edges() const { return edges_; }  // Over all rows.
@@ -75,6 +80,8 @@ class Layer {
   Run& run_;
   std::vector<Index> bounds_{0};
   std::vector<uint32_t> first_blocks_;  // Of the patches, for the store's layer.
+  uint32_t batches_ = 1;
+  uint32_t run_size_ = 0;  // Of the patches that two batches share, or 0 if each is spread over the layer.
   std::vector<uint32_t> own_;
   std::vector<Kept> kept_;  // By patch.
   double scale_ = 1;

@@ -43,7 +43,7 @@ class Mover {
       : run_(moving.run),
         layer_(moving.layer),
         random_(moving.random),
-        batches_(moving.is_careful ? layer_.patches() : layer_.stride()),
+        is_careful_(moving.is_careful),
         price_(moving.resolution / layer_.total_degree()),
         is_bold_(communities != nullptr && moving.pace == Pace::kBold),
         labels_(labels),
@@ -58,24 +58,19 @@ class Mover {
   double sweep() {
     const std::optional<Bits> wanted =
         std::exchange(stirred_, Bits(communities_ == nullptr ? layer_.size() : 0));
-    std::vector<uint32_t> batches(batches_);
-    std::iota(batches.begin(), batches.end(), 0);
+    std::vector<std::vector<uint32_t>> batches(is_careful_ ? layer_.patches() : layer_.batches());
+    for (const uint32_t patch : layer_.own()) {
+      if (!wanted || has_any(*wanted, layer_.range(patch))) batches[batch_of(patch)].push_back(patch);
+    }
     random_.shuffle(batches);
     seed_ = random_();
     std::vector<uint32_t> patches;
-    std::vector<size_t> counts;
-    for (const uint32_t batch : batches) {
-      const size_t before = patches.size();
-      for (uint32_t patch = batch; patch < layer_.patches(); patch += batches_) {
-        if (layer_.owner(patch) == run_.world.rank && (!wanted || has_any(*wanted, layer_.range(patch))))
-          patches.push_back(patch);
-      }
-      counts.push_back(patches.size() - before);
-    }
+    for (const std::vector<uint32_t>& batch : batches)
+      patches.insert(patches.end(), batch.begin(), batch.end());
     layer_.start(std::move(patches));
     gained_ = 0;
-    for (size_t left : counts) {
-      while (left != 0) left -= take_group(left, wanted ? &*wanted : nullptr);
+    for (const std::vector<uint32_t>& batch : batches) {
+      for (size_t left = batch.size(); left != 0;) left -= take_group(left, wanted ? &*wanted : nullptr);
       publish();
     }
     run_.world.combine(stirred_->words(), MPI_BOR);
@@ -83,6 +78,8 @@ class Mover {
   }
 
  private:
+  uint32_t batch_of(uint32_t patch) const { return is_careful_ ? patch : layer_.batch_of(patch); }
+
   static bool has_any(const Bits& bits, Range range) {
     return std::ranges::any_of(bits.words().first(units_for(range.end, 64)).subspan(range.begin / 64),
                                std::identity());
@@ -179,7 +176,7 @@ class Mover {
   // A cluster is named by its first vertex, which stays once it has seen another join it. One that left at
   // the same time would leave them unconnected.
   bool may_leave(const Patch& patch, Index founder) const {
-    return !patch.range.has(founder) && layer_.patch_of(founder) % batches_ == patch.number % batches_;
+    return !patch.range.has(founder) && batch_of(layer_.patch_of(founder)) == batch_of(patch.number);
   }
 
   void publish() {
@@ -193,7 +190,7 @@ class Mover {
   Run& run_;
   Layer& layer_;
   Random& random_;
-  const uint32_t batches_;
+  const bool is_careful_;
   const double price_;  // Of a unit of degree, for each of a group's total.
   const bool is_bold_;
   const Shared<Index>& labels_;

@@ -90,14 +90,14 @@ double share_values(const LocalGraph& graph, Scheme scheme, const SharedBytes& v
   return watch.lap();
 }
 
-void sum_at_owners(const LocalGraph& graph, const Shared<uint64_t>& counts) {
+void sum_at_owners(const LocalGraph& graph, std::span<uint64_t> counts) {
   const World& world = graph.world;
   world.sync();
   for (int part = 0; world.is_leader() && world.parts() > 1 && part < world.parts(); ++part) {
     const Range range = graph.range_of(part);
     for (uint64_t first = range.begin; first < range.end; first += kMiB) {
       const auto count = static_cast<int>(std::min(kMiB, range.end - first));
-      const std::vector<uint64_t> mine(&counts[first], &counts[first + count]);
+      const std::vector<uint64_t> mine(&counts[first], &counts[first] + count);
       MPI_Reduce(mine.data(), &counts[first], count, MPI_UINT64_T, MPI_SUM, part, world.leaders);
       if (part != world.part) std::fill_n(&counts[first], count, 0);
     }

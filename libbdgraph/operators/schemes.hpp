@@ -23,7 +23,7 @@ void broadcast_from_first_part(const LocalGraph& graph, const SharedBytes& value
 double share_values(const LocalGraph& graph, Scheme scheme, const SharedBytes& values, size_t value_bytes);
 
 // Moves what all parts have counted to the owners of the vertices.
-void sum_at_owners(const LocalGraph& graph, const Shared<uint64_t>& counts);
+void sum_at_owners(const LocalGraph& graph, std::span<uint64_t> counts);
 
 // For epc: the edges that leave this part's vertices, in a row for each vertex that they reach. The rows are
 // dealt to the part's ranks by block.

@@ -10,6 +10,12 @@ namespace {
 // The distinct neighbours of a vertex below a bound, ascending, with how many directed edges join each to it.
 struct Links {
   void append(std::span<const Index> in, std::span<const Index> out, Index bound, bool directed) {
+    if (out.empty()) {
+      for (size_t i = 0; i < in.size() && in[i] < bound; ++i) {
+        if (i == 0 || in[i] != in[i - 1]) vertices.push_back(in[i]), edges.push_back(directed ? 1 : 2);
+      }
+      return;
+    }
     in = within(in, {0, bound});
     out = within(out, {0, bound});
     while (!in.empty() || !out.empty()) {
@@ -35,7 +41,7 @@ struct Links {
 // counts stay in. The others wait, and are then added in order.
 class Gains {
  public:
-  Gains(const LocalGraph& graph, const Shared<uint64_t>& counts)
+  Gains(const LocalGraph& graph, std::span<uint64_t> counts)
       : counts_(counts),
         resident_(graph.budget() / 4 / sizeof(uint64_t)),
         most_waiting_(graph.budget() / 16 / graph.world.locals() / sizeof(KeyedValue)) {}
@@ -59,7 +65,7 @@ class Gains {
     __atomic_fetch_add(&counts_[vertex], gain, __ATOMIC_RELAXED);
   }
 
-  const Shared<uint64_t>& counts_;
+  std::span<uint64_t> counts_;
   const uint64_t resident_;
   const size_t most_waiting_;
   std::vector<KeyedValue> waiting_;
@@ -83,13 +89,18 @@ class Triangles {
         slab_.append(in, out, u, keeps_directions_);
         starts_.push_back(slab_.vertices.size());
       });
-    } while (end < graph_.blocks().size() && 5 * slab_.vertices.size() + 8 * starts_.size() < bytes);
+    } while (end < graph_.blocks().size() && 5 * slab_.vertices.size() + 4 * starts_.size() < bytes);
     range_.begin = graph_.blocks()[first].first;
     range_.end = range_.begin + starts_.size() - 1;
     return end;
   }
 
   void count(Index v, std::span<const Index> in, std::span<const Index> out) {
+    // Most vertices of a sparse graph have fewer than two neighbours below them.
+    const auto has_below = [v](std::span<const Index> row, size_t count) {
+      return row.size() >= count && row[count - 1] < v;
+    };
+    if (!has_below(in, 2) && !has_below(out, 2) && !(has_below(in, 1) && has_below(out, 1))) return;
     if (within(in, range_).empty() && within(out, range_).empty()) return;
     mine_.clear();
     mine_.append(in, out, std::min(v, range_.end), keeps_directions_);
@@ -133,7 +144,7 @@ class Triangles {
   const bool keeps_directions_;
   Range range_;
   Links slab_;
-  std::vector<size_t> starts_;
+  std::vector<uint32_t> starts_;
   Links mine_;
   std::vector<uint32_t> places_ = std::vector<uint32_t>(kNear);
   std::vector<uint64_t> gains_;
@@ -141,7 +152,7 @@ class Triangles {
 
 }  // namespace
 
-void count_triangles(Run& run, const Shared<uint64_t>& counts, bool keeps_directions) {
+void count_triangles(Run& run, std::span<uint64_t> counts, bool keeps_directions) {
   LocalGraph& graph = run.graph;
   graph.plan_memory(sizeof(uint64_t) * graph.linked() + graph.budget() * 2 / 5, 2);
   // Its `extra` is the first block of the next slab.
@@ -149,7 +160,8 @@ void count_triangles(Run& run, const Shared<uint64_t>& counts, bool keeps_direct
   Gains gains(graph, counts);
   Triangles triangles(graph, gains, keeps_directions);
   // A list may take twice its size while it grows.
-  const uint64_t slab_bytes = run.world.combined(graph.budget() / 5 / run.world.locals(), MPI_MIN);
+  const uint64_t slab_bytes =
+      run.world.combined(std::min(graph.budget() / 5 / run.world.locals(), 4096 * kMiB), MPI_MIN);
   run.end_setup();
   while (at.extra < graph.blocks().size()) {
     const std::span<const Visit> own = graph.own_visits();

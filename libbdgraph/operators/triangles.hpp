@@ -11,7 +11,7 @@ namespace bdgraph {
 
 // Adds to each vertex's count the directed edges among its neighbours, where an undirected edge is two. The
 // counts of a part's own vertices are then whole. It saves checkpoints. Collective.
-void count_triangles(Run& run, const Shared<uint64_t>& counts, bool keeps_directions);
+void count_triangles(Run& run, std::span<uint64_t> counts, bool keeps_directions);
 
 // The vertices that are in either list, both of which ascend.
 uint64_t distinct_neighbours(std::span<const Index> in, std::span<const Index> out);

@@ -49,25 +49,56 @@ Field field_of(const AnyColumn& column) {
   return {column.name, is_high ? cells::Kind::kUnsigned : cells::Kind::kSigned, false, "9223372036854775807"};
 }
 
-void add_values(const AnyColumn& column, std::span<const Index> vertices, Strip& strip) {
+// `values` are as the column holds them, one in each number.
+void add_values(const AnyColumn& column, std::span<const uint64_t> values, Strip& strip) {
   if (std::holds_alternative<Label>(column.blank_cell())) {
     const Store& store = *column.graph().state().store;
-    const auto* labels = reinterpret_cast<const Ordinal*>(column.bytes());
-    std::pair<Ordinal, Id> last{UINT32_MAX, {}};
-    for (const Index vertex : vertices) {
-      if (labels[vertex] != last.first) last = {labels[vertex], store.id(labels[vertex])};
+    std::pair<uint64_t, Id> last{UINT64_MAX, {}};
+    for (const uint64_t label : values) {
+      if (label != last.first) last = {label, store.id(label)};
       add_id(last.second, strip);
     }
     return;
   }
-  for (const Index vertex : vertices) {
+  for (const uint64_t& bits : values) {
     std::visit(
         [&]<class T>(T value) {
           if constexpr (std::is_arithmetic_v<T>) return strip.add_bits(std::bit_cast<uint64_t>(value));
           strip.add_null();
         },
-        column.cell(vertex));
+        column.cell_at(bytes_of(bits).data()));
   }
+}
+
+void gather(const AnyColumn& column, std::span<const Index> vertices, std::vector<uint64_t>& values) {
+  const size_t width = column.value_bytes();
+  values.resize(vertices.size());
+  for (size_t i = 0; i < vertices.size(); ++i)
+    values[i] = load_narrow(column.bytes() + vertices[i] * width, width);
+}
+
+// The order of the ids runs through a column in as many places as it has groups of degrees, and each place
+// takes a huge page. For many large columns that is too much, so they go to disk in that order first, one by
+// one.
+std::unique_ptr<Spools> spool_columns(std::span<const AnyColumn> columns) {
+  const GraphState& state = columns[0].graph().state();
+  const World& world = state.runtime.world;
+  const Workspace& workspace = state.runtime.workspace;
+  uint64_t bytes = 0;
+  for (const AnyColumn& column : columns) bytes += column.value_bytes() * state.store->summary().vertices;
+  if (world.part != 0 || columns.size() == 1 || bytes < workspace.budget * 2 / 3) return nullptr;
+  auto spools = std::make_unique<Spools>(workspace, columns.size(), workspace.budget / 8 / world.locals());
+  std::vector<uint64_t> values;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    for (size_t page = world.local; page < state.store->id_pages().size(); page += world.locals()) {
+      gather(columns[i], state.store->indices(page), values);
+      for (const uint64_t value : values) spools->all[i].put_narrow(value, columns[i].value_bytes());
+    }
+    spools->all[i].close();
+    world.sync();
+  }
+  spools->seal();
+  return spools;
 }
 
 }  // namespace
@@ -122,8 +153,19 @@ uint64_t write_columns(std::span<const AnyColumn> columns, Output& output, std::
       throw UsageError("the columns are of different graphs");
     table.fields.push_back(field_of(column));
   }
+  const std::unique_ptr<Spools> spools = top || first.route ? nullptr : spool_columns(columns);
+  std::vector<Spool::Reader> readers = spools ? spools->readers() : std::vector<Spool::Reader>();
+  std::vector<uint64_t> values;
   table.fill = [&](std::span<const Index> vertices, std::span<Strip> strips) {
-    for (size_t i = 0; i < strips.size(); ++i) add_values(columns[i], vertices, strips[i]);
+    for (size_t i = 0; i < strips.size(); ++i) {
+      if (spools) {
+        values.resize(vertices.size());
+        for (uint64_t& value : values) value = readers[i].get_narrow(columns[i].value_bytes());
+      } else {
+        gather(columns[i], vertices, values);
+      }
+      add_values(columns[i], values, strips[i]);
+    }
   };
   std::vector<Label> groups;
   if (first.route) {
@@ -155,8 +197,8 @@ AnyColumn::AnyColumn(const Graph& graph, size_t value_bytes, Reader reader)
       value_bytes_(value_bytes),
       reader_(reader) {}
 
-Cell AnyColumn::cell(Index vertex) const {
-  const Cell value = reader_(bytes_ + vertex * value_bytes_);
+Cell AnyColumn::cell_at(const std::byte* bytes) const {
+  const Cell value = reader_(bytes);
   if (!is_distance) return value;
   const auto* hops = std::get_if<uint64_t>(&value);
   const auto* length = std::get_if<double>(&value);

@@ -175,6 +175,11 @@ std::span<T> values_of(const OwnBlock& own, const Shared<T>& values) {
 }
 
 template <class T>
+std::span<T> values_of(const OwnBlock& own, std::span<T> values) {
+  return values.subspan(own.block.first, own.block.rows);
+}
+
+template <class T>
 void copy_own(const LocalGraph& graph, std::vector<T>& from, const Shared<T>& to) {
   for (const OwnBlock& own : graph.own()) std::ranges::copy(values_of(own, from), values_of(own, to).begin());
 }

@@ -115,7 +115,7 @@ void Exchange::run(const void* out, void* in, int item_bytes) const {
 }
 
 SharedBytes::SharedBytes(const World& world, uint64_t bytes) {
-  auto size = static_cast<MPI_Aint>(world.is_leader() ? page_ceiling(bytes + 1) : 0);
+  auto size = static_cast<MPI_Aint>(world.is_leader() ? page_ceiling(bytes + sizeof(uint64_t)) : 0);
   int unit = 1;
   MPI_Win_allocate_shared(size, unit, MPI_INFO_NULL, world.within, &bytes_, &window_);
   MPI_Win_shared_query(window_, 0, &size, &unit, &bytes_);

@@ -88,7 +88,7 @@ std::vector<T> from_other_parts(const World& world, const std::vector<T>& items)
   return theirs;
 }
 
-// One copy for the part, in an MPI window. It starts with no defined contents.
+// One copy for the part, in an MPI window. It starts with no defined contents. Eight bytes more can be read.
 class SharedBytes {
  public:
   SharedBytes(const World& world, uint64_t bytes);

@@ -248,13 +248,16 @@ INSTANTIATE_TEST_SUITE_P(, GraphCheckpoints,
                                          Args{"bfs", "--source", "0"}, Args{"sssp", "--source", "0"},
                                          Args{"wcc", "--variant", "labels"},
                                          Args{"cdlp", "--iterations", "200"}, Args{"lcc", "--mem", "32M"},
-                                         Args{"max_value"}),
+                                         Args{"leiden", "--iterations", "12"},
+                                         Args{"hits", "--iterations", "200"}, Args{"kcore"},
+                                         Args{"betweenness", "--samples", "1500"}, Args{"max_value"}),
                          [](const auto& test) { return test.param[0]; });
 
 TEST_P(GraphCheckpoints, GiveTheSameAnswerAfterKills) {
   // Each takes many supersteps.
-  const Args graph = GetParam()[0] == "lcc" ? Args{"uniform", "--scale", "18", "--degree", "60"}
-                                            : Args{"grid", "--scale", "16", "--weighted"};
+  const Args graph = GetParam()[0] == "lcc"     ? Args{"uniform", "--scale", "18", "--degree", "60"}
+                     : GetParam()[0] == "kcore" ? Args{"kron", "--scale", "17"}
+                                                : Args{"grid", "--scale", "16", "--weighted"};
   succeed(Args{"gen", "-o", "store"} + graph);
   const bool is_built_in = GetParam()[0] != "max_value";
   const auto job = [&](int ranks, const Args& more) {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
 
-  run ALGORITHM INPUT... -o OUT     compute a value for each vertex
+  run ALGORITHM INPUT... -o OUT     compute one of: %s
   walk INPUT... -o OUT              write random walks, for embeddings
   extract INPUT... -o OUT           write a piece of a graph, as a store or for Gephi
   import INPUT... -o STORE          convert a graph once, for many runs
@@ -28,7 +28,6 @@ constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
   calibrate                         measure this machine, for those predictions
   train [INPUT ...]                 fit the trees that pick variants, to this machine
 
-The algorithms are: %s.
 An INPUT is a file, an archive, a folder of parts or a store. Each command has --help.
 For example:
 

@@ -74,7 +74,7 @@ int run_command(int argc, char** argv) {
   const auto check_graph = [&](const Store& store) {
     find_vertex("source", options.source, store);
     find_vertex("target", options.target, store);
-    if (!options.thresholds.empty()) check_weighted(store, true);
+    if (!options.thresholds.empty()) check_weighted(store);
   };
   return job.start(algorithm, {argv, argv + argc}, check_graph,
                    [&](Runtime& runtime, const JobOptions& own) { run_job(runtime, own, algorithm); });
