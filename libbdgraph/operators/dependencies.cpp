@@ -19,17 +19,27 @@ Dependencies::Dependencies(const Run& run, const Adjacency& edges, std::vector<R
   order_.reserve(run.graph.linked());
 }
 
-// Calls `visit` for each neighbour in the window to which a shortest path goes on.
+// Calls visit(a place in `vertices`, its neighbour) for each edge along which a shortest path goes on. What
+// it needs of the vertices is copied first, or each window would go through all values to find it.
 template <bool kWeighted, class Function>
-void Dependencies::for_next(const Edges& edges, Index from, Range window, Function visit) const {
-  Index last = UINT32_MAX;
-  for (const Index& to : within(edges.neighbours, window)) {
-    if constexpr (kWeighted) {
-      if (to != from && to != last && distances_[from] + edges.weight(to) == distances_[to]) visit(to);
-    } else {
-      if (!behind_.has(to) && to != last) visit(to);
-    }
-    last = to;
+void Dependencies::follow(std::span<const Index> vertices, Function visit) {
+  own_distances_.clear();
+  if constexpr (kWeighted) {
+    for (const Index vertex : vertices) own_distances_.push_back(distances_[vertex]);
+  }
+  for (const Range window : windows_) {
+    size_t place = 0;
+    edges_.for_each(vertices, [&](Index from, const Edges& edges) {
+      while (vertices[place] != from) ++place;
+      Index last = UINT32_MAX;
+      for (const Index& to : within(edges.neighbours, window)) {
+        const bool goes_on = kWeighted
+                                 ? to != from && own_distances_[place] + edges.weight(to) == distances_[to]
+                                 : !behind_.has(to);
+        if (goes_on && to != last) visit(place, to);
+        last = to;
+      }
+    });
   }
 }
 
@@ -43,11 +53,15 @@ void Dependencies::find_distances(Index source) {
     std::erase_if(waiting, [&](Index vertex) {
       return distances_[vertex] <= closest + *step_ && (near.push_back(vertex), true);
     });
+    own_distances_.clear();
+    for (const Index vertex : near) own_distances_.push_back(distances_[vertex]);
     for (const Range window : windows_) {
+      size_t place = 0;
       edges_.for_each(near, [&](Index from, const Edges& edges) {
+        while (near[place] != from) ++place;
         for (const Index& to : within(edges.neighbours, window)) {
-          const double through = distances_[from] + edges.weight(to);
-          if ((through == distances_[from] && to != from) || through == HUGE_VAL)
+          const double through = own_distances_[place] + edges.weight(to);
+          if ((through == own_distances_[place] && to != from) || through == HUGE_VAL)
             throw Error(
                 "betweenness needs weights above zero, and none so small or large that a sum loses it; see "
                 "--min-weight");
@@ -69,19 +83,17 @@ void Dependencies::count_paths(Index source) {
   paths_[source] = wide::kOne;
   for (size_t number = 0; !level(number).empty(); ++number) {
     sort(level(number));
+    own_paths_.clear();
     for (const Index vertex : level(number)) {
       behind_.add(vertex);
+      own_paths_.push_back(paths_[vertex]);
       if (wide::exponent(paths_[vertex]) > wide::kMostExponent)
         throw Error("two vertices have more than 2^500,000 shortest paths, which is beyond betweenness");
     }
-    for (const Range window : windows_) {
-      edges_.for_each(level(number), [&](Index from, const Edges& edges) {
-        for_next<kWeighted>(edges, from, window, [&, paths = paths_[from]](Index to) {
-          if (kWeighted ? --waiting_[to] == 0 : paths_[to] == 0) order_.push_back(to);
-          paths_[to] = wide::add(paths_[to], paths);
-        });
-      });
-    }
+    follow<kWeighted>(level(number), [&](size_t place, Index to) {
+      if (kWeighted ? --waiting_[to] == 0 : paths_[to] == 0) order_.push_back(to);
+      paths_[to] = wide::add(paths_[to], own_paths_[place]);
+    });
     starts_.push_back(order_.size());
   }
 }
@@ -91,17 +103,11 @@ void Dependencies::go_back(double unit, const Shared<uint64_t>& totals) {
   for (size_t number = starts_.size() - 3; number > 0; --number) {
     const std::span<const Index> vertices = level(number);
     sums_.assign(vertices.size(), 0);
-    for (const Range window : windows_) {
-      size_t place = 0;
-      edges_.for_each(vertices, [&](Index from, const Edges& edges) {
-        while (vertices[place] != from) ++place;
-        double sum = sums_[place];
-        for_next<kWeighted>(edges, from, window, [&, scale = wide::exponent(paths_[from])](Index to) {
-          sum += wide::to_double(paths_[to], scale);
-        });
-        sums_[place] = sum;
-      });
-    }
+    own_paths_.clear();
+    for (const Index vertex : vertices) own_paths_.push_back(paths_[vertex]);
+    follow<kWeighted>(vertices, [&](size_t place, Index to) {
+      sums_[place] += wide::to_double(paths_[to], wide::exponent(own_paths_[place]));
+    });
     for (size_t place = 0; place < vertices.size(); ++place) {
       uint64_t& paths = paths_[vertices[place]];
       const int64_t scale = -wide::exponent(paths);
@@ -118,11 +124,7 @@ void Dependencies::go_back(double unit, const Shared<uint64_t>& totals) {
 void Dependencies::add(Index source, double unit, const Shared<uint64_t>& totals) {
   if (step_) {
     find_distances(source);
-    for (const Range window : windows_) {
-      edges_.for_each(order_, [&](Index from, const Edges& edges) {
-        for_next<true>(edges, from, window, [&](Index to) { ++waiting_[to]; });
-      });
-    }
+    follow<true>(order_, [&](size_t, Index to) { ++waiting_[to]; });
   }
   step_ ? count_paths<true>(source) : count_paths<false>(source);
   step_ ? go_back<true>(unit, totals) : go_back<false>(unit, totals);

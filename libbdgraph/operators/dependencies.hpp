@@ -28,7 +28,7 @@ class Dependencies {
   template <bool kWeighted>
   void go_back(double unit, const Shared<uint64_t>& totals);
   template <bool kWeighted, class Function>
-  void for_next(const Edges& edges, Index from, Range window, Function visit) const;
+  void follow(std::span<const Index> vertices, Function visit);
   std::span<Index> level(size_t number) {
     return {order_.data() + starts_[number], order_.data() + starts_[number + 1]};
   }
@@ -39,8 +39,10 @@ class Dependencies {
   std::vector<uint64_t> paths_;       // On the way back: (1 + the dependency) over the number of paths.
   Bits behind_;                       // The vertices up to the present level.
   std::vector<Index> order_;
-  std::vector<Index> starts_;  // Of the levels in it.
-  std::vector<double> sums_;   // For a level.
+  std::vector<Index> starts_;          // Of the levels in it.
+  std::vector<double> sums_;           // For a level.
+  std::vector<uint64_t> own_paths_;    // Likewise.
+  std::vector<double> own_distances_;  // Likewise.
   std::vector<double> distances_;
   std::vector<uint32_t>
       waiting_;  // How many of the edges that end shortest paths there have not been followed.

@@ -228,7 +228,7 @@ void add_degrees(const Run& run, const Layer& layer, const Shared<Index>& labels
 // What a sweep leaves undone, the next layer or iteration makes up for at less cost.
 void move_vertices(const Moving& moving, const Shared<Index>& communities) {
   constexpr int kMostSweeps = 30;
-  constexpr double kLeastShare = 0.02;
+  constexpr double kLeastShare = 0.04;
   constexpr double kLeastGain = 1e-5;
   const marks::Region region("move");
   Mover mover(moving, communities, nullptr);

@@ -19,17 +19,35 @@ void for_all_edges(const Graph& graph, Function visit) {
   const LocalGraph local(runtime.world, *graph.state().store, runtime.workspace.budget);
   const std::vector<Visit> visits = visits_of_all(local.blocks());
   EdgeReader reader(local.store, kOut, 0, kBlocksAhead);
-  for (const Range window : local.windows({0, local.linked()}, sizeof(Label))) {
-    reader.start(visits, graph.is_weighted());
-    for (const Visit& each : visits) {
-      for_each_edge(reader.next(), local.blocks()[each.block].first,
-                    [&](Index from, Index to, double weight) {
-                      if (window.has(to) && (graph.is_directed() || from <= to))
-                        visit(labels[from], labels[to], weight);
-                    });
-      report_progress("writing", each.block, visits.size());
+  // Where the labels do not fit, many edges share the cost of going through them.
+  const std::vector<Range> windows = local.windows({0, local.linked()}, sizeof(Label));
+  struct Edge {
+    Label from;
+    Index to;
+    Label label;
+    double weight;
+  };
+  const size_t most = windows.size() == 1 ? kPage : local.budget() / 4 / sizeof(Edge);
+  std::vector<Edge> edges;
+  edges.reserve(most);
+  const auto flush = [&] {
+    for (const Range window : windows) {
+      for (Edge& edge : edges) {
+        if (window.has(edge.to)) edge.label = labels[edge.to];
+      }
     }
+    for (const Edge& edge : edges) visit(edge.from, edge.label, edge.weight);
+    edges.clear();
+  };
+  reader.start(visits, graph.is_weighted());
+  for (const Visit& each : visits) {
+    for_each_edge(reader.next(), local.blocks()[each.block].first, [&](Index from, Index to, double weight) {
+      if (graph.is_directed() || from <= to) edges.push_back({labels[from], to, {}, weight});
+      if (edges.size() == most) flush();
+    });
+    report_progress("writing", each.block, visits.size());
   }
+  flush();
 }
 
 void copy(const File& from, ResultFile& to) {

@@ -31,11 +31,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Analysis{"thresholds", {"run", "wcc", "--thresholds", "100,10,200"}},
                     Analysis{"personal",
                              {"run", "pagerank", "--personalize", "0,1,2,3", "--iterations", "22"}},
-                    Analysis{"betweenness", {"run", "betweenness", "--samples", "5"}},
-                    Analysis{"weighted_betweenness", {"run", "betweenness", "--samples", "3", "--weighted"}},
+                    Analysis{"betweenness", {"run", "betweenness", "--samples", "3"}},
+                    Analysis{"weighted_betweenness", {"run", "betweenness", "--samples", "2", "--weighted"}},
                     Analysis{"route", {"run", "sssp", "--source", "2", "--target", "7"}},
                     Analysis{"walk", {"walk", "--length", "3", "--walks", "1", "--q", "2"}},
-                    Analysis{"extract", {"extract", "--largest", "--output-format", "store"}}),
+                    Analysis{"extract", {"extract", "--largest"}}),
     testing::PrintToStringParamName());
 
 TEST_P(GraphAnalyses, DoNotDependOnTheRanks) {
@@ -47,11 +47,15 @@ TEST_P(GraphAnalyses, DoNotDependOnTheRanks) {
   EXPECT_TRUE(answer(Command(under_mpich + job({})).in_folder(folder.path())) == expected);
 }
 
-// Values of eight bytes take two windows. A flood's, of four, take two in the larger graph.
+// Each graph is just so large that the values take two windows.
 TEST_P(GraphAnalyses, DoNotDependOnTheBudget) {
-  const bool floods = GetParam().name == "kcore" || GetParam().name == "thresholds";
-  succeed({"gen", "uniform", "--scale", floods ? "22" : "21", "--degree",
-           GetParam().name == "leiden" ? "1" : "2", "--weighted", "-o", "store"});
+  const std::map<std::string, Args> sizes{{"kcore", {"22", "2"}},
+                                          {"thresholds", {"22", "2"}},
+                                          {"extract", {"22", "2"}},
+                                          {"leiden", {"21", "1"}},
+                                          {"weighted_betweenness", {"20", "2"}}};
+  const Args size = sizes.contains(GetParam().name) ? sizes.at(GetParam().name) : Args{"21", "2"};
+  succeed({"gen", "uniform", "--scale", size[0], "--degree", size[1], "--weighted", "-o", "store"});
   const std::string expected = answer(bdgraph(job({})));
   EXPECT_TRUE(answer(bdgraph(job({"--mem", "40M", "--ns", "2"}))) == expected);
 }

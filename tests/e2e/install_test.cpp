@@ -130,11 +130,12 @@ TEST_F(Installed, CompletesCommandsAndOptionsInBash) {
     return run(Args{"bash", "-c", kScript, prefix_} + words);
   };
   EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "-stats", "-genv", "A", "b", "-t"}),
-            "-timeout -trace -tag-output -tune\n");
+            "-timeout -trace -tag-output\n");
   EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "./prog", "-t"}), "\n");
   EXPECT_EQ(complete({"bdprof", "p"}), "pairs paths\n");
   EXPECT_EQ(complete({"bdprof", "pairs", "run1", "--s"}), "--steps\n");
-  EXPECT_EQ(complete({"bdgraph", "run", ""}), "pagerank bfs sssp wcc cdlp lcc\n");
+  EXPECT_EQ(complete({"bdgraph", "run", ""}),
+            "pagerank bfs sssp wcc scc leiden cdlp lcc triangles kcore degree hits betweenness\n");
   EXPECT_EQ(complete({"bdgraph", "gen", "k"}), "kron\n");
 }
 
