@@ -19,7 +19,7 @@ CpuMask allowed_cpus() {
 
 // The same for all CPUs of one part.
 std::string part_of(size_t cpu, CpuPart part) {
-  const std::string folder = "/sys/devices/system/cpu/cpu" + std::to_string(cpu);
+  std::string folder = "/sys/devices/system/cpu/cpu" + std::to_string(cpu);
   if (part == CpuPart::kSocket) return read_file(folder + "/topology/physical_package_id");
   if (part == CpuPart::kCore) return read_file(folder + "/topology/thread_siblings_list");
   if (part == CpuPart::kThread) return folder;

@@ -23,9 +23,9 @@ std::vector<std::string> libraries_for(const std::vector<std::string>& linked) {
   const auto add_stand_ins = [&](Interface interface) {
     for (const char* name : stand_ins_of(interface)) libraries.push_back(std::string("bdmpi/") + name);
   };
-  const auto mpi =
-      std::ranges::find_if(linked, [](const auto& name) { return interface_of(name).has_value(); });
-  if (mpi != linked.end() && interface_of(*mpi) != Interface::kMpich) add_stand_ins(*interface_of(*mpi));
+  std::optional<Interface> named;
+  for (const std::string& name : linked) named = named ? named : interface_of(name);
+  if (named > Interface::kMpich) add_stand_ins(*named);
   libraries.emplace_back("libbdmpi.so." BDMPI_SOVERSION);
   add_stand_ins(Interface::kMpich);
   libraries.insert(libraries.end(), {kLaterCalls, "bdmpi/libbdmpi_exec.so", "bdmpi/libbdmpi_restart.so"});

@@ -66,63 +66,73 @@ class AnalysisTable:
             raise Unmeasured("pass --networkit, an interpreter that has NetworKit, igraph and pyarrow")
         return Job(label, (str(self._settings.python), PEERS, *map(str, words)), time_limit=HOUR)
 
+    def _rival(self, peer: str, algorithm: str, graph: str) -> Job:
+        return self._peer(f"{algorithm} on {graph}, {peer}", peer, algorithm, self._folder / f"{graph}.npy")
+
+    def _cap(self, *rivals: Job) -> int:
+        """A quarter of the least that they need, which their first runs tell."""
+        return int(min(each.figure("memory_kib") for each in self._session.measure(1, *rivals)) / 4096) * MIB
+
     def _store(self, kind: str, way: str) -> Path:
         store = self._folder / f"{kind}-{way}.bdg"
         importing = (TOOL, "import", str(store.with_suffix(".parquet")), "-o", str(store),
                      "--directed" if way == "directed" else "--undirected")
-        self._session.measure(1, self._peer(f"making {kind}", "make", kind, self._settings.scale, self._folder),
-                              Job(f"making {store.name}", importing, time_limit=HOUR))
+        making = self._peer(f"making {kind}", "make", kind, self._settings.scale, self._folder)
+        self._session.measure(1, making, Job(f"making {store.name}", importing, time_limit=HOUR))
         return store
 
     def _ours(self, algorithm: str, store: Path, *options: str) -> Job:
-        command = (TOOL, "run", algorithm, str(store), *options, "--force", "-o", str(self._folder / "out.arrow"))
-        return Job(f"{algorithm} {' '.join(options)} on {store.stem}", command, time_limit=HOUR, cold=str(store),
-                   patterns=(("computed", r"computed in ([\d.]+) s"),))
+        output = str(self._folder / "out.arrow")
+        return Job(" ".join((algorithm, *options, "on", store.stem)),
+                   (TOOL, "run", algorithm, str(store), *options, "--force", "-o", output),
+                   time_limit=HOUR, cold=str(store), patterns=(("computed", r"computed in ([\d.]+) s"),))
 
     def _beside_peers(self, algorithm: str, kind: str, row: Row) -> None:
-        """The cap is a quarter of the least that a peer needs, which their first runs tell."""
         analysis = ANALYSES[algorithm]
         store = self._store(kind, analysis.way)
-        theirs = [self._peer(f"{algorithm} on {store.stem}, {peer}", peer, algorithm, store.with_suffix(".npy"))
-                  for peer in analysis.peers]
-        cap = int(min(each.figure("memory_kib") for each in self._session.measure(1, *theirs)) / 4096) * MIB
+        theirs = [self._rival(peer, algorithm, f"{kind}-{analysis.way}") for peer in analysis.peers]
+        cap = self._cap(*theirs)
         job = self._ours(algorithm, store, *analysis.options)
         job = replace(job, cap=cap, patterns=(*job.patterns, ("found", f"{algorithm}: {analysis.found}")))
         ours, *peers = self._session.measure(self._settings.repeats, job, *theirs)
         for name, peer in zip(analysis.peers, peers):
-            if abs(ours.figure("found") - peer.figure("found")) > analysis.tolerance * ours.figure("found"):
-                raise Unmeasured(f"wrong result: {ours.figure('found')}, but {name} has {peer.figure('found')}")
+            found, expected = ours.figure("found"), peer.figure("found")
+            if abs(found - expected) > analysis.tolerance * found:
+                raise Unmeasured(f"wrong result: {found}, but {name} has {expected}")
             is_baseline = (algorithm, name) == ("leiden", "igraph")
-            row.lines.append(Line(f"the whole command, under {cap // MIB} MiB", "s", ours.whole_seconds(), name,
-                                  peer.figure("computed"), at_least=5 if is_baseline else 1, speed_up=True))
+            row.lines.append(Line(_whole(cap), "s", ours.whole_seconds(), name, peer.figure("computed"),
+                                  at_least=5 if is_baseline else 1, speed_up=True))
             if algorithm == "leiden":
-                row.lines.append(Line("modularity", "", ours.figure("found"), name, peer.figure("found"),
-                                      at_least=0.99 if is_baseline else None))
+                row.lines.append(
+                    Line("modularity", "", found, name, expected, at_least=0.99 if is_baseline else None))
         row.lines += _costs(ours)
 
     def _thresholds(self, kind: str, row: Row) -> None:
         """The cap is a quarter of what NetworKit needs for the core numbers of the same edges."""
         store = self._store(kind, "weighted")
-        [peer] = self._session.measure(1, self._peer(f"kcore on {kind}-undirected, networkit", "networkit", "kcore",
-                                                     self._folder / f"{kind}-undirected.npy"))
-        cap = int(peer.figure("memory_kib") / 4096) * MIB
+        cap = self._cap(self._rival("networkit", "kcore", f"{kind}-undirected"))
         ten, one = self._session.measure(self._settings.repeats, *(
             replace(self._ours("wcc", store, "--thresholds", ",".join(map(str, thresholds))), cap=cap)
             for thresholds in (THRESHOLDS, [500])))
-        row.lines += [Line(f"the whole command, under {cap // MIB} MiB", "s", ten.whole_seconds(), "one threshold",
-                           one.whole_seconds(), 2),
+        row.lines += [Line(_whole(cap), "s", ten.whole_seconds(), "one threshold", one.whole_seconds(), 2),
                       Line("computing", "s", ten.figure("computed"), "one threshold", one.figure("computed")),
                       *_costs(ten)[1:]]
 
     def _package(self, kind: str, row: Row) -> None:
         store = self._store(kind, "directed")
-        call = replace(self._peer(f"scc on {store.stem}, from Python", "bdgraph", "scc", store), cold=str(store),
+        call = replace(self._peer(f"scc on {store.stem}, from Python", "bdgraph", "scc", store),
+                       cold=str(store),
                        environment=(("PYTHONPATH", str(ROOT / "python")), ("BDGRAPH", TOOL)))
         ours, command = self._session.measure(self._settings.repeats, call, self._ours("scc", store))
         row.lines.append(Line("a call of scc", "s", ours.figure("computed"), "the command",
                               command.whole_seconds(), 1.1))
 
 
+def _whole(cap: int) -> str:
+    return f"the whole command, under {cap // MIB} MiB"
+
+
 def _costs(sample: Sample) -> list[Line]:
-    return [Line("computing", "s", sample.figure("computed")), Line("read", "MiB", sample.whole_read() / MIB),
+    return [Line("computing", "s", sample.figure("computed")),
+            Line("read", "MiB", sample.whole_read() / MIB),
             Line("written", "MiB", median(run.written for run in sample.runs) / MIB)]

@@ -207,7 +207,8 @@ class Table:
         foreign = Job("pingpong 8 50000, built for Open MPI",
                       tuple(word.replace(MESSAGES, f"{MESSAGES}_open_mpi") for word in native.command))
         theirs, ours = self._figures("one_way_us", foreign, native)
-        row.lines.append(Line("8 bytes one way, built for Open MPI", "µs", theirs, "built for MPICH", ours, 1.1))
+        row.lines.append(
+            Line("8 bytes one way, built for Open MPI", "µs", theirs, "built for MPICH", ours, 1.1))
 
     def _handoff(self, row: Row) -> None:
         ours, futex = self._figures("one_way_us", self._our_messages("-ns 2 -nr 1", "pingpong 8 10000"),

@@ -17,6 +17,9 @@ from typing import Any
 numpy = import_module("numpy")
 SAMPLES = 8
 
+# What is timed, and the figure by which its answer is compared.
+Way = tuple[Callable[[], Any], Callable[[Any], Any]]
+
 
 def kronecker(scale: int, random: Any) -> Any:
     """Graph500's chances, with 16 edges drawn for each vertex."""
@@ -31,7 +34,7 @@ def kronecker(scale: int, random: Any) -> Any:
 def planted(scale: int, random: Any) -> Any:
     """Twice the vertices, with 8 edges each. Communities have 20 to 2,000, and 3 edges in 10 go anywhere."""
     size = 2 << scale
-    bounds = numpy.cumsum(numpy.exp(random.uniform(numpy.log(20), numpy.log(2000), size // 20)).astype("int64"))
+    bounds = numpy.cumsum((20 * 100 ** random.random(size // 20)).astype("int64"))
     bounds = numpy.concatenate([[0], bounds[bounds < size], [size]])
     tails = random.integers(0, size, 8 * size)
     own = numpy.searchsorted(bounds, tails, "right")
@@ -63,20 +66,18 @@ def make(kind: str, scale: int, folder: Path) -> None:
         columns = {"source": keys >> 32, "target": keys & 0xffffffff}
         numpy.save(folder / f"{kind}-{way}.npy", numpy.stack(list(columns.values())).astype("uint32"))
         parquet.write_table(arrow.table(columns), folder / f"{kind}-{way}.parquet", compression="none")
-    weights = {"weight": random.integers(1, 1001, len(keys)).astype("float64")}
-    parquet.write_table(arrow.table(columns | weights), folder / f"{kind}-weighted.parquet", compression="none")
+    columns["weight"] = random.integers(1, 1001, len(keys)).astype("float64")
+    parquet.write_table(arrow.table(columns), folder / f"{kind}-weighted.parquet", compression="none")
 
 
-def with_igraph(algorithm: str, ends: Any, is_directed: bool) -> tuple[Callable[[], Any], Callable[[Any], float]]:
-    """What is timed, and the figure by which its answer is compared."""
+def with_igraph(algorithm: str, ends: Any, is_directed: bool) -> Way:
     graph = import_module("igraph").Graph(n=int(ends.max()) + 1, edges=ends.T, directed=is_directed)
     if algorithm == "leiden":
         return lambda: graph.community_leiden("modularity"), lambda found: graph.modularity(found.membership)
     return lambda: graph.personalized_pagerank(reset_vertices=[0, 1, 2]), max
 
 
-def with_networkit(algorithm: str, ends: Any,
-                   is_directed: bool) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+def with_networkit(algorithm: str, ends: Any, is_directed: bool) -> Way:
     kit = import_module("networkit")
     graph = kit.GraphFromCoo(tuple(ends.astype("uint64")), n=int(ends.max()) + 1, directed=is_directed)
 
@@ -84,7 +85,7 @@ def with_networkit(algorithm: str, ends: Any,
         degrees = numpy.array(kit.centrality.DegreeCentrality(graph).run().scores())
         return float(round((numpy.array(found.scores()) * degrees * (degrees - 1)).sum() / 6))
 
-    ways: dict[str, tuple[Callable[[], Any], Callable[[Any], float]]] = {
+    ways: dict[str, Way] = {
         "leiden": (lambda: kit.community.ParallelLeiden(graph).run(),
                    lambda found: kit.community.Modularity().getQuality(found.getPartition(), graph)),
         "kcore": (lambda: kit.centrality.CoreDecomposition(graph).run(), lambda found: found.maxCoreNumber()),

@@ -182,6 +182,8 @@ double Parser::weight(double value) {
 
 double Parser::weight(std::string_view text) {
   if (!reads_weights()) return 1;
+  if (on_listed && !std::isfinite(parse_real(text).value_or(NAN)))
+    fail("the weight " + in_quotes(text) + " is not a finite number");
   if (text.empty()) fail("the weight is missing; pass --missing '' to drop such edges, or --unweighted");
   const std::optional value = parse_real(text);
   const auto fail_because = [&](const std::string& cause) {

@@ -9,9 +9,8 @@
 
 namespace bdgraph {
 
-std::vector<WeightedVertex> read_personalization(const Graph& graph, const std::string& list) {
-  const Runtime& runtime = graph.state().runtime;
-  const Store& store = *graph.state().store;
+std::vector<WeightedVertex> read_personalization(const Store& store, const std::string& list,
+                                                 const Workspace& workspace) {
   std::vector<WeightedVertex> chosen;
   const auto add = [&](const std::string& id, double weight) {
     const std::optional vertex = store.find(id);
@@ -21,17 +20,22 @@ std::vector<WeightedVertex> read_personalization(const Graph& graph, const std::
     if (weight < 0) throw Error("--personalize: the weight of " + in_quotes(id) + " is negative");
     chosen.push_back({*vertex, weight});
   };
-  if (runtime.world.rank == 0) {
-    if (std::error_code absent; !std::filesystem::exists(list, absent)) {
-      for (const std::string& id : list_in({"--personalize", list})) add(id, 1);
-    } else if (store.find(list)) {
-      throw UsageError(in_quotes(list) + " is a vertex and a file; write ./" + list +
-                       " for the file, or put the id in CSV's quotes");
-    } else {
-      read_vertex_file(list, store.summary().ids == IdKind::kName, true, runtime.workspace, add);
-    }
-    if (chosen.empty()) throw Error(list + " lists no vertex");
+  if (std::error_code absent; !std::filesystem::exists(list, absent)) {
+    for (const std::string& id : list_in({"--personalize", list})) add(id, 1);
+  } else if (store.find(list)) {
+    throw UsageError(in_quotes(list) + " is a vertex and a file; write ./" + list +
+                     " for the file, or put the id in CSV's quotes");
+  } else {
+    read_vertex_file(list, store.summary().ids == IdKind::kName, true, workspace, add);
   }
+  if (chosen.empty()) throw Error(list + " lists no vertex");
+  return chosen;
+}
+
+std::vector<WeightedVertex> read_personalization(const Graph& graph, const std::string& list) {
+  const Runtime& runtime = graph.state().runtime;
+  std::vector<WeightedVertex> chosen;
+  if (runtime.world.rank == 0) chosen = read_personalization(*graph.state().store, list, runtime.workspace);
   chosen.resize(runtime.world.combined(chosen.size(), MPI_MAX));
   MPI_Bcast_c(chosen.data(), std::ssize(contents_of(chosen)), MPI_BYTE, 0, MPI_COMM_WORLD);
   return chosen;

@@ -1,12 +1,17 @@
-// The vertices that a user lists, in an option or in a file. These calls are collective, and only rank 0
-// reads.
+// The vertices that a user lists, in an option or in a file.
 #pragma once
 
 #include "bdgraph/column.hpp"
+#include "libbdgraph/base/spool.hpp"
+#include "libbdgraph/store/store.hpp"
 
 namespace bdgraph {
 
 // `list` is a file, or else ids with commas between them. Throws if one is no vertex.
+std::vector<WeightedVertex> read_personalization(const Store& store, const std::string& list,
+                                                 const Workspace& workspace);
+
+// These two are collective, and only rank 0 reads.
 std::vector<WeightedVertex> read_personalization(const Graph& graph, const std::string& list);
 
 // Ids that are no vertices get a note.

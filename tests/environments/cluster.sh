@@ -5,6 +5,7 @@
 #
 # The command may run `crash_node NAME`. The status is 77 if no cluster can be made here, and 99 if the command
 # succeeds but leaves a process of BDMPI's on some host.
+# shellcheck disable=SC2317 # Its functions are called by name, or by the command.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 kind=$1

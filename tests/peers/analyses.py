@@ -28,7 +28,7 @@ def shaped_edges(shape, draw):
 
 
 def seeded_graph(seed, weights):
-    """With self-loops, repeats and isolated vertices. The seed also picks its kind and the type of its ids."""
+    """With self-loops, repeats and isolated vertices. The seed also picks its kind and its ids."""
     draw = random.Random(seed)
     graph = nx.MultiDiGraph() if seed % 2 else nx.MultiGraph()
     edges = shaped_edges(("skewed", "sparse", "mesh", "chain")[seed // 2 % 4], draw)
@@ -199,9 +199,8 @@ class Communities(Seeded):
 
         theirs = igraph.Graph.from_networkx(whole)
         random.seed(1)
-        rivals = sorted(
-            theirs.modularity(theirs.community_leiden("modularity", "weight", resolution), "weight", resolution)
-            for _ in range(5))
+        clusterings = (theirs.community_leiden("modularity", "weight", resolution) for _ in range(5))
+        rivals = sorted(theirs.modularity(each, "weight", resolution) for each in clusterings)
         self.assertGreater(modularity, 0.99 * rivals[2])
 
     def test_are_connected_and_as_good_as_those_of_igraph(self):

@@ -1,4 +1,6 @@
 // bdgraph run.
+#include <filesystem>
+
 #include "libbdgraph/algorithms/workloads.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/runtime/column.hpp"
@@ -75,6 +77,10 @@ int run_command(int argc, char** argv) {
     find_vertex("source", options.source, store);
     find_vertex("target", options.target, store);
     if (!options.thresholds.empty()) check_weighted(store);
+    // A pipe can be read only once.
+    if (std::error_code absent;
+        !options.personalize.empty() && !std::filesystem::is_other(options.personalize, absent))
+      read_personalization(store, options.personalize, completed(options.workspace));
   };
   return job.start(algorithm, {argv, argv + argc}, check_graph,
                    [&](Runtime& runtime, const JobOptions& own) { run_job(runtime, own, algorithm); });

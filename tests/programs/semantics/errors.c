@@ -119,6 +119,12 @@ static void on_error(MPI_Comm* comm, int* code, ...) {
   say("handler: class %d, among %d, world %d", class_of(*code), members, *comm == WORLD);
 }
 
+static int fail_to_copy(MPI_Comm comm, int key, void* code, void* value, void* copy, int* flag) {
+  (void)comm, (void)key, (void)value, (void)copy;
+  *flag = 0;
+  return *(int*)code;
+}
+
 void error_handlers(void) {
   MPI_Errhandler handler;
   MPI_Comm copy;
@@ -137,4 +143,14 @@ void error_handlers(void) {
   say("inherited: class %d", class_of(MPI_Send(&rank, 1, MPI_INT, 0, -4, copy)));
   say("called: %d", MPI_Comm_call_errhandler(copy, MPI_ERR_OTHER));
   MPI_Comm_free(&copy);
+  say("with no handler of its own: class %d", class_of(MPI_Send(&rank, 1, MPI_INT, 5, 0, MPI_COMM_SELF)));
+
+  int own_class;
+  int own_code;
+  int key;
+  MPI_Add_error_class(&own_class);
+  MPI_Add_error_code(own_class, &own_code);
+  MPI_Comm_create_keyval(fail_to_copy, MPI_COMM_NULL_DELETE_FN, &key, &own_code);
+  MPI_Comm_set_attr(WORLD, key, NULL);
+  say("a callback's own code: %d", MPI_Comm_dup(WORLD, &copy) == own_code);
 }
