@@ -106,6 +106,8 @@ Column<Label> leiden(const Graph& graph, const Params& params) {
   if (at.superstep == 0) return communities;
   communities.modularity = found.modularity;
   communities.summary += ", modularity " + std::to_string(found.modularity);
+  if (params.resolution.value_or(1) != 1)
+    append_number(*params.resolution, communities.summary += " at resolution ");
   return communities;
 }
 

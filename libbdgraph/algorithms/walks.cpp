@@ -95,8 +95,9 @@ void write_batch(Run& run, const Adjacency& edges, const WalkOptions& options, c
     if (rank == world.rank) {
       std::vector<Ordinal> steps;
       for (const Scratch::Chunk& chunk : chunks[(piece - first) / world.size]) {
-        const auto* ordinals = reinterpret_cast<const Ordinal*>(scratch.read(chunk, buffer).data());
-        steps.insert(steps.end(), ordinals, ordinals + chunk.bytes / sizeof(Ordinal));
+        const std::span ordinals(reinterpret_cast<const Ordinal*>(scratch.read(chunk, buffer).data()),
+                                 chunk.bytes / sizeof(Ordinal));
+        steps.insert(steps.end(), ordinals.begin(), ordinals.end());
       }
       add_rows(run.store, steps, options.length, output);
     }
@@ -133,6 +134,7 @@ uint64_t write_walks(const Graph& graph, const WalkOptions& options, Output& out
   const uint64_t of_batch =
       run.world.size * std::max<uint64_t>(std::min(room / piece_bytes, most_walkers / pieces.size), 1);
   std::vector<Field> fields;
+  fields.reserve(options.length);
   for (uint64_t step = 0; step < options.length; ++step)
     fields.push_back(id_field("step_" + std::to_string(step), run.store));
   output.begin(std::move(fields));

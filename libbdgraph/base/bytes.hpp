@@ -59,6 +59,9 @@ constexpr double from_ordered_bits(uint64_t bits) {
   return std::bit_cast<double>(bits >> 63 != 0 ? bits & ~(uint64_t{1} << 63) : ~bits);
 }
 
+// The nearest whole number to one from 0 to 2^62, with no call of the library.
+constexpr int64_t nearest(double real) { return (static_cast<int64_t>(2 * real) + 1) / 2; }
+
 // SplitMix64's finaliser, a bijection.
 constexpr uint64_t mix(uint64_t bits) {
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;

@@ -37,8 +37,8 @@ Collector::Totals totals_of_all(const Collector::Totals& own, const Team* team) 
 }
 
 std::string describe(Id id, const Traits& traits) {
-  std::string text;
-  append_id(id, traits.ids, text);
+  std::string text(id.name);
+  if (text.empty()) append_id(id, traits.ids, text);
   return "vertex " + in_quotes(text) + " is not in " + traits.vertex_file;
 }
 

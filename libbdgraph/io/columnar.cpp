@@ -132,12 +132,12 @@ uint64_t read_columnar_vertices(Parser& parser, const std::string& path, Place& 
   const size_t column = choose_id_column(sample.names, sample.rows, parser);
   parser.say("vertices in " + in_quotes(sample.names[column]) + " of " + place.file);
   std::vector<size_t> used{column};
-  if (const auto weights = find_column(sample.names, "weight"); weights && parser.on_listed)
+  if (const auto weights = find_column(sample.names, "weight"); weights && parser.list != nullptr)
     used.push_back(*weights);
   for (TableStream table(path, used, place); table.next();) {
     const std::string_view id = text_of(table.row[0]);
-    if (parser.on_listed) {
-      parser.on_listed(std::string(id), used.size() > 1 ? parser.weight(text_of(table.row[1])) : 1);
+    if (parser.list != nullptr) {
+      parser.list->add(id, used.size() > 1 ? parser.weight(text_of(table.row[1])) : 1);
     } else if (!parser.is_gap(id)) {
       parser.sink->listed_vertex(parser.id(id));
     }

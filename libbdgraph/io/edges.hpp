@@ -86,10 +86,16 @@ inline constexpr const char* kFormats =
 Traits read_graph(const std::vector<std::string>& paths, const InputOptions& options, EdgeSink& sink,
                   const Workspace& workspace, Progress& progress);
 
-// Calls visit(id, weight) for each vertex of a file such as --vertices takes. `has_names` is as in the graph.
-// With `reads_weights`, they are in a column called "weight", or the second of two that have no header.
-void read_vertex_file(const std::string& path, bool has_names, bool reads_weights, const Workspace& workspace,
-                      const std::function<void(const std::string&, double)>& visit);
+// Takes some of the vertices of a graph that is known already.
+struct ListSink {
+  bool has_names;
+  bool reads_weights;
+  std::function<bool(std::string_view)> is_vertex;
+  std::function<void(std::string_view, double)> add;
+};
+
+// Of a file such as --vertices takes. Of the result, only `reading` and `notes` say anything.
+Traits read_vertex_file(const std::string& path, const ListSink& sink, const Workspace& workspace);
 
 // The other files that it may read for that path. Some names may be empty.
 std::vector<std::string> files_beside(const std::string& path);

@@ -137,4 +137,13 @@ bool Fields::are_all_empty() const { return std::ranges::all_of(fields_, &std::s
 
 bool Fields::has_stray_quote(size_t field) const { return std::ranges::count(stray_, field) != 0; }
 
+bool has_outside_quotes(std::string_view record, char wanted) {
+  const bool has_pairs = std::ranges::count(record, '"') % 2 == 0;
+  bool is_quoted = false;
+  return std::ranges::any_of(record, [&](char c) {
+    is_quoted ^= has_pairs && c == '"';
+    return c == wanted && !is_quoted;
+  });
+}
+
 }  // namespace bdgraph

@@ -26,6 +26,9 @@ struct Dialect {
 // Reads as much as it needs. `lines.line` is then the record's last.
 bool next_record(Lines& lines, const Dialect& dialect, std::string_view& record);
 
+// Where its quotes do not pair off, they are only text.
+bool has_outside_quotes(std::string_view record, char wanted);
+
 // Splits records, and trims the fields.
 class Fields {
  public:

@@ -110,6 +110,51 @@ SampleRows without_titles(SampleRows rows) {
   return rows;
 }
 
+// A list of some vertices mostly has one column, in which a name may have blanks or commas. Blanks divide it
+// only if it is like a result, with an id and its values on each line.
+char delimiter_of_choice(const Parser& parser) {
+  constexpr char kNoDelimiter = '\x1f';
+  const auto is_vertex = parser.list->is_vertex;
+  const std::vector<Row> lines = sample_table(parser, kNoDelimiter).rows;
+  const SampleRows body = SampleRows(lines).subspan(lines.size() > 1 ? 1 : 0);
+  if (std::ranges::any_of(body, [&](const Row& line) { return is_vertex(line[0]); })) return kNoDelimiter;
+  for (const char delimiter : {'\t', ';', ','}) {
+    if (std::ranges::any_of(lines, [&](const Row& line) { return has_outside_quotes(line.text, delimiter); }))
+      return delimiter;
+  }
+  const auto has_values = [&](const Row& row) {
+    return row.fields.size() > 1 &&
+           std::ranges::all_of(std::span(row.fields).subspan(1), [&](const std::string& field) {
+             return parse_real(field) || is_vertex(field);
+           });
+  };
+  const std::vector<Row> rows = sample_table(parser, ' ').rows;
+  return std::ranges::all_of(SampleRows(rows).subspan(rows.size() > 1 ? 1 : 0), has_values) ? ' '
+                                                                                            : kNoDelimiter;
+}
+
+// pandas writes its index with no name, be it row numbers or the ids.
+void check_index(SampleRows rows, const Parser& parser) {
+  if (rows[0].fields.size() < 2 || !is_index_name(rows[0][0]) || find_id_column(rows[0].fields)) return;
+  for (size_t row = 1; row < rows.size(); ++row) {
+    if (rows[row][0] != std::to_string(row - 1) && rows[row][0] != std::to_string(row))
+      parser.place->fail_at(rows[0].line, "the ids may be in the first column or in " +
+                                              in_quotes(rows[0][1]) + "; call theirs 'id'");
+  }
+}
+
+void note_weights(SampleRows rows, bool has_header, size_t ids, std::optional<size_t> weights,
+                  Parser& parser) {
+  const std::string& file = parser.place->file;
+  if (weights && has_header) return parser.say("weights in 'weight'");
+  if (weights) return parser.traits.notes.push_back("the second column of " + file + " is taken for weights");
+  for (size_t column = 0; has_header && column < rows[0].fields.size(); ++column) {
+    if (column != ids && !is_index_name(rows[0][column]) && is_numeric(rows.subspan(1), column))
+      return parser.traits.notes.push_back("the vertices of " + file + " count alike; to weigh them by " +
+                                           in_quotes(rows[0][column]) + ", call it 'weight'");
+  }
+}
+
 }  // namespace
 
 std::string read_adjacency(Parser& parser) {
@@ -127,31 +172,37 @@ std::string read_sif(Parser& parser) {
 }
 
 uint64_t read_vertex_list(Parser& parser) {
-  const char delimiter = delimiter_of(parser);
+  const ListSink* list = parser.list;
+  const char delimiter = list != nullptr ? delimiter_of_choice(parser) : delimiter_of(parser);
   const std::vector<Row> sample = sample_table(parser, delimiter).rows;
   const SampleRows rows = without_titles(sample);
   size_t column = 0;
   std::optional<size_t> weights;
-  const bool has_header = !rows.empty() && is_header_of_vertices(rows, parser);
+  const bool has_header =
+      !rows.empty() && (list == nullptr || !list->is_vertex(rows[0][0]) || find_id_column(rows[0].fields)) &&
+      is_header_of_vertices(rows, parser);
   if (has_header) {
     column = choose_id_column(rows[0].fields, SampleRows(rows).subspan(1), parser);
     const bool has_row_names = rows.size() > 1 && rows[1].fields.size() == rows[0].fields.size() + 1 &&
                                rows[0].text.starts_with('"');
     parser.say("vertices in " + in_quotes(rows[0][column]) + " of " + parser.place->file);
+    if (list != nullptr) check_index(rows, parser);
     column += has_row_names ? 1 : 0;
     if ((weights = find_column(rows[0].fields, "weight")) && has_row_names) ++*weights;
-  } else if (!rows.empty() && rows[0].fields.size() == 2) {
-    weights = 1;
+  } else if (list != nullptr && !rows.empty()) {
+    parser.say("no header");
+    if (rows.size() == 1 && rows[0].fields.size() > 2) parser.fail("a list has one vertex a line");
+    if (rows[0].fields.size() == 2 && is_numeric(rows, 1)) weights = 1;
   }
+  if (list != nullptr && list->reads_weights && !rows.empty())
+    note_weights(rows, has_header, column, weights, parser);
   uint64_t count = 0;
   for_each_record(parser, delimiter, has_header ? rows[0].line + 1 : 1, false, [&](const Fields& fields) {
     if (has_header && std::ranges::equal(fields.all(), rows[0].fields)) return;
     if (fields.has_stray_quote(column)) parser.fail("a quote is not closed where its field ends");
-    if (parser.on_listed && !has_header && rows.size() == 1 && fields.all().size() > 2)
-      parser.fail("a list has one vertex a line");
     const auto field = [&](size_t place) { return place < fields.all().size() ? fields.all()[place] : ""; };
-    if (parser.on_listed) {
-      parser.on_listed(std::string(field(column)), weights ? parser.weight(field(*weights)) : 1);
+    if (list != nullptr) {
+      list->add(field(column), weights ? parser.weight(field(*weights)) : 1);
     } else if (!parser.is_gap(field(column))) {
       parser.sink->listed_vertex(parser.id(field(column)));
     }

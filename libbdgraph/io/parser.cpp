@@ -182,7 +182,7 @@ double Parser::weight(double value) {
 
 double Parser::weight(std::string_view text) {
   if (!reads_weights()) return 1;
-  if (on_listed && !std::isfinite(parse_real(text).value_or(NAN)))
+  if (list != nullptr && !std::isfinite(parse_real(text).value_or(NAN)))
     fail("the weight " + in_quotes(text) + " is not a finite number");
   if (text.empty()) fail("the weight is missing; pass --missing '' to drop such edges, or --unweighted");
   const std::optional value = parse_real(text);
@@ -245,6 +245,9 @@ bool Parser::next_content(std::string_view& line, std::string_view comment_marks
 
 void Parser::check_plain_comment(std::string_view line) const {
   if (traits.ids != IdKind::kName || line.size() < 2 || is_blank(line[1]) || line[1] == line[0]) return;
+  if (list != nullptr)
+    fail("this could be a comment or a vertex; put a space after the " + std::string(1, line[0]) +
+         ", or the id in quotes");
   fail("this could be a comment or an edge; put a space after the " + std::string(1, line[0]) +
        ", or pass --no-comments");
 }

@@ -79,10 +79,9 @@ class Parser {
   Lines* lines = nullptr;
   const Place* place = nullptr;
   Traits traits{""};
-  char delimiter = ' ';  // Of the table of edges.
-  // If set, the vertices of a list go here as they are written, and not to the sink.
-  std::function<void(const std::string&, double)> on_listed;
-  uint64_t rows = 0;  // Of all tables, and those of them that were dropped for a gap.
+  char delimiter = ' ';            // Of the table of edges.
+  const ListSink* list = nullptr;  // If set, the vertices of a list go there, as they are written.
+  uint64_t rows = 0;               // Of all tables, and those of them that were dropped for a gap.
   uint64_t gaps = 0;
 
  private:

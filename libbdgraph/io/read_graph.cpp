@@ -115,11 +115,11 @@ class GraphReader {
     return traits;
   }
 
-  void read_vertices(const std::string& path, bool has_names,
-                     std::function<void(const std::string&, double)> visit) {
-    parser_.set_names(has_names);
-    parser_.on_listed = std::move(visit);
+  Traits read_vertices(const std::string& path, const ListSink& sink) {
+    parser_.set_names(sink.has_names);
+    parser_.list = &sink;
     read_path(path, Role::kVertices);
+    return parser_.traits;
   }
 
  private:
@@ -249,15 +249,14 @@ class GraphReader {
 
 }  // namespace
 
-void read_vertex_file(const std::string& path, bool has_names, bool reads_weights, const Workspace& workspace,
-                      const std::function<void(const std::string&, double)>& visit) {
+Traits read_vertex_file(const std::string& path, const ListSink& sink, const Workspace& workspace) {
   struct : EdgeSink {
     void edge(Id /*from*/, Id /*to*/, double /*weight*/) override {}
     void vertex(Id /*id*/) override {}
   } unused;
   Progress progress;
-  const InputOptions options{.weights = reads_weights ? Weights::kDeclared : Weights::kIgnored};
-  GraphReader(options, unused, workspace, progress).read_vertices(path, has_names, visit);
+  const InputOptions options{.weights = sink.reads_weights ? Weights::kDeclared : Weights::kIgnored};
+  return GraphReader(options, unused, workspace, progress).read_vertices(path, sink);
 }
 
 std::vector<std::string> files_beside(const std::string& path) {

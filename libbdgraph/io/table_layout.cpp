@@ -80,7 +80,8 @@ char find_delimiter(const Parser& parser) {
       by_numbers = delimiter;
       best = pairs;
     }
-    if (by_fields == 0 && usual_width(rows) >= 2) by_fields = delimiter;
+    const auto is_divided = [&](const Row& row) { return has_outside_quotes(row.text, delimiter); };
+    if (by_fields == 0 && usual_width(rows) >= 2 && count_rows(rows, is_divided) > 0) by_fields = delimiter;
     if (delimiter == ' ' && by_fields == ',' && 2 * count_rows(rows, ends_with_only_comma) > rows.size())
       by_fields = ' ';
   }

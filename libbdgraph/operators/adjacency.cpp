@@ -12,7 +12,7 @@ void Adjacency::unpack(uint64_t room) {
   if (edges > UINT32_MAX || (rows + edges) * sizeof(Index) + weights * sizeof(double) > room) return;
 
   const World& world = graph_.world;
-  copy_.reset(new Copy{{world, rows}, {world, edges}, {world, weights}});
+  copy_ = std::make_unique<Copy>(world, rows, edges, weights);
   const std::vector<Visit> visits = graph_.dealt_visits();
   constexpr int kBlocksAhead = 4;
   EdgeReader reader(graph_.store, direction_, 0, kBlocksAhead);

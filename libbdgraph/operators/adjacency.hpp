@@ -75,6 +75,9 @@ class Adjacency {
 
  private:
   struct Copy {
+    Copy(const World& world, uint64_t rows, uint64_t edges, uint64_t weight_count)
+        : starts(world, rows), neighbours(world, edges), weights(world, weight_count) {}
+
     Shared<uint32_t> starts;
     Shared<Index> neighbours;
     Shared<double> weights;

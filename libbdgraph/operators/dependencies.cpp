@@ -113,8 +113,7 @@ void Dependencies::go_back(double unit, const Shared<uint64_t>& totals) {
       const int64_t scale = -wide::exponent(paths);
       const double fraction = wide::to_double(paths, scale);
       const double dependency = fraction * sums_[place];
-      if (dependency != 0)
-        add_shared<uint64_t>(totals[vertices[place]], static_cast<int64_t>(dependency * unit + 0.5));
+      if (dependency != 0) add_shared<uint64_t>(totals[vertices[place]], nearest(dependency * unit));
       paths = wide::from_double((1 + dependency) / fraction, scale);
       behind_.remove(vertices[place]);
     }

@@ -26,6 +26,7 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
   Workspace workspace = run.runtime.workspace;
   workspace.budget /= windows.size() * run.world.locals();
   std::vector<Backlog<Letter>> waiting;
+  waiting.reserve(windows.size());
   for (size_t i = 0; i < windows.size(); ++i)
     waiting.emplace_back(workspace, std::min(workspace.budget / 16, kMiB));
   const Range all{windows.front().begin, windows.back().end};

@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t kPatchEdges = 32 * 1024;
 constexpr uint32_t kPatchRows = 16 * 1024;
 
-double whole(double weight) { return static_cast<double>(static_cast<int64_t>(weight + 0.5)); }
+double whole(double weight) { return static_cast<double>(nearest(weight)); }
 
 }  // namespace
 

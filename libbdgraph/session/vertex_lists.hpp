@@ -7,9 +7,8 @@
 
 namespace bdgraph {
 
-// `list` is a file, or else ids with commas between them. Throws if one is no vertex.
-std::vector<WeightedVertex> read_personalization(const Store& store, const std::string& list,
-                                                 const Workspace& workspace);
+// `list` is a file, or else ids with commas between them. Throws if one is no vertex. A pipe is left unread.
+void check_personalization(const Store& store, const std::string& list, const Workspace& workspace);
 
 // These two are collective, and only rank 0 reads.
 std::vector<WeightedVertex> read_personalization(const Graph& graph, const std::string& list);

@@ -118,8 +118,10 @@ void get_processor_name(Call& /*call*/, char* name, int* length) {
 // Open MPI's header says 3.1, and a program of its would not know the calls of a later version.
 void get_version(Call& /*call*/, int* version, int* subversion) {
   const Interface interface = abi::interface_in_use().value_or(Interface::kMpich);
-  *version = interface == Interface::kOpenMpi ? 3 : interface == Interface::kStandard ? 5 : MPI_VERSION;
-  *subversion = interface == Interface::kOpenMpi ? 1 : interface == Interface::kStandard ? 0 : MPI_SUBVERSION;
+  std::tie(*version, *subversion) = interface == Interface::kOpenMpi ? std::pair(3, 1)
+                                    : interface == Interface::kStandard
+                                        ? std::pair(5, 0)
+                                        : std::pair(MPI_VERSION, MPI_SUBVERSION);
 }
 
 void get_library_version(Call& /*call*/, char* version, int* length) {

@@ -12,6 +12,7 @@ int op_create_c(CallSite site, Callback function, int commutes, MPI_Op* op);
 // Open MPI's C++ library makes an operation, and then gives it a function to take as a fifth argument.
 void extend_latest_op(Callback function);
 
+// NOLINTBEGIN(readability-identifier-naming): these stand for functions.
 inline constexpr auto comm_create_errhandler = create_handler<Kind::kComm, Handle>;
 inline constexpr auto errhandler_create = comm_create_errhandler;
 inline constexpr auto win_create_errhandler = create_handler<Kind::kWin, Handle>;
@@ -31,6 +32,7 @@ inline constexpr auto win_create_keyval = create_keyval_for<Kind::kWin>;
 
 int comm_get_attr(CallSite site, MPI_Comm comm, int key, void* value, int* flag);
 inline constexpr auto attr_get = comm_get_attr;
+// NOLINTEND(readability-identifier-naming)
 int type_get_attr(CallSite site, MPI_Datatype type, int key, void* value, int* flag);
 int win_get_attr(CallSite site, MPI_Win window, int key, void* value, int* flag);
 

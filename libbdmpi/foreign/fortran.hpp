@@ -65,11 +65,13 @@ inline Many<Use::kIn, AddressCodec, const int> addresses_in(const int* addresses
 // The rest stand for skins, as those of c_calls.hpp do.
 int op_create(CallSite site, Callback function, int commutes, MPI_Op* op);
 
+// NOLINTBEGIN(readability-identifier-naming): these stand for functions.
 inline constexpr auto comm_create_errhandler = create_handler<Kind::kComm, int>;
 inline constexpr auto errhandler_create = comm_create_errhandler;
 inline constexpr auto win_create_errhandler = create_handler<Kind::kWin, int>;
 inline constexpr auto file_create_errhandler = create_handler<Kind::kFile, int>;
 inline constexpr auto session_create_errhandler = create_handler<Kind::kSession, int>;
+// NOLINTEND(readability-identifier-naming)
 
 // An attribute's value is an INTEGER in the calls of MPI 1, and as wide as an address in the others.
 int keyval_create(CallSite site, Callback copy, Callback remove, int* key, void* state);

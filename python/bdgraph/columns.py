@@ -7,6 +7,7 @@ from .errors import UsageError
 Column = str | int
 
 END_NAMES = (("source", "target"), ("src", "dst"), ("from", "to"))
+WEIGHT_NAMES = ("weight", "weights", "match_probability", "cost", "distance", "dist", "length")
 
 
 def position_of(column: Column, names: list[Any]) -> int:
@@ -56,7 +57,7 @@ class Columns:
             return position_of(self.weight_column, names)
         lower = [str(name).lower() for name in names]
         is_sought = self.weight is True or (self.weight is None and self.source is None)
-        return lower.index("weight") if is_sought and "weight" in lower else None
+        return next((lower.index(name) for name in WEIGHT_NAMES if is_sought and name in lower), None)
 
     def positions_in(self, names: list[Any]) -> list[int]:
         ends, weight = self.ends_in(names), self.weight_in(names)
@@ -66,6 +67,12 @@ class Columns:
         if weight is None and self.weight is True:
             raise UsageError("no column is called weight; pass the name of the one that has the weights")
         return ends if weight is None else [*ends, weight]
+
+    def passed_over(self, names: list[Any]) -> list[Any]:
+        """The columns that might have been meant as weights, if none is."""
+        used = self.positions_in(names)
+        is_open = self.weight is None and len(used) == 2
+        return [name for position, name in enumerate(names) if is_open and position not in used]
 
     def for_command(self, names: list[Any] | None) -> str | None:
         """The value of --columns, given the names of the file's columns if those are known."""

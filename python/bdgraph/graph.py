@@ -156,6 +156,9 @@ class Graph:
     def sssp(self, source: Any, target: Any = None, *, weighted: bool = True,
              top: int | None = None) -> pa.Table:
         """Column `distance`: the least total weight from the source. Otherwise it is like `bfs`."""
+        if weighted and self._store.unread_columns:
+            warn(f"every edge counts as 1; to use {self._store.unread_columns[0]!r} or another column, open "
+                 "the graph with weight=")
         return self._run("sssp", weighted, source=self._id(source), target=self._id(target), top=top)
 
     def wcc(self, *, thresholds: Iterable[float] | None = None, top: int | None = None) -> pa.Table:
@@ -166,6 +169,8 @@ class Graph:
                 have at least that weight.
         """
         listed = None if thresholds is None else ",".join(map(str, thresholds))
+        if listed == "":
+            raise UsageError("thresholds is empty")
         return self._run("wcc", thresholds=listed, top=top)
 
     def scc(self, *, top: int | None = None) -> pa.Table:

@@ -1,5 +1,7 @@
 """Writes edges and lists of vertices for the command, batch by batch, as Arrow streams."""
+import numbers
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -71,6 +73,23 @@ def write_edges(file: ScratchFile, frame: Frame, columns: Columns, allows_nulls:
     return None if kinds[:2] == [pa.null()] * 2 else ids
 
 
+def with_index(vertices: Any) -> Any:
+    """pandas keeps ids in its index as often as in a column."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(vertices, (pandas.Series, pandas.DataFrame)):
+        return vertices
+    if isinstance(vertices, pandas.DataFrame):
+        return vertices.reset_index() if vertices.index.name == "id" and "id" not in vertices else vertices
+    if pandas.api.types.is_bool_dtype(vertices):
+        raise UsageError("these are truth values, not ids; pass the ids that they choose")
+    if vertices.index.name == "id" and vertices.name != "id":
+        return vertices.to_dict()
+    is_numbered = vertices.index.equals(pandas.RangeIndex(len(vertices)))
+    if vertices.name in (None, "count", "proportion") and not is_numbered:
+        raise UsageError("the ids may be this Series' index or its values; pass .to_dict() or .to_list()")
+    return vertices
+
+
 def listed(values: Iterable[Any], ids: IdType | None) -> Frame:
     """A collection of ids as a table. A mapping's values become its weights."""
     if isinstance(values, pa.Array):
@@ -92,6 +111,11 @@ def listed(values: Iterable[Any], ids: IdType | None) -> Frame:
 def vertex_file(vertices: Vertices, ids: IdType | None, settings: Settings,
                 files: ExitStack) -> tuple[str, IdType | None]:
     """The path of a file that lists them, and that lasts as long as `files`; and the type of its ids."""
+    vertices = with_index(vertices)
+    if isinstance(vertices, numbers.Number):
+        raise UsageError(f"pass a list of ids, such as [{vertices!r}]")
+    if isinstance(vertices, str) and not os.path.exists(vertices):
+        raise UsageError(f"there is no file {vertices!r}; for one id, pass [{vertices!r}]")
     try:
         if isinstance(vertices, str | os.PathLike):
             path = absolute(vertices) or ""

@@ -99,7 +99,8 @@ def open(data: Any, *, source: Column | None = None, target: Column | None = Non
         text_options += options(missing=csv_line(gaps) if gaps else None,
                                 no_missing=not gaps and (missing is not None or frame is not None))
         output = absolute(store) or on_failure.enter_context(ScratchFile(settings))
-        imported = Store(output, {}, ids)
+        unread = () if frame is None else tuple(columns.passed_over(frame.names))
+        imported = Store(output, {}, ids, unread_columns=unread)
         arguments = [*paths, *text_options, *meaning, *selection, *settings.workspace_options()]
         imported.facts = run_job("import", ["import", *arguments, "--quiet", "-o", imported.path], progress)
         on_failure.pop_all()

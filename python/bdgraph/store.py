@@ -23,6 +23,7 @@ class Store:
     facts: Facts
     ids: IdType | None  # None if the input did not have types.
     ignores_weights: bool = False
+    unread_columns: tuple[object, ...] = ()  # Of a frame in which no weights were found.
 
     @property
     def path(self) -> str:

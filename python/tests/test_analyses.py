@@ -143,3 +143,21 @@ def test_an_undefined_input_is_an_error():
         graph.extract(keep=[])
     with pytest.raises(bdgraph.UsageError, match="not a result of bdgraph"):
         bdgraph.summary(pa.table({"id": [1]}))
+
+
+def test_ids_in_a_pandas_index_are_not_passed_over():
+    graph = bdgraph.open({"source": [0, 1, 2, 10, 20], "target": [1, 2, 10, 20, 10]})
+    degrees = graph.degree().to_pandas().set_index("id")
+    assert graph.extract(keep=degrees.loc[[10, 20]]).edge_count == 2
+    by_degree = graph.pagerank(personalize={10: 3, 20: 2})
+    assert graph.pagerank(personalize=degrees.degree[[10, 20]]).equals(by_degree)
+    for doubtful in (degrees.degree > 2, pd.Series({10: 2, 20: 1}), 10, "ann"):
+        with pytest.raises(bdgraph.UsageError):
+            graph.pagerank(personalize=doubtful)
+
+
+def test_a_frame_has_weights_by_the_names_that_a_file_has():
+    ends = {"source": [1], "target": [2]}
+    assert bdgraph.open(ends | {"cost": [2.5]}).sssp(1)["distance"].to_pylist() == [0, 2.5]
+    with pytest.warns(bdgraph.Note, match="miles"):
+        bdgraph.open(ends | {"miles": [2.5]}).sssp(1)

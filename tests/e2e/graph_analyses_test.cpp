@@ -95,6 +95,7 @@ TEST_F(GraphMistakes, OptionsThatDoNotApply) {
   expect({"run", "wcc", "--thresholds", "1,1.0"}, 2, "twice");
   expect({"run", "bfs", "--source", "1", "--target", "9"}, 1, "the target '9' is not a vertex");
   expect({"run", "pagerank", "--personalize", "1,9"}, 1, "'9' is not a vertex");
+  expect({"run", "wcc", "--thresholds", "1", "--simple"}, 2, "lightest");
   expect({"walk", "--length", "0"}, 2, "--length");
   expect({"walk", "--q", "0"}, 2, "--q");
   expect({"extract", "--largest", "--around", "1"}, 2, "only one of");
@@ -118,6 +119,40 @@ TEST_F(GraphCommands, ListsOfVerticesReadAsUsersSaveThem) {
               HasSubstr("left out 1 id"));
   expect_failure({"extract", "g", "--keep", folder.write("list", "id\nz\n"), "-o", "-"}, 1,
                  "lists no vertex");
+}
+
+TEST_F(GraphCommands, AListKeepsItsNamesWhole) {
+  folder.write(
+      "g.csv",
+      "source,target\nNew York,New\nNew,York\nRoute 66,Route\n\"Smith, J\",=A1\n\"Smith, J\",New York\n");
+  const auto kept = [&](const std::string& list) {
+    succeed({"extract", "g.csv", "--keep", list, "--force", "-o", "piece.bdg"});
+    return succeed({"run", "kcore", "piece.bdg", "-o", "-"}).out;
+  };
+  EXPECT_EQ(kept(folder.write("list", "id\nYork\nNew York\n")), "\"New York\" 0\nYork 0\n");
+  EXPECT_EQ(kept(folder.write("list", "Route 66\n")), "\"Route 66\" 0\n");
+  EXPECT_EQ(kept(folder.write("list", "Smith, J\nNew York\n")), "\"New York\" 1\n\"Smith, J\" 1\n");
+  const std::string all = succeed({"run", "kcore", "g.csv", "-o", "-"}).out;
+  for (const char* name : {"result.txt", "result.csv"}) {
+    for (const char* algorithm : {"wcc", "hits"}) {
+      succeed({"run", algorithm, "g.csv", "--force", "-o", name});
+      EXPECT_EQ(kept(name), all) << name;
+    }
+  }
+  EXPECT_EQ(
+      succeed({"run", "kcore", folder.write("edges", "a \"b, c\"\n\"d, e\" a\nf \"b, c\"\n"), "-o", "-"}).out,
+      "a 1\n\"b, c\" 1\n\"d, e\" 1\nf 1\n");
+}
+
+TEST_F(GraphCommands, AListThatIsInDoubtSaysSo) {
+  folder.write("g", "1 2\n2 10\n10 20\n");
+  const auto job = [&](const char* text) {
+    return Args{"run", "pagerank", "g", "--quiet", "--personalize", folder.write("list", text), "-o", "-"};
+  };
+  expect_failure(job(",count\n10,2\n20,1\n"), 1, "call theirs 'id'");
+  EXPECT_EQ(succeed(job(",user\n0,10\n1,20\n")).out, succeed(job("10\n20\n")).out);
+  EXPECT_THAT(succeed(job("10 2\n20 1\n")).err, HasSubstr("is taken for weights"));
+  EXPECT_THAT(succeed(job("id,score\n10,2\n20,1\n")).err, HasSubstr("count alike"));
 }
 
 TEST_F(GraphCommands, AStoreWithNoWeightsForInEdgesIsCopiedWhereTheyAreNeeded) {

@@ -1,6 +1,4 @@
 // bdgraph run.
-#include <filesystem>
-
 #include "libbdgraph/algorithms/workloads.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/runtime/column.hpp"
@@ -47,7 +45,12 @@ void check(const JobOptions& options, const Algorithm& algorithm) {
   algorithm.check(options);
   if (!options.personalize.empty()) algorithm.check_takes("personalize");
   if (options.top && !options.target.empty()) throw UsageError("--top does not apply to a route");
+  if (const std::string suffix = options.destination().suffix(); suffix == ".gexf" || suffix == ".graphml")
+    throw UsageError("run writes a table, so end the name with .csv; extract writes " + suffix);
   if (options.thresholds.empty()) return;
+  if (options.input.options.simple)
+    throw UsageError(
+        "--simple would keep only the lightest of repeated edges, and --thresholds has no need of it");
   algorithm.check_takes("thresholds");
   check_thresholds(options.thresholds);
   if (!finds_by_union(options)) throw UsageError("--thresholds works by union-find, and takes no --scheme");
@@ -77,10 +80,8 @@ int run_command(int argc, char** argv) {
     find_vertex("source", options.source, store);
     find_vertex("target", options.target, store);
     if (!options.thresholds.empty()) check_weighted(store);
-    // A pipe can be read only once.
-    if (std::error_code absent;
-        !options.personalize.empty() && !std::filesystem::is_other(options.personalize, absent))
-      read_personalization(store, options.personalize, completed(options.workspace));
+    if (!options.personalize.empty())
+      check_personalization(store, options.personalize, completed(options.workspace));
   };
   return job.start(algorithm, {argv, argv + argc}, check_graph,
                    [&](Runtime& runtime, const JobOptions& own) { run_job(runtime, own, algorithm); });

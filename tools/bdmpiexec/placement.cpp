@@ -34,7 +34,7 @@ Counts slots_of(const std::vector<HostEntry>& hosts) {
 // In proportion to the slots, so that every host's memory is used. What is left over goes first to hosts that
 // have nothing, and then to those that were rounded down most. Some may still get none.
 Counts shared_out(int ranks, const Counts& slots) {
-  const int64_t total = std::accumulate(slots.begin(), slots.end(), int64_t{0});
+  const int64_t total = std::max<int64_t>(std::accumulate(slots.begin(), slots.end(), int64_t{0}), 1);
   Counts shares;
   for (const int each : slots) shares.push_back(static_cast<int>(int64_t{ranks} * each / total));
   std::vector<size_t> order(slots.size());

@@ -127,7 +127,9 @@ size_t first_of_ours(std::string_view text, std::string_view libbdmpi) {
     const size_t at = first_of_ours(text, libbdmpi);
     if (at == std::string_view::npos || text.find(additions.text()) != std::string_view::npos) return;
     entry = static_cast<char*>(alloca(text.size() + 1 + additions.text().size()));
-    *append(append(append(entry, {text.data(), at}), additions.text()), text.data() + at) = '\0';
+    std::string_view rest = text;
+    rest.remove_prefix(at);
+    *append(append(append(entry, {text.data(), at}), additions.text()), rest) = '\0';
     ++changed;
   }
   if (changed < 2) return;
