@@ -81,7 +81,8 @@ Failure judge_exception(const std::exception& error) {
 }
 
 Failure judge_signal(int signal) {
-  return {status_of_signal(signal), signal == SIGPIPE ? "" : "job ended by " + describe_signal(signal)};
+  return {status_of_signal(signal), signal == SIGPIPE ? "" : "job ended by " + describe_signal(signal), true,
+          trace::Cause::kSignal};
 }
 
 Failure judge_stranded(int signal) {
@@ -99,7 +100,8 @@ Failure judge_grace(int signal, std::chrono::seconds grace) {
 }
 
 Failure judge_timeout(int seconds) {
-  return {kTimeoutStatus, "job ended at its time limit of " + std::to_string(seconds) + " s"};
+  return {kTimeoutStatus, "job ended at its time limit of " + std::to_string(seconds) + " s", true,
+          trace::Cause::kTimeLimit};
 }
 
 Failure judge_output_error(int error) {

@@ -4,8 +4,10 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/segment.hpp"
+#include "common/trace/records.hpp"
 
 namespace bdmpi {
 
@@ -13,6 +15,8 @@ struct Failure {
   int status = 1;       // From 1 to 255.
   std::string message;  // Empty when there is nothing to say.
   bool fatal = true;    // False: the other ranks may finish.
+  trace::Cause cause = trace::Cause::kNode;
+  std::vector<int> cycle = {};  // Of a deadlock.
 };
 
 // `stage` is kInitialized from the claim onwards. `out_of_memory`: the kernel has lately killed for memory.

@@ -67,10 +67,11 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
       vigil_(segment_, router_, options.link_timeout,
              {.say = [this](const std::string& text) { output_.say(message_line(link_.node(), text)); },
               .deadlocked =
-                  [this](const std::string& text) {
+                  [this](const std::string& text, const std::vector<int>& cycle) {
                     // After a signal, the ranks wait for those that have left.
                     const std::optional<int> signal = signalling_.ending_for();
-                    fail(signal ? judge_stranded(*signal) : Failure{1, text});
+                    fail(signal ? judge_stranded(*signal)
+                                : Failure{1, text, true, trace::Cause::kDeadlock, cycle});
                   },
               .cut_off =
                   [this](const std::string& text) {
@@ -231,7 +232,12 @@ std::span<const uint64_t> Master::bytes_sent() const {
 
 void Master::finish_trace() {
   const Failure failure = agreement_.own_failure().value_or(Failure{0, ""});
-  if (collector_) collector_->finish(bytes_sent(), failure.status, failure.message);
+  if (collector_)
+    collector_->finish(bytes_sent(), {0,
+                                      static_cast<uint64_t>(failure.status),
+                                      failure.message,
+                                      failure.cause,
+                                      {failure.cycle.begin(), failure.cycle.end()}});
 }
 
 // Every rank has ended, so only the verdict is still worth sending.

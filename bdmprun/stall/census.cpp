@@ -154,7 +154,7 @@ void Census::judge() {
     next_round_at_ = clock_ + kTimeToAnswer;
   } else if (is_deadlock) {
     judging_ = false;
-    own_.deadlocked("deadlock: no rank can go on" + wait_table(shape_, views_));
+    own_.deadlocked("deadlock: no rank can go on" + wait_table(shape_, views_), wait_cycle(views_));
   } else {
     warned_ = true;
     own_.say("warning: the job may be stuck: all ranks have waited or polled for " + in_seconds(kWarnAfter) +

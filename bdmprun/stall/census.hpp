@@ -32,7 +32,7 @@ class Census {
 
     // Each message may have several lines.
     virtual void say(const std::string& message) = 0;
-    virtual void deadlocked(const std::string& message) = 0;
+    virtual void deadlocked(const std::string& message, const std::vector<int>& cycle) = 0;
     virtual void cut_off(const std::string& message) = 0;
 
    protected:

@@ -14,7 +14,7 @@ class Vigil final : private Census::Node {
   using Handler = std::function<void(const std::string& message)>;
   struct Handlers {
     Handler say;
-    Handler deadlocked;
+    std::function<void(const std::string& message, const std::vector<int>& cycle)> deadlocked;
     Handler cut_off;
   };
 
@@ -44,7 +44,9 @@ class Vigil final : private Census::Node {
     if (router_) router_->send_note(node, note);
   }
   void say(const std::string& message) override { handlers_.say(message); }
-  void deadlocked(const std::string& message) override { handlers_.deadlocked(message); }
+  void deadlocked(const std::string& message, const std::vector<int>& cycle) override {
+    handlers_.deadlocked(message, cycle);
+  }
   void cut_off(const std::string& message) override { handlers_.cut_off(message); }
 
   std::optional<Router>& router_;

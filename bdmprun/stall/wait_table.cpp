@@ -172,7 +172,7 @@ std::string findings(const Collectives& collectives) {
 }
 
 // Each rank points to one other, so a walk that meets its own trail has found a cycle.
-std::string cycle(std::span<const RankView> views, const Collectives& collectives) {
+Ranks find_cycle(std::span<const RankView> views, const Collectives& collectives) {
   const auto waits_for = [&](int rank) {
     if (!is_in_collective(views[rank])) return peer_of(views[rank], views.size());
     const auto found = collectives.find(views[rank].report.collective.context);
@@ -183,22 +183,31 @@ std::string cycle(std::span<const RankView> views, const Collectives& collective
     int first = start;
     for (; first != kNobody && walk_of[first] == kNobody; first = waits_for(first)) walk_of[first] = start;
     if (first == kNobody || walk_of[first] != start) continue;
-    std::string text = "\n  cycle, each waiting for the next: " + to_string(first);
-    size_t length = 1;
-    for (int rank = waits_for(first); rank != first; rank = waits_for(rank)) {
-      if (++length <= kMostCycleSteps) text += " > " + to_string(rank);
-    }
-    if (length > kMostCycleSteps) text += " > (" + to_string(length - kMostCycleSteps) + " more)";
-    return text + " > " + to_string(first);
+    Ranks cycle{first};
+    for (int rank = waits_for(first); rank != first; rank = waits_for(rank)) cycle.push_back(rank);
+    return cycle;
   }
   return {};
+}
+
+std::string cycle_text(const Ranks& cycle) {
+  if (cycle.empty()) return {};
+  std::string text = "\n  cycle, each waiting for the next: ";
+  for (size_t step = 0; step < std::min(cycle.size(), kMostCycleSteps); ++step)
+    text += to_string(cycle[step]) + " > ";
+  if (cycle.size() > kMostCycleSteps) text += "(" + to_string(cycle.size() - kMostCycleSteps) + " more) > ";
+  return text + to_string(cycle.front());
 }
 
 }  // namespace
 
 std::string wait_table(const JobShape& shape, std::span<const RankView> ranks) {
   const Collectives collectives = compare_collectives(ranks);
-  return waits(shape, ranks) + findings(collectives) + cycle(ranks, collectives);
+  return waits(shape, ranks) + findings(collectives) + cycle_text(find_cycle(ranks, collectives));
+}
+
+std::vector<int> wait_cycle(std::span<const RankView> ranks) {
+  return find_cycle(ranks, compare_collectives(ranks));
 }
 
 }  // namespace bdmpi

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "common/job_shape.hpp"
 #include "common/wait_report.hpp"
@@ -26,5 +27,8 @@ struct RankView {
 // Indented lines: the waits, with ranks that say the same folded into one; collectives that some ranks have
 // not reached or disagree on; and a cycle, if there is one. At most a few dozen lines, in time O(n log n).
 std::string wait_table(const JobShape& shape, std::span<const RankView> ranks);
+
+// Ranks that each wait for the next, if there are any.
+std::vector<int> wait_cycle(std::span<const RankView> ranks);
 
 }  // namespace bdmpi

@@ -56,10 +56,11 @@ Duration Collector::step(std::span<const uint64_t> sent) {
   return std::min(next_sample_, next_block_) - now;
 }
 
-void Collector::finish(std::span<const uint64_t> sent, int status, const std::string& message) {
+void Collector::finish(std::span<const uint64_t> sent, NodeEnd end) {
   empty_rings();
   sample(sent);
-  write(NodeEnd{nanoseconds(since_start()), static_cast<uint64_t>(status), message});
+  end.time = nanoseconds(since_start());
+  write(end);
   file_.finish();
 }
 

@@ -19,7 +19,7 @@ class Collector {
   Duration step(std::span<const uint64_t> sent);
 
   // Once the slaves have ended. The status is 0 unless the job's failure was this node's own.
-  void finish(std::span<const uint64_t> sent, int status, const std::string& message);
+  void finish(std::span<const uint64_t> sent, NodeEnd end);  // It sets the time.
 
  private:
   void write(const auto& record);

@@ -112,7 +112,7 @@ def time_peer(peer: str, algorithm: str, edges: Path) -> None:
 
 
 def time_package(algorithm: str, store: Path) -> None:
-    graph = import_module("bdgraph").open(store)
+    graph = import_module("bdgraph").open(store, progress=False)
     start = time.perf_counter()
     getattr(graph, algorithm)()
     print(f"computed {time.perf_counter() - start:.4f}")

@@ -63,13 +63,21 @@ struct NodeSample {
 };
 
 // The last record of a file, unless its master was killed.
+// Why a job failed. Only the first is the fault of the node that reports it.
+enum class Cause : uint8_t { kNode, kSignal, kTimeLimit, kDeadlock };
+
 struct NodeEnd {
   static constexpr uint64_t kType = 3;
   uint64_t time = 0;
-  uint64_t status = 0;  // Not 0 if the failure was this node's own.
+  uint64_t status = 0;  // Not 0 if this node saw the failure first.
   std::string message;
+  Cause cause = Cause::kNode;
+  std::vector<uint64_t> cycle = {};  // Of a deadlock: ranks that each wait for the next.
 
-  void fields(auto& each) { each(time, status, message); }
+  void fields(auto& each) {
+    each(time, status, message);
+    each.since_version_2(cause, cycle);
+  }
 };
 
 enum class Traffic : uint8_t { kPointToPoint, kCollective, kOneSided, kVertex };

@@ -76,6 +76,12 @@ TEST_F(Bdprof, RefusesALaterFormatVersion) {
   expect_refusal(bdprof("summary"), 1, "has format version 3");
 }
 
+TEST_F(Bdprof, KeepsAHostsRackWhenTheOthersAreMissing) {
+  for (const int node : {1, 2}) std::filesystem::remove(node_file(node));
+  write_file(trace_ + "/racks", "alpha/0 left\n");
+  EXPECT_THAT(bdprof("pairs", {"--by", "rack"}).out, HasSubstr("\nleft,left,5,40\n"));
+}
+
 TEST_F(Bdprof, WarnsOfAMissingFile) {
   std::filesystem::remove(node_file(1));
   const Result result = bdprof("summary");

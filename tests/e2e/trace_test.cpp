@@ -117,12 +117,40 @@ TEST_F(Trace, DoesNotResolveASiteInAProgramThatWasReplaced) {
 }
 
 TEST_F(Trace, IsWholeAfterADeadlockOrACrash) {
-  for (const auto& [ending, cause] : {std::pair("deadlock", "deadlock"), std::pair("crash", "rank 3")}) {
+  for (const auto& [ending, cause] : {std::pair("deadlock", "1. The job deadlocked\n"),
+                                      std::pair("cycle", "1. The job deadlocked on ranks 1, 3\n"),
+                                      std::pair("crash", "1. The job failed on host")}) {
     const Result result = job({"-np", "2", "-ns", "2", program("traced"), "then", ending}).run();
     ASSERT_GT(result.status, 0) << result;
     EXPECT_EQ(ask("pairs"), csv_of(result.out));
-    EXPECT_THAT(ask("summary"), AllOf(HasSubstr("The job failed on host"), HasSubstr(cause)));
+    EXPECT_THAT(ask("summary"), AllOf(HasSubstr(cause), Not(HasSubstr("\n2. "))));
   }
+}
+
+TEST_F(Trace, BlamesNoHostForASignalOrTheTimeLimit) {
+  const Args sleeping{"-np", "2", "-ns", "2", program("traced"), "then", "sleep"};
+  Process process(job(sleeping));
+  ASSERT_TRUE(process.wait_for_output(" p2p ", 12));
+  process.signal_group(SIGTERM);
+  EXPECT_EQ(process.wait().status, 143);
+  EXPECT_THAT(ask("summary"),
+              AllOf(HasSubstr("1. A signal ended the job"), HasSubstr("SIGTERM"), Not(HasSubstr("failed"))));
+
+  EXPECT_NE(job(Args{"-timeout", "1"} + sleeping).run().status, 0);
+  EXPECT_THAT(ask("summary"),
+              AllOf(HasSubstr("1. The job reached its time limit"), Not(HasSubstr("failed"))));
+  expect_report_to_show("ending");
+}
+
+TEST_F(Trace, ComparesRunsByPhaseAndPath) {
+  trace({"-n", "2", "-nr", "2", program("traced"), "phases", "2"});
+  std::filesystem::rename(trace_, folder_ / "other");
+  trace({"-n", "3", "-nr", "3", program("traced"), "phases", "30"});
+  const std::string diff = ask("diff", {folder_ / "other"});
+  EXPECT_THAT(diff, AllOf(HasSubstr("3 ranks"), HasSubstr("2 ranks"), HasSubstr("\nphase load\n")));
+  EXPECT_THAT(diff, testing::ContainsRegex("\nphase solve #\n(  [^\n]*\n)*  sent +720 B +32 B +-688 B"));
+  EXPECT_THAT(diff, testing::ContainsRegex("\npath solve 11\n[^\n]*\n  messages +87 +2 +-85 "));
+  EXPECT_THAT(ask("diff", {trace_}), Not(testing::ContainsRegex(" [-+][0-9]")));
 }
 
 TEST_F(Trace, IsReadableWhileTheJobRunsAndAfterItsMastersAreKilled) {

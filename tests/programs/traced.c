@@ -203,7 +203,13 @@ int main(int argc, char** argv) {
     MPI_Barrier(WORLD);
     if (rank == size - 1 && strcmp(argv[2], "crash") == 0) abort();
     if (rank == size - 1 && strcmp(argv[2], "sleep") == 0) pause();
-    MPI_Recv(in, 1, MPI_INT, MPI_ANY_SOURCE, 9, WORLD, MPI_STATUS_IGNORE);
+    const int awaited = strcmp(argv[2], "cycle") != 0 ? MPI_ANY_SOURCE : rank == 3 ? 1 : 3;
+    MPI_Recv(in, 1, MPI_INT, awaited, 9, WORLD, MPI_STATUS_IGNORE);
+  }
+  if (strcmp(scenario, "phases") == 0) {
+    ring("load", 1);
+    ring("solve 2", 2);
+    ring("solve 11", 1 + strtol(argv[2], NULL, 10));
   }
   return MPI_Finalize();
 }

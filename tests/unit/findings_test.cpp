@@ -18,8 +18,9 @@ using testing::IsEmpty;
 constexpr int kHosts = 2;
 constexpr int kSlaves = 4;
 
-// The titles for a job whose ranks run for `milliseconds(host, step)`, one at a time on each host.
-std::vector<std::string> titles_for(int steps, auto milliseconds) {
+// The titles for a job whose ranks run for `milliseconds(host, step)`, one at a time on each host. The
+// files of all hosts but the first may stop short.
+std::vector<std::string> titles_for(int steps, auto milliseconds, int steps_of_others = INT_MAX) {
   const TempDir folder;
   for (int host = 0; host < kHosts; ++host) {
     trace::TraceFile file(folder / "trace", host, kHosts);
@@ -32,18 +33,18 @@ std::vector<std::string> titles_for(int steps, auto milliseconds) {
                            "h" + std::to_string(host), "job"});
     trace::Stretch stretch{
         .ending = trace::Stretch::Ending::kCollective, .label = "", .work = {}, .flows = {}};
-    for (int step = 0; step < steps; ++step) {
+    for (int step = 0; step < (host == 0 ? steps : std::min(steps, steps_of_others)); ++step) {
       stretch.work.running = static_cast<uint64_t>(1e6 * milliseconds(host, step));
       for (uint64_t slave = 0; slave < kSlaves; ++slave) {
         stretch.end += stretch.work.running;
         add(1 + slave, stretch);
       }
     }
-    add(0, trace::NodeEnd{stretch.end, 0, ""});
+    if (host == 0 || steps <= steps_of_others) add(0, trace::NodeEnd{stretch.end, 0, ""});
     file.write_block();
   }
   const bdprof::Trace trace(folder / "trace");
-  EXPECT_THAT(trace.warnings, IsEmpty());
+  EXPECT_EQ(trace.warnings.empty(), steps <= steps_of_others);
   std::vector<std::string> titles;
   for (const bdprof::Finding& finding : bdprof::find_faults(bdprof::Profile(trace)))
     titles.push_back(finding.title);
@@ -61,6 +62,14 @@ TEST(SlowHost, IsNamedThoughOtherWorkHoldsUpManyShortSuperstepsElsewhere) {
                   ElementsAre("Host h1 is slow"));
       EXPECT_THAT(titles_for(steps, [&](int, int) { return held_up(); }), IsEmpty());
     }
+  }
+}
+
+TEST(SlowHost, IsNotOneWhoseFileAloneIsWhole) {
+  for (const int kept : {0, 2, 10}) {
+    EXPECT_THAT(titles_for(
+                    40, [](int, int) { return 50.0; }, kept),
+                ElementsAre(testing::EndsWith("stops short")));
   }
 }
 

@@ -94,7 +94,7 @@ class SimulatedJob {
                   {[this](int local) { proceed(local); }, [this] { settle(); }}),
           vigil(segment, router, owner.script_.link_timeout,
                 {[&owner](const std::string& text) { owner.said += text; },
-                 [&owner](const std::string& text) { owner.failure = text; },
+                 [&owner](const std::string& text, const std::vector<int>&) { owner.failure = text; },
                  [&owner](const std::string& text) { owner.failure = text; }}) {
       machine.time_for_a_mib = owner.script_.time_for_a_mib;
       for (int local = 0; local < segment.config().slaves(); ++local) ranks.emplace_back(store);

@@ -20,6 +20,7 @@ struct PairQuery {
 void write_summary(const Trace& trace, Output& out);
 void write_pairs(const Trace& trace, const PairQuery& query, Output& out);
 void write_paths(const Trace& trace, size_t most_pairs, Output& out);
+void write_diff(const Trace& before, const Trace& after, size_t most, Output& out);
 void write_report(const Trace& trace, Output& out);
 
 void export_csv(const Trace& trace, Output& out);

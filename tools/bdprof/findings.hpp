@@ -25,6 +25,7 @@ using Findings = std::vector<Finding>;
 Findings find_faults(const Profile& profile);
 
 // The rules. Each adds what it finds; the last leaves alone the ranks that earlier findings explain.
+void find_ending(const Profile& profile, Findings& findings);
 void find_failed_hosts(const Profile& profile, Findings& findings);
 void find_thrashing(const Profile& profile, Findings& findings);
 void find_slow_hosts(const Profile& profile, Findings& findings);

@@ -1,4 +1,4 @@
-// Findings about a host: it failed, it thrashes, or it is slower than the others.
+// Findings about how a job ended, and about a host: it failed, it thrashes, or it is slower than the others.
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
@@ -38,12 +38,12 @@ double usual_of(std::span<const Work> ranks, uint64_t Work::*field) {
   return static_cast<double>(values[(values.size() - 1) / 2]);
 }
 
-// A figure of each host whose file is there, beside the median of the others'.
+// A figure of each host whose file is whole, beside the median of the others'.
 class Comparison {
  public:
   Comparison(const Trace& trace, auto figure) : values_(trace.hosts.size()) {
     for (int host = 0; host < trace.shape.nodes; ++host) {
-      if (trace.hosts[host].state != Host::State::kMissing) sorted_.push_back(values_[host] = figure(host));
+      if (!trace.hosts[host].is_partial) sorted_.push_back(values_[host] = figure(host));
     }
     std::ranges::sort(sorted_);
   }
@@ -97,6 +97,21 @@ std::string hosts_text(const Trace& trace, const std::vector<int>& hosts) {
 
 }  // namespace
 
+void find_ending(const Profile& profile, Findings& findings) {
+  using bdmpi::trace::Cause;
+  if (!profile.trace.ending) return;
+  const bdmpi::trace::NodeEnd& end = *profile.trace.ending;
+  std::vector<int> ranks(end.cycle.begin(), end.cycle.end());
+  std::ranges::sort(ranks);
+  const std::string title = end.cause == Cause::kSignal      ? "A signal ended the job"
+                            : end.cause == Cause::kTimeLimit ? "The job reached its time limit"
+                            : ranks.empty()                  ? "The job deadlocked"
+                                                             : "The job deadlocked on " + ranks_text(ranks);
+  findings.push_back({"ending", title,
+                      end.message.empty() ? fmt::format("Its status was {}.", end.status) : end.message,
+                      "No host is at fault.", ranks});
+}
+
 void find_failed_hosts(const Profile& profile, Findings& findings) {
   const Trace& trace = profile.trace;
   std::map<Host::State, std::vector<int>> by_state;
@@ -114,7 +129,8 @@ void find_failed_hosts(const Profile& profile, Findings& findings) {
       findings.push_back({"failed-host",
                           "The trace of " + named + " stops short",
                           "The master was killed or is still running, or the file is damaged.",
-                          "Later supersteps lack its ranks. Its host's log may say why.",
+                          fmt::format("It has nothing after superstep {}. Its host's log may say why.",
+                                      trace.hosts[hosts.front()].last_step),
                           {},
                           hosts});
     } else if (state == Host::State::kMissing) {

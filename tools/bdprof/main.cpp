@@ -19,6 +19,7 @@ constexpr const char* kHelp = R"(usage: bdprof COMMAND DIR ...
   summary DIR                    where the time went, and what looks wrong
   pairs DIR                      messages and bytes for each pair, as CSV
   paths DIR                      call paths, with times for each origin and target
+  diff DIR DIR                   what changed between two runs, by phase and call path
   report DIR -o FILE.html        all of it, as one page that works offline
   export DIR --format F -o OUT   the trace as csv, sqlite, perfetto or otf2
 
@@ -38,6 +39,12 @@ void read_steps(const Argument& argument, PairQuery& query) {
     argument.reject("a range such as 2:5, 2:, :5 or 2");
   query.first_step = *from;
   query.last_step = *to;
+}
+
+void warn_and_protect(const Trace& trace, const std::string& output) {
+  for (const std::string& warning : trace.warnings)
+    std::fprintf(stderr, "bdprof: warning: %s\n", printable(warning).c_str());
+  for (const Host& host : trace.hosts) bdgraph::check_distinct(host.file, output);
 }
 
 class Command {
@@ -76,9 +83,7 @@ class Command {
       throw UsageError("--by rack needs --racks FILE");
     if (query_.first_step >= trace.steps)
       throw UsageError("the trace has only supersteps 0 to " + std::to_string(trace.steps - 1));
-    for (const std::string& warning : trace.warnings)
-      std::fprintf(stderr, "bdprof: warning: %s\n", printable(warning).c_str());
-    for (const Host& host : trace.hosts) bdgraph::check_distinct(host.file, output_);
+    warn_and_protect(trace, output_);
     bdgraph::check_distinct(racks_, output_);
     write(trace);
   }
@@ -140,9 +145,32 @@ class Command {
   std::string output_;
 };
 
+void compare_runs(int argc, char** argv) {
+  bdgraph::CommandLine line;
+  uint64_t top = 10;
+  std::string output = "-";
+  line.add("--top N", "phases, and call paths, to show (10)",
+           [&](const Argument& argument) { top = argument.whole(1, UINT64_MAX); });
+  line.add("--output OUT", "a file to write (stdout)", output);
+  const std::vector<std::string> words = line.parse(argc, argv);
+  if (line.wants_help()) {
+    std::printf("usage: bdprof diff DIR DIR [options]\n\n%s\nFor example:\n\n  bdprof diff run1 run2\n",
+                line.help().c_str());
+    return;
+  }
+  if (words.size() != 2) throw UsageError("bdprof diff takes two trace folders");
+  const Trace before(words[0]);
+  const Trace after(words[1]);
+  for (const Trace* trace : {&before, &after}) warn_and_protect(*trace, output);
+  Output out(output);
+  write_diff(before, after, top, out);
+  out.commit();
+}
+
 void dispatch(int argc, char** argv) {
   if (argc < 2) throw UsageError("a command is missing");
   const std::string command = argv[1];
+  if (command == "diff") return compare_runs(argc - 1, argv + 1);
   if (bdgraph::is_among(command, "summary pairs paths report export"))
     return Command(command).run(argc - 1, argv + 1);
   if (!bdgraph::is_among(command, "help -h --help -version --version"))

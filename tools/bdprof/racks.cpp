@@ -50,8 +50,8 @@ void Trace::read_racks(const std::string& path) {
   std::vector<std::string> unlisted;
   for (Host& host : hosts) {
     auto entry = rack_of.end();
-    for (const std::string& name :
-         {host.name, host.machine, host.machine.substr(0, host.machine.find('.'))}) {
+    for (const std::string& name : {host.machine + '/' + std::to_string(&host - hosts.data()), host.name,
+                                    host.machine, host.machine.substr(0, host.machine.find('.'))}) {
       if (entry == rack_of.end()) entry = rack_of.find(name);
     }
     if (entry == rack_of.end()) unlisted.push_back(host.name);

@@ -32,7 +32,9 @@ std::map<int, Server> servers_of(const Profile& profile) {
   std::map<int, Server> servers;
   for (size_t path = 0; path < profile.paths.size(); ++path) {
     for (const PathPair& pair : profile.paths[path].pairs) {
-      if (pair.at(Point::kReply).count == 0) continue;
+      if (pair.at(Point::kReply).count == 0 ||
+          profile.trace.hosts[profile.trace.host_of(pair.target)].is_partial)
+        continue;
       Server& server = servers[pair.target];
       server.received.add(pair.at(Point::kReceive));
       server.replied.add(pair.at(Point::kReply));

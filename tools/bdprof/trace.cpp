@@ -134,6 +134,16 @@ Trace::Trace(const std::string& folder) {
   std::vector<uint64_t> steps_begun(2);
   for (int node = 0; node < shape.nodes; ++node) survey(node, steps_begun);
   steps = std::max<uint64_t>(steps_begun[mark_times_.empty() ? 0 : 1], 1);
+  // The files of a job that is still running end at about the same time.
+  const uint64_t usual_end = duration - duration / 10;
+  for (Host& host : hosts)
+    host.is_partial = host.state == Host::State::kMissing ||
+                      (host.state == Host::State::kCutShort && host.last_time < usual_end);
+  for (int node = 0; node < shape.nodes; ++node) {
+    Host& host = hosts[node];
+    if (host.state == Host::State::kCutShort)
+      read(node, {.step = [&](const Step& step) { host.last_step = std::max(host.last_step, step.number); }});
+  }
 }
 
 void Trace::find_files(const std::string& folder) {
@@ -191,6 +201,7 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
   const auto see_stretch = [&](size_t local, const Stretch& stretch) {
     for (const trace::Flow& flow : stretch.flows) check_ranks(flow.first, flow.span, ranks());
     duration = std::max(duration, stretch.end);
+    host.last_time = std::max(host.last_time, stretch.end);
     auto& [collectives, marks] = ended[local];
     steps_begun = {std::max(steps_begun[0], collectives + 1), std::max(steps_begun[1], marks + 1)};
     if (stretch.ending == Stretch::Ending::kCollective) ++collectives;
@@ -210,10 +221,14 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
       const auto sample = decode<trace::NodeSample>(fields);
       for (const trace::LinkBytes& link : sample.sent) check_ranks(link.node, 1, shape.nodes);
       duration = std::max(duration, sample.time);
+      host.last_time = std::max(host.last_time, sample.time);
     }
     if (type == trace::NodeEnd::kType) {
       const auto end = decode<trace::NodeEnd>(fields);
-      host.state = end.status == 0 ? Host::State::kFinished : Host::State::kFailed;
+      for (const uint64_t rank : end.cycle) check_ranks(rank, 1, ranks());
+      const bool is_at_fault = end.status != 0 && end.cause == trace::Cause::kNode;
+      if (end.status != 0 && !is_at_fault && (!ending || end.time < ending->time)) ending = end;
+      host.state = is_at_fault ? Host::State::kFailed : Host::State::kFinished;
       host.failure = end.message.empty() ? "status " + std::to_string(end.status) : end.message;
     }
     ++whole_records_[node];

@@ -1,7 +1,9 @@
 // A job's trace folder: its hosts and racks, and its records with their supersteps numbered.
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,9 @@ struct Host {
   uint64_t slots = 0;
   State state = State::kMissing;
   std::string failure;
+  uint64_t last_time = 0;
+  uint64_t last_step = 0;   // If it is cut short.
+  bool is_partial = false;  // It lacks much of what the others have, and cannot be compared with them.
 };
 
 // From `source` to each of `span` consecutive ranks.
@@ -76,6 +81,10 @@ class Trace {
   // Reads it again, and as far as the first time even if the job is still running.
   void read(const Readers& readers) const;
 
+  bool is_of_whole_job() const {
+    return !ending &&
+           std::ranges::all_of(hosts, [](const Host& host) { return host.state == Host::State::kFinished; });
+  }
   int ranks() const { return shape.ranks; }
   int host_of(int rank) const { return shape.node_of(rank); }
 
@@ -85,6 +94,7 @@ class Trace {
   uint64_t duration = 0;
   uint64_t steps = 0;
   uint64_t turn_runs = 0;
+  std::optional<bdmpi::trace::NodeEnd> ending;  // If the job failed, and not by the fault of a host.
   std::vector<Host> hosts;
   std::vector<std::string> racks;  // Empty without a rack file.
   std::vector<std::string> warnings;

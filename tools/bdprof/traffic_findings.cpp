@@ -81,7 +81,8 @@ void find_busy_links(const Profile& profile, Findings& findings) {
     both_ways[std::minmax(ends.first, ends.second)] += static_cast<double>(bytes);
     for (const int host : {ends.first, ends.second}) of_host[host] += static_cast<double>(bytes);
   }
-  if (trace.hosts.size() < 3 || both_ways.empty()) return;
+  if (trace.hosts.size() < 3 || both_ways.empty() || std::ranges::any_of(trace.hosts, &Host::is_partial))
+    return;
 
   std::vector<std::pair<double, std::pair<int, int>>> links;
   links.reserve(both_ways.size());

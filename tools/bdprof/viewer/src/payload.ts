@@ -59,7 +59,8 @@ export interface Path {
 }
 
 export interface Finding {
-  kind: "overloaded" | "skew" | "link" | "traffic" | "server" | "slow-host" | "failed-host" | "thrashing";
+  kind: "overloaded" | "skew" | "link" | "traffic" | "server" | "slow-host" | "failed-host" | "thrashing"
+    | "ending";
   title: string;
   detail: string;
   advice: string;

@@ -50,6 +50,7 @@ export function evidenceFor(trace: Trace, finding: Finding): { state: State; anc
         kind: kindsIn(trace).includes("vertex") ? "vertex" : "mpi",
         quantity: "messages",
       });
+    case "ending":
     case "failed-host":
       return show(lane, { tab: "turns" });
     case "thrashing":

@@ -13,6 +13,7 @@ const kindNames: Record<Finding["kind"], string> = {
   "slow-host": "Slow host",
   "failed-host": "Failed host",
   "thrashing": "Thrashing",
+  "ending": "How it ended",
 };
 
 export function findingsView(app: App): View {
