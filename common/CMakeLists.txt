@@ -1,4 +1,4 @@
-bdmpi_sources(sources *.cpp store/*.cpp)
+bdmpi_sources(sources *.cpp store/*.cpp trace/*.cpp)
 add_library(bdmpi_common STATIC ${sources})
 target_include_directories(bdmpi_common PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(bdmpi_common PUBLIC BDMPI_RELEASE="${PROJECT_VERSION}")

@@ -19,6 +19,9 @@ inline constexpr const char* kScratchVariable = "BDMPI_SCRATCH";
 // segment.
 inline constexpr const char* kAllowanceVariable = "BDMPI_ALLOWANCE";
 
+// Set in a traced job, whose ranks note their allocations from the start.
+inline constexpr const char* kTracedVariable = "BDMPI_TRACED";
+
 // "socket:token:local rank".
 inline constexpr const char* kClaimVariable = "BDMPI_CLAIM";
 

@@ -22,7 +22,8 @@ Segment::Files create_files(const NodeConfig& config) {
   const uint64_t words_at = round_up(sizeof(NodeRecord), kCacheLine);
   const uint64_t ranks_at = round_up(words_at + slaves * sizeof(Slots::Word), kCacheLine);
   const uint64_t rings_at = round_up(ranks_at + slaves * sizeof(RankRecord), kPageBytes);
-  const uint64_t arenas_at = rings_at + (config.trace_began ? slaves * trace::kRingBytes : 0);
+  const uint64_t arenas_at =
+      rings_at + (config.trace_began ? slaves * (trace::kRingBytes + trace::kLogbookBytes) : 0);
 
   Segment::Files files;
   files.memory.reset(memfd_create("bdmpi", MFD_CLOEXEC));

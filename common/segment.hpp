@@ -60,8 +60,10 @@ struct RankRecord {
   std::atomic<uint32_t> sleepers;
 
   alignas(kCacheLine) std::atomic<Stage> stage;
-  std::atomic<uint64_t> turns;       // Begun so far.
-  std::atomic<uint64_t> supersteps;  // Collectives over all ranks that it has finished.
+  std::atomic<uint64_t> turns;                // Begun so far.
+  std::atomic<uint64_t> supersteps;           // Collectives over all ranks that it has finished.
+  std::atomic<uint64_t> marks;                // Calls of BDMPI_Superstep.
+  std::atomic<bool> mark_follows_collective;  // Of the last: it stands for that collective's end.
   std::atomic<bool> wants_critical;
   std::atomic<bool> spare_slot;  // A thread has long been blocked in MPI while others kept the slot.
   MemoryAccount memory;
@@ -125,7 +127,7 @@ class Segment final : private Slots::Waker {
 
   bool traced() const { return config().trace_began.has_value(); }
   char* trace_ring(int local) const {
-    return node().trace_rings.get() + ptrdiff_t{local} * trace::kRingBytes;
+    return node().trace_rings.get() + ptrdiff_t{local} * (trace::kRingBytes + trace::kLogbookBytes);
   }
 
   // Puts a blocked rank among those that wait for a slot.

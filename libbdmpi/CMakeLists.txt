@@ -28,10 +28,13 @@ bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp mpi/win
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${generated}/entries.cpp
   ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTALL_INTERFACE:include>)
-# heap/hooks.cpp overrides one of jemalloc's settings.
+# heap/hooks.cpp overrides one of jemalloc's settings, and heap/malloc.cpp stands before its entry points.
+set(renamed malloc calloc realloc aligned_alloc memalign valloc posix_memalign free)
+list(TRANSFORM renamed REPLACE "^(.+)$" "--redefine-sym=\\1=paged_\\1")
 set(jemalloc ${CMAKE_CURRENT_BINARY_DIR}/libjemalloc_pic.a)
 add_custom_command(OUTPUT ${jemalloc} DEPENDS ${BDMPI_JEMALLOC_ARCHIVE}
-  COMMAND ${CMAKE_OBJCOPY} --weaken-symbol=je_opt_cache_oblivious ${BDMPI_JEMALLOC_ARCHIVE} ${jemalloc})
+  COMMAND ${CMAKE_OBJCOPY} --weaken-symbol=je_opt_cache_oblivious ${renamed} ${BDMPI_JEMALLOC_ARCHIVE}
+          ${jemalloc})
 target_sources(bdmpi PRIVATE ${jemalloc})
 target_link_libraries(bdmpi
   PUBLIC mpich_headers

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "bdmprun/io/descriptors.hpp"
+#include "bdmprun/io/status_line.hpp"
 #include "bdmprun/process/signals.hpp"
 
 namespace bdmpi {
@@ -39,6 +40,7 @@ struct Output::Queue {
   uint64_t source = random_source();
   sys::Fd bell{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   std::array<bool, 3> broken{};  // By descriptor; the thread's own.
+  StatusLine status_line;        // Likewise.
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -52,7 +54,7 @@ struct Output::Queue {
 void Output::Queue::push(Channel channel, std::string_view text) {
   if (text.empty()) return;
   const bool is_stream = channel == Channel::kStdout || channel == Channel::kStderr;
-  if (!is_stream && form == Form::kPlain) return;
+  if (!is_stream && !is_progress(channel) && form == Form::kPlain) return;
   if (channel == Channel::kStderr) stderr_line_open = text.back() != '\n';
   const bool merges = is_stream && !entries.empty() && entries.back().channel == channel &&
                       entries.back().text.size() < kMergedBytes;
@@ -63,10 +65,18 @@ void Output::Queue::push(Channel channel, std::string_view text) {
 }
 
 int Output::Queue::deliver(const Entry& entry) {
+  if (form == Form::kPlain) {
+    // The job does not fail for want of a progress line.
+    const bool draws = is_progress(entry.channel) && entry.channel != Channel::kProgressEnd;
+    write_all(STDERR_FILENO, draws ? status_line.draw(entry.text, entry.channel == Channel::kTerminalProgress)
+                                   : status_line.erase());
+    if (is_progress(entry.channel)) return 0;
+  }
   const int fd = form == Form::kPlain && entry.channel == Channel::kStderr ? STDERR_FILENO : STDOUT_FILENO;
   if (broken.at(fd)) return 0;
   int result = 0;
   if (form == Form::kPlain) {
+    status_line.note_output(fd, entry.text);
     result = write_all(fd, entry.text);
   } else {
     for (const std::string& piece : encode_record(source, entry.channel, entry.text)) {

@@ -14,7 +14,7 @@ namespace bdmpi {
 class Output {
  public:
   enum class Form : uint8_t {
-    kPlain,    // Only kStdout and kStderr are written.
+    kPlain,    // Only kStdout, kStderr and the progress line are written.
     kRecords,  // Every channel goes to stdout, for bdmpiexec to decode.
   };
 

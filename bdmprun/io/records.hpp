@@ -15,17 +15,24 @@ namespace bdmpi {
 enum class Channel : uint8_t {
   kStdout,
   kStderr,
-  kStarted,      // Every master is up, and heeds signals.
-  kStatus,       // The job's exit status, in decimal.
-  kInputCredit,  // Master 0 has room for this many more bytes of stdin, in decimal.
-  kAlone,        // The master is leaving without the others, so Hydra may never end.
-  kGrace,        // A rank handles the request to end, so the job may go on for a while.
-  kInput,        // These four go to master 0. No record is empty.
+  kStarted,           // Every master is up, and heeds signals.
+  kStatus,            // The job's exit status, in decimal.
+  kInputCredit,       // Master 0 has room for this many more bytes of stdin, in decimal.
+  kAlone,             // The master is leaving without the others, so Hydra may never end.
+  kGrace,             // A rank handles the request to end, so the job may go on for a while.
+  kProgress,          // The progress line.
+  kTerminalProgress,  // The same, if stderr is a terminal.
+  kProgressEnd,
+  kInput,  // These four go to master 0. No record is empty.
   kInputEnd,
   kInputError,  // Why the rest of stdin is lost.
   kSignal,      // Signals::Arrival::packed, in decimal.
   kForeign,     // Text that is not in a record.
 };
+
+constexpr bool is_progress(Channel channel) {
+  return channel >= Channel::kProgress && channel <= Channel::kProgressEnd;
+}
 
 // The pieces of a record, each at most PIPE_BUF bytes. `source` must differ between writers.
 std::vector<std::string> encode_record(uint64_t source, Channel channel, std::string_view text);

@@ -76,7 +76,10 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
               .cut_off =
                   [this](const std::string& text) {
                     fail_impatiently({1, text});
-                  }}) {
+                  }}),
+      progress_(options, plan.config, scheduler_, output, [this](int node, std::string_view note) {
+        if (router_) router_->send_note(node, note);
+      }) {
   if (plan.trace) collector_.emplace(options.trace_folder, *plan.trace, segment_, scheduler_);
 }
 
@@ -152,6 +155,7 @@ void Master::on_input_news() {
 
 void Master::on_note(int node, std::string_view note) {
   if (Signalling::owns(note)) return signalling_.receive(node, note);
+  if (Progress::owns(note)) return progress_.receive(node, note);
   Census::owns(note) ? vigil_.census().receive(node, note) : agreement_.receive(node, note);
 }
 
@@ -190,10 +194,12 @@ std::optional<Duration> Master::step_node() {
     timeout = slaves_.step();
     if (agreement_.stopping() || slaves_.all_ended()) {
       phase_ = Phase::kLingering;
+      progress_.stop();
       linger_until_ = Clock::now() + kLingerLimit;
     } else {
       timeout = sooner(timeout, scheduler_.step());
       timeout = sooner(timeout, slaves_.look_out());
+      timeout = sooner(timeout, progress_.step(Clock::now()));
     }
   }
   if (phase_ != Phase::kRunning) timeout = wind_down();
@@ -213,6 +219,7 @@ std::optional<Duration> Master::wind_down() {
   if (phase_ == Phase::kDraining && relay_.drain() && output_.flushed()) {
     if (const int error = output_.error()) fail(judge_output_error(error));
     phase_ = Phase::kFinished;
+    if (options_.stats || collector_) scheduler_.finish();
     agreement_.finish(options_.stats ? scheduler_.report() : "");
   }
   if (const auto& summary = agreement_.summary(); summary && phase_ == Phase::kFinished) {

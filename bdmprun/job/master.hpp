@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "bdmprun/job/node_plan.hpp"
+#include "bdmprun/job/progress.hpp"
 #include "bdmprun/job/signalling.hpp"
 #include "bdmprun/job/slaves.hpp"
 #include "bdmprun/link/router.hpp"
@@ -72,6 +73,7 @@ class Master {
   Slaves slaves_;
   Signalling signalling_;
   Vigil vigil_;
+  Progress progress_;
   std::optional<trace::Collector> collector_;
 
   Phase phase_ = Phase::kRunning;

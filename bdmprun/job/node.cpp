@@ -55,14 +55,9 @@ void log_plan(const NodePlan& plan) {
            config.scratch.data());
 }
 
-void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<Program>& programs) {
+void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::string& command) {
   NodeConfig& config = plan.config;
   config.trace_began = start.instant;
-  std::string line;
-  for (const Program& program : programs) {
-    if (!line.empty()) line += " :";
-    for (const std::string& word : program.command) line.append(line.empty() ? "" : " ").append(word);
-  }
   plan.trace = {.began = trace::nanoseconds(start.time_of_day.time_since_epoch()),
                 .node = static_cast<uint64_t>(config.node),
                 .nodes = static_cast<uint64_t>(config.shape.nodes),
@@ -70,7 +65,7 @@ void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::vector<
                 .slots = static_cast<uint64_t>(config.slots),
                 .budget = plan.budget,
                 .machine = host_name(),
-                .command = line};
+                .command = command};
   for (const JobShape::Run& run : config.shape.runs()) {
     if (run.nodes > 0)
       plan.trace->runs.push_back({static_cast<uint64_t>(run.nodes), static_cast<uint64_t>(run.slaves)});
@@ -120,7 +115,7 @@ class Node {
     std::optional<Failure> own_failure;
     try {
       NodePlan plan = prepare(link);
-      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.programs);
+      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.command_line());
       master.emplace(options_, plan, std::move(setup_), std::move(input.for_master), link, signals_, output_);
     } catch (const std::exception& error) {
       own_failure = judge_exception(error);

@@ -68,6 +68,7 @@ pid_t Slaves::start(int local, uint64_t allowance) {
   set_variable(environment, "BDMPI_SIZE", std::to_string(segment_.config().shape.ranks));
   set_variable(environment, kClaimVariable, claims_.ticket(local));
   set_variable(environment, kAllowanceVariable, claims_.allowance_ticket(local, allowance));
+  if (segment_.traced()) set_variable(environment, kTracedVariable, "1");
   set_variable(environment, kRankVariable, std::to_string(rank(local)));
   const std::array places{rank(local), segment_.config().shape.ranks, local, segment_.config().slaves()};
   for (const auto& [name, meaning] : kPlaceVariables)

@@ -274,4 +274,13 @@ std::string complaint(Tool tool, const UsageError& error) {
   return name_of(tool) + ": " + error.what() + "\nTry '" + name_of(tool) + " -h'.\n";
 }
 
+std::string Options::command_line() const {
+  std::string line;
+  for (const Program& program : programs) {
+    if (!line.empty()) line += " :";
+    for (const std::string& word : program.command) line.append(line.empty() ? "" : " ").append(word);
+  }
+  return line;
+}
+
 }  // namespace bdmpi

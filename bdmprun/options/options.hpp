@@ -64,12 +64,15 @@ struct Options {
 
   std::string trace_folder;  // Absolute, or empty.
   bool stats = false;
+  std::optional<bool> progress;
   int log_level = 0;
   bool help = false;
   bool version = false;
   std::vector<std::string> skipped;  // Options that only tune another MPI, with their values.
 
   std::vector<Program> programs;  // In the order of their ranks.
+
+  std::string command_line() const;  // The programs with their arguments, for people to read.
 
   // Only the ranks were counted, as for any mpiexec.
   bool counts_only_ranks() const { return (ranks || ranks_per_host || !spread.empty()) && !nodes; }

@@ -8,6 +8,7 @@
 
 #include "common/proc.hpp"
 #include "common/store/spill_cache.hpp"
+#include "common/trace/logbook.hpp"
 
 namespace bdmpi {
 namespace {
@@ -22,6 +23,12 @@ constexpr Duration kOwnMemoryEvery = 100ms;
 
 // A rank that uses no CPU, or is deep in a system call, does not see an order.
 constexpr Duration kPatienceWithRunner = 100ms;
+
+uint64_t bytes_read_by_thread() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return bytes_read_from_disk(usage);
+}
 
 }  // namespace
 
@@ -47,6 +54,7 @@ pid_t NodeMachine::slave_of(int rank) const {
 void NodeMachine::ended(int rank) {
   Slave& gone = slave(rank);
   gone.child = gone.process = 0;
+  segment_.rank(rank).trace.ended_at = Clock::now();
   if (gone.scratch) writers_.submit([last_owner = std::move(gone.scratch)] {}, [] {});
   segment_.slots().finish(rank);
 }
@@ -134,8 +142,9 @@ RankMemory NodeMachine::measure(int rank) {
 
 NodeMemory NodeMachine::measure_node() {
   if (const Instant now = Clock::now(); own_memory_ == 0 || now - own_memory_measured_ > kOwnMemoryEvery) {
-    own_memory_ = proc::memory_of(getpid()).anonymous +
-                  slaves_.size() * (sizeof(RankRecord) + (segment_.traced() ? trace::kRingBytes : 0));
+    own_memory_ =
+        proc::memory_of(getpid()).anonymous +
+        slaves_.size() * (sizeof(RankRecord) + (segment_.traced() ? trace::kRingBytes + kPageBytes : 0));
     own_memory_measured_ = now;
   }
   const StoreState& store = segment_.node().store;
@@ -164,6 +173,7 @@ std::optional<uint64_t> NodeMachine::claim_budget(uint64_t bytes, bool paging) {
 
 void NodeMachine::start(int rank, uint64_t allowance) {
   segment_.slots().mark_born(rank);
+  if (segment_.traced()) trace::Logbook(segment_, rank).begin_life();
   slave(rank).child = start_slave_(rank, allowance);
 }
 
@@ -249,8 +259,10 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
     owner.loaded_up_to = gap.range.end();
     started += gap.missing;
     readers_.submit(
-        [file = std::weak_ptr(owner.scratch), gap] {
+        [file = std::weak_ptr(owner.scratch), gap, &traced = segment_.rank(rank).trace] {
+          const uint64_t before = bytes_read_by_thread();
           if (const auto cache = file.lock()) cache->read_in(gap.range);
+          traced.read_ahead_bytes += bytes_read_by_thread() - before;
         },
         [this, rank, gap] {
           --slave(rank).loads;
@@ -259,7 +271,6 @@ uint64_t NodeMachine::load(int rank, uint64_t bytes) {
         });
   }
   read_ahead_ += started;
-  segment_.rank(rank).trace.read_ahead_bytes += started;
   spdlog::trace("reading {} ahead for local rank {}", format_bytes(started), rank);
   return started;
 }

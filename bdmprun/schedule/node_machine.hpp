@@ -34,6 +34,7 @@ class NodeMachine final : public Machine {
 
   uint64_t bytes_read_ahead() const { return read_ahead_; }
   DiskTraffic disk_traffic();
+  uint64_t measure_unreclaimable();
   DiskTraffic finish_io();  // The same, once the files of the ranks that have ended are closed.
 
   RankStatus status(int rank) override;
@@ -77,7 +78,6 @@ class NodeMachine final : public Machine {
   uint64_t promised_memory(int asker);
   void name_most_unpageable(MemoryAccount& asker);
   void ring_growth_bell(int rank);
-  uint64_t measure_unreclaimable();
 
   Segment& segment_;
   Scheduler::StartSlave start_slave_;

@@ -60,7 +60,8 @@ class Scheduler::Impl {
     const bool others_wait = lend_slots(now);
     if (logs_supersteps_) log_superstep(now);
     const std::optional<Duration> again = residency_.step(now);
-    if (settings_.measure_always) stats_.peak_memory = std::max(stats_.peak_memory, residency_.held());
+    if (settings_.measure_always) recent_peak_ = std::max(recent_peak_, held_ = residency_.held());
+    stats_.peak_memory = std::max(stats_.peak_memory, recent_peak_);
     stats_.budget = std::max(stats_.budget, residency_.budget());
     Duration soonest =
         std::min(again.value_or(Duration::max()), machine_.until_next_claim().value_or(Duration::max()));
@@ -70,7 +71,31 @@ class Scheduler::Impl {
   }
 
   NodeMachine& machine() { return machine_; }
-  Load load() { return {machine_.disk_traffic(), residency_.held()}; }
+  Load load() { return {disk_traffic(), std::exchange(recent_peak_, held_)}; }
+
+  NodeStatus status() {
+    NodeStatus status{.node = static_cast<uint64_t>(segment_.config().node),
+                      .memory = residency_.paging() ? residency_.held() : machine_.measure_unreclaimable(),
+                      .budget = residency_.budget(),
+                      .pages = residency_.paging()};
+    const Place place = latest_place();
+    status.superstep = place.marks != 0 ? place.marks : place.collectives;
+    for (int rank = 0; rank < settings_.ranks; ++rank) {
+      const uint8_t flags = segment_.slots().flags(rank);
+      ++((flags & Slots::kDone) != 0      ? status.done
+         : (flags & Slots::kRunning) != 0 ? status.running
+         : (flags & Slots::kReady) != 0   ? status.ready
+                                          : status.blocked);
+    }
+    const DiskTraffic disk = disk_traffic();
+    status.read = disk.read;
+    status.written = disk.written;
+    return status;
+  }
+
+  void finish() {
+    if (!final_disk_) final_disk_ = machine_.finish_io();
+  }
 
   std::string report() {
     NodeStats stats = stats_;
@@ -89,12 +114,34 @@ class Scheduler::Impl {
                       std::chrono::microseconds(slaves.ru_utime.tv_usec + slaves.ru_stime.tv_usec);
     stats.read_ahead = machine_.bytes_read_ahead();
     stats.spilled = segment_.node().store.spilled_bytes;
-    stats.disk = machine_.finish_io();
-    supersteps_.advance(supersteps_.current() + 1, Clock::now(), stats.disk);
+    stats.disk = disk_traffic();
+    const Place place = latest_place();
+    supersteps_.advance(
+        std::max(supersteps_.current(), place.marks != 0 ? place.marks : place.collectives) + 1, Clock::now(),
+        stats.disk);
     return format_report(stats, supersteps_);
   }
 
  private:
+  // Of the rank that is furthest on.
+  struct Place {
+    uint64_t collectives = 0;
+    uint64_t marks = 0;
+    bool mark_follows_collective = false;
+  };
+  Place latest_place() const {
+    Place place;
+    for (int rank = 0; rank < settings_.ranks; ++rank) {
+      const RankRecord& record = segment_.rank(rank);
+      place.collectives = std::max<uint64_t>(place.collectives, record.supersteps);
+      if (const uint64_t marks = record.marks; marks > place.marks)
+        place = {place.collectives, marks, record.mark_follows_collective};
+    }
+    return place;
+  }
+
+  DiskTraffic disk_traffic() { return final_disk_ ? *final_disk_ : machine_.disk_traffic(); }
+
   // Returns whether ranks are waiting for a slot.
   bool lend_slots(Instant now) {
     Slots& slots = segment_.slots();
@@ -144,13 +191,19 @@ class Scheduler::Impl {
     of_rank += trace::nanoseconds(time);
   }
 
+  // As in a trace, collectives end supersteps until the program makes a mark, and then only marks have.
   void log_superstep(Instant now) {
-    uint64_t latest = 0;
-    for (int rank = 0; rank < settings_.ranks; ++rank)
-      latest = std::max<uint64_t>(latest, segment_.rank(rank).supersteps);
-    if (latest == supersteps_.current()) return;
+    const Place place = latest_place();
+    const Place before = std::exchange(place_, place);
+    if (place.collectives == before.collectives && place.marks == before.marks) return;
     const bool uses_disk = residency_.paging() || segment_.node().store.spilled_bytes != 0;
-    supersteps_.advance(latest, now, uses_disk ? machine_.disk_traffic() : DiskTraffic{});
+    const std::pair moment(now, uses_disk ? machine_.disk_traffic() : DiskTraffic{});
+    if (place.collectives != before.collectives) at_collective_ = moment;
+    if (place.marks == 0) return supersteps_.advance(place.collectives, now, moment.second);
+    if (place.marks == before.marks) return;
+    if (before.marks == 0) supersteps_ = SuperstepLog(started_);
+    const auto& [time, traffic] = place.mark_follows_collective ? at_collective_ : moment;
+    supersteps_.advance(place.marks, time, traffic);
   }
 
   Segment& segment_;
@@ -164,6 +217,11 @@ class Scheduler::Impl {
   Instant last_watch_;
   Instant last_sample_;
   NodeStats stats_;
+  uint64_t held_ = 0;
+  uint64_t recent_peak_ = 0;
+  std::optional<DiskTraffic> final_disk_;
+  Place place_;
+  std::pair<Instant, DiskTraffic> at_collective_;
   SuperstepLog supersteps_{started_};
 };
 
@@ -176,6 +234,8 @@ std::optional<Duration> Scheduler::step() { return impl_->step(); }
 void Scheduler::claimed(int local, pid_t pid) { impl_->machine().claimed(local, pid); }
 void Scheduler::ended(int local) { impl_->machine().ended(local); }
 Scheduler::Load Scheduler::load() { return impl_->load(); }
+NodeStatus Scheduler::status() { return impl_->status(); }
+void Scheduler::finish() { impl_->finish(); }
 std::string Scheduler::report() { return impl_->report(); }
 
 }  // namespace bdmpi

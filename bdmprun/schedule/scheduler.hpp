@@ -9,6 +9,7 @@
 #include <string>
 
 #include "bdmprun/schedule/stats.hpp"
+#include "common/job_status.hpp"
 #include "common/segment.hpp"
 
 namespace bdmpi {
@@ -39,14 +40,19 @@ class Scheduler {
   // The rank's slave has been reaped.
   void ended(int local);
 
-  // So far, and as of the last step.
+  // The traffic so far, and the most memory since the last call. For a trace.
   struct Load {
     DiskTraffic disk;
     uint64_t memory;
   };
   Load load();
 
-  // The lines that -stats prints for this node, once its slaves have been reaped.
+  NodeStatus status();
+
+  // Once the slaves have been reaped. From then on the traffic stays as it is.
+  void finish();
+
+  // The lines that -stats prints for this node, after `finish`.
   std::string report();
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/trace/coding.hpp"
+#include "common/trace/logbook.hpp"
 
 namespace bdmpi::trace {
 namespace {
@@ -30,7 +31,6 @@ Collector::Collector(const std::string& folder, const NodeHead& head, Segment& s
     : segment_(segment),
       scheduler_(scheduler),
       file_(folder, static_cast<int>(head.node), static_cast<int>(head.nodes)),
-      disk_(scheduler.load().disk),
       sent_(head.nodes) {
   write(head);
   file_.write_block();
@@ -58,6 +58,7 @@ Duration Collector::step(std::span<const uint64_t> sent) {
 
 void Collector::finish(std::span<const uint64_t> sent, NodeEnd end) {
   empty_rings();
+  for (int local = 0; local < segment_.config().slaves(); ++local) write(Logbook(segment_, local).close());
   sample(sent);
   end.time = nanoseconds(since_start());
   write(end);
@@ -88,6 +89,8 @@ void Collector::sample(std::span<const uint64_t> sent) {
                     load.memory,
                     static_cast<uint64_t>(std::max(segment_.slots().ready(), 0)),
                     {}};
+  const uint64_t spilled = segment_.node().store.spilled_bytes;
+  record.spilled = excess(spilled, std::exchange(spilled_, spilled));
   disk_ = {disk_.read + record.read, disk_.written + record.written};
   for (size_t node = 0; node < sent.size(); ++node) {
     if (sent[node] != sent_[node]) record.sent.push_back({node, sent[node] - sent_[node]});

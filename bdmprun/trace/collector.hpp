@@ -33,6 +33,7 @@ class Collector {
   Instant next_sample_;
   Instant next_block_;
   DiskTraffic disk_;
+  uint64_t spilled_ = 0;
   std::vector<uint64_t> sent_;
 };
 

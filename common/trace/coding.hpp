@@ -14,6 +14,9 @@ namespace bdmpi::trace {
 template <class T>
 concept Number = std::is_unsigned_v<T> || std::is_enum_v<T>;
 
+// An enumeration has four values, unless it has an overload of this.
+constexpr uint64_t highest(auto /*unused*/) { return 3; }
+
 class Encoder {
  public:
   explicit Encoder(std::string& out) : out_(out) {}
@@ -103,7 +106,7 @@ class Decoder {
   template <class T>
   void get(T& value) {
     if constexpr (std::is_enum_v<T>) {
-      value = static_cast<T>(number(3));  // Each enumeration has four values.
+      value = static_cast<T>(number(highest(T{})));
     } else if constexpr (Number<T>) {
       value = static_cast<T>(number(std::numeric_limits<T>::max()));
     } else if constexpr (std::is_same_v<T, std::string>) {

@@ -58,14 +58,18 @@ struct NodeSample {
   uint64_t memory = 0;
   uint64_t run_queue = 0;
   std::vector<LinkBytes> sent;
+  uint64_t spilled = 0;  // By the ranks and the master.
 
-  void fields(auto& each) { each(time, read, written, memory, run_queue, sent); }
+  void fields(auto& each) {
+    each(time, read, written, memory, run_queue, sent);
+    each.since_version_2(spilled);
+  }
 };
 
-// The last record of a file, unless its master was killed.
 // Why a job failed. Only the first is the fault of the node that reports it.
 enum class Cause : uint8_t { kNode, kSignal, kTimeLimit, kDeadlock };
 
+// The last record of a file, unless its master was killed.
 struct NodeEnd {
   static constexpr uint64_t kType = 3;
   uint64_t time = 0;
@@ -187,6 +191,85 @@ struct PathTally {
   Tally tally;
 
   void fields(auto& each) { each(path, point, peer, tally); }
+};
+
+// The program or a library. Numbers are the rank's own, and count from 1.
+struct ModuleName {
+  static constexpr uint64_t kType = 8;
+  uint64_t number = 0;
+  std::string path;
+  std::string build_id;
+
+  void fields(auto& each) { each(number, path, build_id); }
+};
+
+struct Frame {
+  uint64_t module = 0;  // 0 if it is in none.
+  uint64_t offset = 0;
+
+  void fields(auto& each) { each(module, offset); }
+};
+
+// A call of MPI or of an allocator, with the stack that led to it. Numbers are as for modules.
+struct Site {
+  static constexpr uint64_t kType = 9;
+  uint64_t number = 0;
+  std::string call;
+  std::string script;         // The place in a Python program.
+  std::vector<Frame> frames;  // Return addresses, from the innermost.
+
+  void fields(auto& each) { each(number, call, script, frames); }
+};
+
+// What a call could not end without.
+enum class Link : uint8_t {
+  kNone,
+  kMessage,     // `peer` sent it when it had written `number` calls.
+  kReceipt,     // `peer` received what this rank sent when it had written `number` calls.
+  kCollective,  // All that join collective `number` of communicator `peer`.
+  kUnfinished,  // The rank ended while it waited.
+};
+constexpr uint64_t highest(Link /*unused*/) { return static_cast<uint64_t>(Link::kUnfinished); }
+
+// The rank worked from one site to the next, and then waited there.
+struct Call {
+  static constexpr uint64_t kType = 10;
+  uint64_t site = 0;  // 0 is the rank's end, and as `from` its start.
+  uint64_t from = 0;
+  uint64_t work = 0;
+  uint64_t blocked = 0;
+  uint64_t queued = 0;  // For a slot or for the disk.
+  bool joins = false;   // Others need its part in the collective that `peer` and `number` name.
+  Link link{};
+  uint64_t peer = 0;
+  uint64_t number = 0;
+
+  void fields(auto& each) { each(site, from, work, blocked, queued, joins, link, peer, number); }
+};
+
+// The memory of an allocation site or, if `site` is 0, an extent of other memory. Traffic is since the last
+// such record.
+struct MemoryUse {
+  static constexpr uint64_t kType = 11;
+  uint64_t site = 0;
+  Frame place;  // Of static data.
+  std::string kind;
+  uint64_t size = 0;  // The most that a site has had. An extent gives its size once.
+  uint64_t read = 0;
+  uint64_t written = 0;
+
+  void fields(auto& each) { each(site, place, kind, size, read, written); }
+};
+
+// From the master: what a rank had not written when it ended.
+struct Remainder {
+  static constexpr uint64_t kType = 12;
+  uint64_t local = 0;
+  Stretch stretch{};
+  TurnRun turns;
+  Call call{};
+
+  void fields(auto& each) { each(local, stretch, turns, call); }
 };
 
 }  // namespace bdmpi::trace

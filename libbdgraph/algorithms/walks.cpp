@@ -126,6 +126,7 @@ uint64_t write_walks(const Graph& graph, const WalkOptions& options, Output& out
   const uint64_t room = run.world.combined(local.budget() / 3 / run.world.locals(), MPI_MIN);
   local.plan_memory(local.budget() / 2 + (run.whole.is_weighted() ? weight_bytes(run.store) : 0), 1, 1);
   Adjacency edges(local, kOut, run.whole.is_weighted());
+  local.reader(kOut).expect_jumps();
   edges.unpack(local.budget() / 4);
   const Pieces pieces(graph.vertex_count(), options, room);
   // Larger batches would only fall out of the cache, and take more scratch space.

@@ -28,6 +28,7 @@ std::vector<Ordinal> Walkers::ordinals() {
     if (!rows.has(vertex_in(key))) {
       const Block& block = graph_.store.blocks()[graph_.store.block_of(vertex_in(key))];
       rows = rows_of(block);
+      if (graph_.resident() < 1) graph_.store.read_ahead(block.ordinals);
       of_block = graph_.store.ordinals(block);
     }
     found[static_cast<uint32_t>(key)] = of_block[vertex_in(key) - rows.begin];

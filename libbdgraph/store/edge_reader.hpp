@@ -38,12 +38,17 @@ class EdgeReader {
   // cached.
   bool takes_pages(Visit visit) const {
     const Block& block = store_.blocks()[visit.block];
-    return is_sparse(visit) && block.edges[direction_] != 0 &&
-           sparse_visits_[visit.block] >=
-               std::min<uint64_t>(visit.rows, block.neighbours[direction_].bytes / kPage);
+    const uint64_t pages = block.neighbours[direction_].bytes / kPage;
+    if (!is_sparse(visit) || block.edges[direction_] == 0) return false;
+    if (jumps_ && cached_share_ < 1) return visit.rows * kPagesAFault < pages;
+    return sparse_visits_[visit.block] >= std::min<uint64_t>(visit.rows, pages);
   }
+  // The rows of one list say nothing of the next, so a page that is read alone will not be used again.
+  void expect_jumps() { jumps_ = true; }
 
  private:
+  static constexpr uint64_t kPagesAFault = 32;  // What a sweep reads in the time of a row's page faults.
+
   struct Slot {
     enum class State { kCached, kReading, kRead } state = State::kCached;
     iocb request{};
@@ -67,6 +72,7 @@ class EdgeReader {
   io_context_t context_ = nullptr;
   std::span<const Visit> visits_;
   bool with_weights_ = false;
+  bool jumps_ = false;
   size_t next_ = 0;
   size_t fetched_ = 0;
 };

@@ -1,4 +1,4 @@
-// Python's signal handlers, which it runs only between bytecodes and so never while an MPI call waits.
+// What the library asks of Python, if the program is written in it.
 #pragma once
 
 namespace bdmpi::abi {
@@ -6,8 +6,13 @@ namespace bdmpi::abi {
 // Whether this process has Python's interpreter. Touches none of the program's memory.
 bool has_python();
 
-// Runs the handlers of the signals that have come, if this is Python's main thread. What they raise cannot
+// Python runs signal handlers only between bytecodes, and so never while an MPI call waits.
+// This runs those of the signals that have come, if this is Python's main thread. What they raise cannot
 // pass through an MPI call, so it is printed, unless it asks to exit.
 void run_python_handlers();
+
+// Where this thread is in the user's own code, past installed packages, as "solve (job.py:12)". The text
+// lives for ever. Null if the thread is not Python's, or Python is older than 3.9. It takes Python's lock.
+const char* python_place();
 
 }  // namespace bdmpi::abi

@@ -26,6 +26,7 @@ class Call {
   // Takes the lock. Throws Error before Init and after Finalize.
   void begin() {
     if (runtime_ == nullptr || is_finalized.load(std::memory_order_relaxed)) fail_outside_mpi();
+    if (runtime_->client.recorder() != nullptr && !mpi::in_user_op && !locked_) trace::enter_call(name, site);
     lock();
     runtime_->call_name = name;
   }

@@ -3,9 +3,7 @@
 
 namespace bdmpi::api::core {
 
-void superstep(Call& call, const char* label) {
-  if (auto* recorder = call.runtime().client.recorder()) recorder->mark(label != nullptr ? label : "");
-}
+void superstep(Call& call, const char* label) { call.runtime().client.mark(label != nullptr ? label : ""); }
 
 void region_begin(Call& call, const char* name) {
   if (auto* recorder = call.runtime().client.recorder()) recorder->paths().begin_region(name);

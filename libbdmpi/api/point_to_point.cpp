@@ -112,8 +112,7 @@ Started post_message(Call& call, SendMode mode, MessageHeader header, const Buff
   if (recorder == nullptr) return post(runtime, mode, header, data, {});
 
   header.stamped = true;
-  const trace::Stamp stamp =
-      recorder->begin_send(static_cast<uint64_t>(call.site), header.destination, data.bytes());
+  const trace::Stamp stamp = recorder->begin_send(header.destination, data.bytes());
   Started request = post(runtime, mode, header, data, std::as_bytes(std::span(&stamp, 1)));
   recorder->end_send(stamp, header.destination, runtime.matcher.queued());
   return request;

@@ -9,6 +9,7 @@
 #include "common/proc.hpp"
 #include "libbdmpi/heap/grain.hpp"
 #include "libbdmpi/heap/kernel_use.hpp"
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/page_map.hpp"
 #include "libbdmpi/heap/piece_hashes.hpp"
 #include "libbdmpi/heap/side_stack.hpp"
@@ -68,7 +69,9 @@ uint64_t write_batch(Space& space, ScratchFile& file, Pages batch, PagesOf pages
       space.check(file.reserve(index * kExtentBytes, kExtentBytes),
                   std::max<uint64_t>(batch.bytes(), space.master().account().anonymous_mapped));
     }
-    written += write_extent(file, space.address_of(index * kExtentPages), index, pages);
+    const uint64_t bytes = write_extent(file, space.address_of(index * kExtentPages), index, pages);
+    owners::note_written(space, index, bytes);
+    written += bytes;
   }
   space.check(file.finish_transfers(), batch.bytes());
   return written;

@@ -2,6 +2,7 @@
 
 #include "libbdmpi/heap/conversion.hpp"
 #include "libbdmpi/heap/grain.hpp"
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/zeros.hpp"
 
 namespace bdmpi::heap {
@@ -18,6 +19,7 @@ uint64_t unmap_chosen(Space& space, TurnPlan& victims) {
     const Grain grain = grain_after_eviction(space, index);
     space.unmap_file_pages(Pages::of_extent(index));
     if (grain != extent.traits.grain) space.set_grain(Pages::of_extent(index), grain);
+    owners::note_eviction(space, index);
     extent.use.note_eviction();
     extent.was_evicted = true;
     extent.may_be_cached = true;  // Until the master is seen to have dropped it.

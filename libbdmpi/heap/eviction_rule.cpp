@@ -41,7 +41,7 @@ Bin bin_of(const ExtentTable& table, uint64_t index, Standpoint at) {
   const ExtentUse& use = extent.use;
   const Duration distance = distance_of(table, index, at);
   const bool is_clean = extent.traits.backing == Backing::kFile
-                            ? !use.seen().dirty
+                            ? use.seen().dirty == 0
                             : use.resident_bytes() == 0 ||
                                   (extent.is_stored && (!extent.rewritten || extent.times_unchanged != 0));
   const Cost cost = is_clean ? Cost::kRead : Cost::kWrite;

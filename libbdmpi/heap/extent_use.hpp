@@ -15,7 +15,7 @@ inline constexpr uint64_t kExtentPages = kExtentBytes / kPageBytes;
 struct Sighting {
   uint16_t mapped;
   uint16_t referenced;  // Since the look before. Of a huge page, all or none.
-  bool dirty;
+  uint16_t dirty;
   bool is_huge_page;
 };
 

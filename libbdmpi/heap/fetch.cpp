@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/piece_hashes.hpp"
 #include "libbdmpi/heap/stillness.hpp"
 #include "libbdmpi/heap/use_watch.hpp"
@@ -29,8 +30,9 @@ void start_reading(Space& space, uint64_t index) {
   traits.backing = Backing::kAnonymous;
   space.check(space.remap(extent, traits, FileCopy::kKeep), 0);
   const uint64_t end = extent.offset() + extent.bytes();
-  if (space.scratch().next_data(extent.offset(), end) < end)
-    space.scratch().start_read(space.address_of(extent.first), extent.bytes(), extent.offset());
+  if (space.scratch().next_data(extent.offset(), end) == end) return;
+  space.scratch().start_read(space.address_of(extent.first), extent.bytes(), extent.offset());
+  owners::note_read(space, index, extent.bytes());
 }
 
 void take_in(Space& space, const Batch& batch) {

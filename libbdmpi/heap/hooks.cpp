@@ -1,4 +1,4 @@
-// The entry points that libbdmpi takes over from libc. jemalloc supplies the malloc family, and gets its
+// The entry points that libbdmpi takes over from libc. jemalloc, which is behind malloc.cpp, gets its
 // memory through the same hooks as the program.
 #include <sched.h>
 #include <sys/mman.h>
@@ -14,6 +14,7 @@
 #include "libbdmpi/heap/library_bounds.hpp"
 #include "libbdmpi/heap/memory_calls.hpp"
 #include "libbdmpi/heap/next_symbol.hpp"
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/registration.hpp"
 
 namespace {
@@ -21,12 +22,19 @@ namespace {
 namespace heap = bdmpi::heap;
 namespace calls = bdmpi::heap::calls;
 
+bool is_own(const void* caller) { return caller >= kLibraryStart && caller < kLibraryCodeEnd; }
+
 // jemalloc's first large mapping, made while it starts, is a table that stays nearly empty. It needs
 // another only for each further GiB of heap.
 bool is_malloc_table(const void* caller, size_t bytes) {
   static constinit std::atomic<bool> seen = false;
-  return caller >= kLibraryStart && caller < kLibraryCodeEnd && bytes > bdmpi::kExtentBytes &&
-         !seen.exchange(true);
+  return is_own(caller) && bytes > bdmpi::kExtentBytes && !seen.exchange(true);
+}
+
+void* note_mapping(void* address, size_t bytes, const void* caller, bdmpi::CallSite site) {
+  if (heap::owners::are_watched && !is_own(caller) && heap::owners::covers_a_part(address, bytes))
+    heap::owners::note_allocation(address, bytes, "mmap", caller, site);
+  return address;
 }
 
 long make_call(long number, const std::array<long, 6>& a) {
@@ -81,22 +89,28 @@ const char* malloc_conf = "retain:false,dss:disabled,muzzy_decay_ms:0";
 bool je_opt_cache_oblivious = false;
 
 void* mmap(void* address, size_t bytes, int protection, int flags, int fd, off_t offset) noexcept {
-  return calls::map(address, bytes, protection, flags, fd, offset,
-                    is_malloc_table(__builtin_return_address(0), bytes));
+  const void* caller = __builtin_return_address(0);
+  return note_mapping(
+      calls::map(address, bytes, protection, flags, fd, offset, is_malloc_table(caller, bytes)), bytes,
+      caller, BDMPI_CALL_SITE());
 }
 
-void* mmap64(void* address, size_t bytes, int protection, int flags, int fd, off64_t offset) noexcept {
-  return mmap(address, bytes, protection, flags, fd, offset);
-}
+void* mmap64(void* address, size_t bytes, int protection, int flags, int fd, off64_t offset) noexcept
+    __attribute__((alias("mmap")));
 
-int munmap(void* address, size_t bytes) noexcept { return calls::unmap(address, bytes); }
+int munmap(void* address, size_t bytes) noexcept {
+  if (heap::owners::are_watched && !is_own(__builtin_return_address(0)))
+    heap::owners::note_release(address, bytes);
+  return calls::unmap(address, bytes);
+}
 
 void* mremap(void* address, size_t old_bytes, size_t new_bytes, int flags, ...) noexcept {
   va_list arguments;
   va_start(arguments, flags);
   void* target = (flags & MREMAP_FIXED) != 0 ? va_arg(arguments, void*) : nullptr;
   va_end(arguments);
-  return calls::resize(address, old_bytes, new_bytes, flags, target);
+  return note_mapping(calls::resize(address, old_bytes, new_bytes, flags, target), new_bytes,
+                      __builtin_return_address(0), BDMPI_CALL_SITE());
 }
 
 int madvise(void* address, size_t bytes, int advice) noexcept {

@@ -3,12 +3,14 @@
 #include <jemalloc/jemalloc.h>
 #include <unistd.h>
 
+#include "common/handshake.hpp"
 #include "common/proc.hpp"
 #include "common/scratch_folder.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/children.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/orders.hpp"
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/phases.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/shared_region.hpp"
@@ -90,6 +92,7 @@ __attribute__((constructor)) void start_paging() {
   }
   adopt_at_start();
   if (!space.master().has_master()) return;
+  if (std::getenv(kTracedVariable) != nullptr) owners::start_watching();
   listen_to_ticks(on_tick);
   start_ticks();
 }

@@ -4,6 +4,7 @@
 
 #include "common/page_cache.hpp"
 #include "libbdmpi/heap/memory_map.hpp"
+#include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/page_map.hpp"
 
 namespace bdmpi::heap {
@@ -42,7 +43,7 @@ void note_mapping(Space& space, const Mapping& mapping, Pages pages) {
                                     ? mapping.anonymous_bytes
                                     : mapping.resident_bytes);
     add(extent.sighting.referenced, mapping.referenced_bytes);
-    extent.sighting.dirty = extent.sighting.dirty || mapping.dirty_bytes != 0;
+    add(extent.sighting.dirty, mapping.dirty_bytes);
     extent.sighting.is_huge_page = mapping.huge_bytes != 0;
   }
 }
@@ -94,6 +95,14 @@ uint16_t pages_in_use(Space& space, uint64_t index) {
   return static_cast<uint16_t>(std::max<uint64_t>(pages, 1));
 }
 
+// Pages that are touched for the first time come from no disk.
+void note_cached(Space& space, uint64_t index, uint64_t pages) {
+  Extent& extent = space.table()[index];
+  if (extent.was_evicted)
+    owners::note_read(space, index, excess(pages * kPageBytes, extent.use.resident_bytes()));
+  extent.use.note_resident(pages, space.last_look());
+}
+
 // The kernel reads around a fault, whatever the file has there.
 void suspect_neighbours(Space& space, uint64_t index) {
   for (const uint64_t other : {index - 1, index + 1, index + 2}) {
@@ -122,7 +131,7 @@ void count_resident(Space& space) {
         space.check(space.scratch().drop(pages.offset(), pages.bytes()), 0);
     } else if (std::exchange(extent.may_be_cached, false) || extent.planned) {
       const bool is_whole = extent.use.seen().mapped == kExtentPages;
-      extent.use.note_resident(is_whole ? kExtentPages : cached_pages(space, pages), space.last_look());
+      note_cached(space, index, is_whole ? kExtentPages : cached_pages(space, pages));
     }
   }
 }
@@ -152,7 +161,7 @@ void look_at_use(Space& space) {
       // A fault that reads a single page maps it, so there is nothing to count.
       if (extent.traits.grain == Grain::kPage) {
         const uint64_t resident = extent.use.resident_bytes() / kPageBytes;
-        extent.use.note_resident(std::max<uint64_t>(resident, seen.mapped), space.last_look());
+        note_cached(space, index, std::max<uint64_t>(resident, seen.mapped));
       } else {
         extent.may_be_cached = true;
         suspect_neighbours(space, index);
@@ -161,8 +170,9 @@ void look_at_use(Space& space) {
         space.scratch().note_whole_extent(seen.is_huge_page);
     }
     extent.gained = static_cast<uint16_t>(excess(seen.mapped, extent.use.seen().mapped));
-    extent.rewritten =
-        extent.rewritten || (extent.traits.backing == Backing::kFile && seen.dirty && extent.was_evicted);
+    extent.rewritten = extent.rewritten ||
+                       (extent.traits.backing == Backing::kFile && seen.dirty != 0 && extent.was_evicted);
+    if (extent.traits.backing == Backing::kFile) owners::note_dirty(space, index, seen.dirty * kPageBytes);
     extent.use.note_look(seen, space.last_look());
   }
   clear_accessed_bits(space, used);

@@ -167,7 +167,10 @@ void Runtime::wait(CallSite site, bool collective, Needed needed, BeforeBlocking
 
   send_withheld();
   Until until(*this, needed, before_blocking, describe);
+  trace::Recorder* const recorder = client.recorder();
+  if (recorder != nullptr) recorder->calls().begin_wait();
   client.wait(until, site, collective);
+  if (recorder != nullptr) recorder->calls().end_wait();
   if (!until.is_over()) give_up();
   if (!orphans_.empty()) finish_orphans();
 }

@@ -14,6 +14,7 @@ SynchronousSend::SynchronousSend(Runtime& runtime, const MessageHeader& header, 
     : runtime_(runtime), header_(header), ticket_{runtime.client.rank(), ++runtime.receipts.last_number_} {
   header_.kind = kSynchronous;
   header_.urgent = true;
+  if (trace::Recorder* recorder = runtime.client.recorder()) calls_when_sent_ = recorder->calls().written();
   std::array<std::byte, sizeof(trace::Stamp) + sizeof(Ticket)> trailer{};
   std::memcpy(std::ranges::copy(stamp, trailer.data()).out, &ticket_, sizeof ticket_);
   runtime.post(header_, data, std::span(trailer).first(stamp.size() + sizeof ticket_));
@@ -34,6 +35,8 @@ void SynchronousSend::cancel() {
 void SynchronousSend::finish(MPI_Status* status) {
   set_empty_status(status);
   set_cancelled(status, receipt_ == kRecalled);
+  if (trace::Recorder* recorder = runtime_.client.recorder(); recorder != nullptr && receipt_ == kReceived)
+    recorder->calls().got_receipt(header_.destination, calls_when_sent_);
 }
 
 void Receipts::arrive(Ref message) {

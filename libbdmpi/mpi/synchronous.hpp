@@ -50,6 +50,7 @@ class SynchronousSend final : public Request {
   Runtime& runtime_;
   MessageHeader header_;
   Ticket ticket_;
+  uint64_t calls_when_sent_ = 0;  // For a trace.
   uint8_t receipt_ = 0;
 };
 

@@ -40,6 +40,7 @@ Client::Client(std::optional<Claim> claim)
     heap::attach(segment_, local_);
     // The allowance was for this process: a program that it starts has no master to answer to.
     unsetenv(kAllowanceVariable);
+    unsetenv(kTracedVariable);
   } else {
     segment_.slots().mark_born(local_);
     segment_.slots().admit(local_);
@@ -48,6 +49,19 @@ Client::Client(std::optional<Claim> claim)
   if (segment_.traced()) recorder_ = std::make_unique<trace::Recorder>(segment_, store_, local_);
   record_.stage = Stage::kInitialized;
   segment_.wake_master();
+}
+
+void Client::end_superstep() {
+  if (recorder_) recorder_->after_collective();
+  record_.supersteps.fetch_add(1, std::memory_order_relaxed);
+}
+
+void Client::mark(std::string_view label) {
+  constexpr Duration kAtOnce = std::chrono::microseconds(100);
+  const bool follows_collective = Clock::now() - std::exchange(left_collective_, {}) < kAtOnce;
+  if (recorder_) recorder_->mark(label, follows_collective);
+  record_.mark_follows_collective = follows_collective;
+  ++record_.marks;
 }
 
 void Client::finalize() {

@@ -88,8 +88,11 @@ class Client {
   void enter_critical(Wait& duties, CallSite site);
   void exit_critical();
 
-  // The rank has finished a collective over all ranks.
-  void end_superstep() { record_.supersteps.fetch_add(1, std::memory_order_relaxed); }
+  // A collective over all ranks needs nothing more, which the rank may see without a slot; it has returned;
+  // and the program has called BDMPI_Superstep. -stats and a trace count supersteps from these.
+  void end_superstep();
+  void leave_collective() { left_collective_ = Clock::now(); }
+  void mark(std::string_view label);
 
   void finalize();
 
@@ -143,6 +146,7 @@ class Client {
   uint64_t lonely_polls_ = 0;
   uint64_t empty_polls_ = 0;
 
+  Instant left_collective_;
   uint32_t sleeps_until_linger_ = 0;
   uint32_t linger_backoff_ = 1;
   std::optional<uint32_t> link_stalled_at_;  // The outbound bell, when pacing last began to wait.

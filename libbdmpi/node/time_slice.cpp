@@ -82,6 +82,7 @@ bool looks_like_waiting(const ucontext_t& context) {
 void wait_in_queue(RankRecord& record, bool stay_admitted) {
   Slots& slots = rank.segment->slots();
   const Instant began = Clock::now();
+  record.trace.queued_at = began;
   slots.release(rank.local, Slots::kReady | Slots::kPolling, stay_admitted);
   for (;;) {
     const uint32_t bell = record.bell.load();
@@ -93,6 +94,7 @@ void wait_in_queue(RankRecord& record, bool stay_admitted) {
   }
   turn = ++record.turns;
   ++stint_number;
+  record.trace.queued_at = Instant{};
   record.trace.queued_outside_mpi += trace::nanoseconds(Clock::now() - began);
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "libbdmpi/trace/caller.hpp"
-
 namespace bdmpi::trace {
 namespace {
 
@@ -67,15 +65,13 @@ void Paths::end_region() {
 
 void Paths::forget_received() { threads_[pthread_self()].received.reset(); }
 
-Ancestry Paths::ancestry_of_site(uint64_t site) {
-  if (const auto known = sites_.find(site); known != sites_.end()) return known->second;
-  Caller caller = find_caller();
-  const Ancestry ancestry = extend({}, std::move(caller.name)).value_or(Ancestry{});
-  if (caller.is_direct && sites_.size() < kMostPaths) sites_.emplace(site, ancestry);
-  return ancestry;
+Ancestry Paths::ancestry_of_site() {
+  const auto [entry, is_new] = by_site_.try_emplace(sites_.current());
+  if (is_new) entry->second = extend({}, sites_.caller()).value_or(Ancestry{});
+  return entry->second;
 }
 
-Stamp Paths::stamp(uint64_t site, int target, uint64_t now) {
+Stamp Paths::stamp(int target, uint64_t now) {
   std::vector<Region>& regions = threads_[pthread_self()].regions;
   for (auto region = regions.rbegin(); region != regions.rend(); ++region) {
     if (!region->request || region->request->sender != target) continue;
@@ -84,7 +80,7 @@ Stamp Paths::stamp(uint64_t site, int target, uint64_t now) {
     reply.sender = rank_;
     return reply;
   }
-  return {regions.empty() ? ancestry_of_site(site) : regions.back().ancestry, now, 0, rank_};
+  return {regions.empty() ? ancestry_of_site() : regions.back().ancestry, now, 0, rank_};
 }
 
 void Paths::sent(const Stamp& stamp, int target, const Sample& sample) {

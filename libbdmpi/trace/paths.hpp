@@ -18,6 +18,7 @@
 
 #include "common/trace/records.hpp"
 #include "libbdmpi/trace/outlet.hpp"
+#include "libbdmpi/trace/sites.hpp"
 
 namespace bdmpi::trace {
 
@@ -32,6 +33,7 @@ struct Stamp {
   uint64_t sent = 0;    // In a reply, when the request was.
   uint64_t served = 0;  // In a reply, when the request was received; else 0.
   int64_t sender = 0;
+  uint64_t calls = 0;  // How many the sender had written.
 };
 
 // The rank's state at an event.
@@ -44,12 +46,12 @@ struct Sample {
 
 class Paths {
  public:
-  Paths(Outlet& outlet, int rank) : outlet_(outlet), rank_(rank) {}
+  Paths(Outlet& outlet, Sites& sites, int rank) : outlet_(outlet), sites_(sites), rank_(rank) {}
 
   void begin_region(std::string_view name);
   void end_region();  // Does nothing if the thread has none open.
 
-  Stamp stamp(uint64_t site, int target, uint64_t now);
+  Stamp stamp(int target, uint64_t now);
   void sent(const Stamp& stamp, int target, const Sample& sample);
   void received(const Stamp& stamp, const Sample& sample);
   void forget_received();
@@ -67,14 +69,15 @@ class Paths {
   };
 
   std::optional<Ancestry> extend(const Ancestry& parent, PathName name);
-  Ancestry ancestry_of_site(uint64_t site);
+  Ancestry ancestry_of_site();
   void tally(const Stamp& stamp, Point point, int64_t peer, uint64_t since, const Sample& sample);
 
   Outlet& outlet_;
+  Sites& sites_;
   int rank_;
   std::unordered_map<pthread_t, Thread> threads_;
   std::unordered_set<uint64_t> named_;
-  std::unordered_map<uint64_t, Ancestry> sites_;
+  std::unordered_map<uint64_t, Ancestry> by_site_;
   std::map<std::tuple<uint64_t, Point, int64_t>, Tally> tallies_;
 };
 

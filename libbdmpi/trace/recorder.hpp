@@ -5,7 +5,8 @@
 #include <unordered_map>
 
 #include "common/store/store.hpp"
-#include "common/trace/records.hpp"
+#include "common/trace/logbook.hpp"
+#include "libbdmpi/trace/call_log.hpp"
 #include "libbdmpi/trace/outlet.hpp"
 #include "libbdmpi/trace/paths.hpp"
 
@@ -18,25 +19,27 @@ class Recorder {
   Recorder(Segment& segment, const Store& store, int local);
 
   void count(const Flow& flow);
-  void set_vertices(uint64_t vertices) { work_.vertices = vertices; }
+  void set_vertices(uint64_t vertices) { book_.work().vertices = vertices; }
 
   void end_turn(bool stays_ready);
   void begin_turn();
 
-  // Once the program has made a mark, collectives end no more supersteps.
+  // A collective over all ranks needs nothing more. The rank's wait for a slot, and what is read for its next
+  // turn, belong to the next superstep. That goes for a mark that follows at once, too.
   void after_collective();
-  void mark(std::string_view label);
+  void mark(std::string_view label, bool follows_collective);
 
   // Hands over all that has been counted, since the job may be about to end.
   void flush();
   void finalize();
 
   // A point-to-point message. `pending` is how many others wait for this rank.
-  Stamp begin_send(uint64_t site, int target, uint64_t bytes);
+  Stamp begin_send(int target, uint64_t bytes);
   void end_send(const Stamp& stamp, int target, uint64_t pending);
   void received(const Stamp& stamp, uint64_t pending);
 
   Paths& paths() { return paths_; }
+  CallLog& calls() { return calls_; }
 
  private:
   struct FlowKey {
@@ -48,37 +51,31 @@ class Recorder {
     }
   };
 
-  uint64_t since_start(Instant instant) const;
-  void account_until(uint64_t now);
-  Work totals() const;
+  Work own_totals() const;
   Sample sample(uint64_t now, uint64_t pending);
-  void write_stretch(Stretch::Ending ending, std::string_view label = {});
+  void write_stretch(Stretch::Ending ending, uint64_t end, std::string_view label = {});
+  void hand_over(Stretch::Ending ending, std::string_view label);
   void write_turns();
+  void write_tallies();
   void write_if_due(uint64_t now);
 
   Segment& segment_;
   const Store& store_;
-  Account& account_;
-  const MemoryAccount& memory_account_;
+  Logbook book_;
   Outlet outlet_;
+  Sites sites_;
   Paths paths_;
+  CallLog calls_;
 
-  Work work_;
-  std::unordered_map<Flow, size_t, FlowKey, FlowKey> places_;  // Into stretch_.flows.
+  std::unordered_map<Flow, size_t, FlowKey, FlowKey> places_;  // Into the logbook's flows.
+  std::unordered_map<uint32_t, uint64_t> sites_of_owners_;
   Stretch stretch_;
-  TurnRun turns_;
-  Work reported_;  // Of `totals`.
-  uint64_t queued_outside_mpi_ = 0;
-  uint64_t disk_wait_with_slot_ = 0;
-  uint64_t disk_wait_without_slot_ = 0;
+  Work reported_;  // Of `own_totals`.
 
-  uint64_t accounted_;
   uint64_t written_;
-  uint64_t paths_written_;
+  uint64_t tallies_written_;
   uint64_t memory_ = 0;
   uint64_t memory_measured_ = 0;
-  bool in_turn_ = true;
-  bool has_marks_ = false;
 };
 
 }  // namespace bdmpi::trace

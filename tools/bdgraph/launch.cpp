@@ -75,7 +75,7 @@ JobOptions of_rank(JobOptions options) {
 }
 
 Words launcher(const Launch& launch, const JobOptions& options, const Store* imported, const Words& words) {
-  Words command{own_path().parent_path() / "bdmpiexec", "-nr", launch.running, "-ns",
+  Words command{own_path().parent_path() / "bdmpiexec",      "-no-progress", "-nr", launch.running, "-ns",
                 std::to_string(launch.ranks_on_node.value())};
   if (launch.nodes) command.insert(command.end(), {"-np", std::to_string(*launch.nodes)});
   if (!launch.hosts.empty()) command.insert(command.end(), {"-hosts", launch.hosts});

@@ -120,7 +120,7 @@ class Listener {
   }
 
   void on_record(Channel channel, std::string_view text) {
-    if (channel == Channel::kStdout || channel == Channel::kStderr) {
+    if (channel == Channel::kStdout || channel == Channel::kStderr || is_progress(channel)) {
       output_.write(channel, text);
     } else if (channel == Channel::kStarted) {
       masters_are_up_ = true;

@@ -1,6 +1,8 @@
 // What bdprof makes of a trace.
 #pragma once
 
+#include <sys/types.h>
+
 #include <bitset>
 #include <cstdint>
 #include <string>
@@ -20,8 +22,13 @@ struct PairQuery {
 void write_summary(const Trace& trace, Output& out);
 void write_pairs(const Trace& trace, const PairQuery& query, Output& out);
 void write_paths(const Trace& trace, size_t most_pairs, Output& out);
+void write_waits(const Trace& trace, size_t most, Output& out);
+void write_memory(const Trace& trace, size_t most, Output& out);
 void write_diff(const Trace& before, const Trace& after, size_t most, Output& out);
-void write_report(const Trace& trace, Output& out);
+void write_report(const Trace& trace, const Trace* before, Output& out);  // `before` may be null.
+
+// On a terminal it goes on until the jobs have ended, unless `once` is set.
+void show_top(std::optional<pid_t> process, bool once);
 
 void export_csv(const Trace& trace, Output& out);
 void export_perfetto(const Trace& trace, Output& out);

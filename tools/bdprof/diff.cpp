@@ -1,12 +1,16 @@
-// What changed between two runs: in all, by phase and by call path.
+#include "tools/bdprof/diff.hpp"
+
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "common/units.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "tools/bdprof/call_paths.hpp"
 #include "tools/bdprof/commands.hpp"
+#include "tools/bdprof/memory.hpp"
+#include "tools/bdprof/waits.hpp"
 #include "tools/bdprof/words.hpp"
 
 namespace bdprof {
@@ -15,7 +19,8 @@ namespace {
 using bdgraph::counted;
 using Both = std::array<double, 2>;
 
-constexpr const char* kRow = "  {:<22}{:>12}{:>12}{:>13}{:>9}\n";
+using Unit = Difference::Unit;
+using Rows = std::vector<Difference::Row>;
 
 // The supersteps whose labels differ only in their numbers, as "iteration 1" and "iteration 2" do.
 std::string phase_of(const std::string& label) {
@@ -43,65 +48,46 @@ struct Figures {
     }
   }
 
+  Rows rows() const {
+    return {{"time of a rank", Unit::kTime, elapsed},
+            {"  running", Unit::kTime, running},
+            {"  blocked", Unit::kTime, blocked},
+            {"  waiting for a slot", Unit::kTime, slot_wait},
+            {"  waiting for disk", Unit::kTime, disk_wait},
+            {"paged in or read", Unit::kBytes, paged_in},
+            {"sent", Unit::kBytes, sent}};
+  }
+
   Both elapsed{}, running{}, blocked{}, slot_wait{}, disk_wait{}, paged_in{}, sent{};
 };
 
+struct SiteFigures {
+  Rows rows() const {
+    return {{"time of a rank", Unit::kTime, elapsed},
+            {"  working before it", Unit::kTime, work},
+            {"  lost to late peers", Unit::kTime, lost},
+            {"  other waiting in it", Unit::kTime, other}};
+  }
+
+  Both elapsed{}, work{}, lost{}, other{};
+};
+
 struct PathFigures {
+  Rows rows() const {
+    return {{"time of a rank", Unit::kTime, elapsed}, {"messages", Unit::kCount, messages}};
+  }
+
   Both elapsed{}, messages{};
 };
 
-std::string count_text(double count) { return bdgraph::grouped(std::llround(count)); }
+struct MemoryFigures {
+  Rows rows() const { return {{"read and written", Unit::kBytes, moved}, {"size", Unit::kBytes, size}}; }
 
-void write_row(const char* name, Both values, std::string (*text)(double), Output& out) {
-  if (values == Both{}) return;
-  const double change = values[1] - values[0];
-  const std::string ratio =
-      change == 0 || values[0] == 0 || values[1] == 0 ? "" : bdgraph::rounded(values[1] / values[0]) + " x";
-  out << fmt::format(kRow, name, text(values[0]), text(values[1]),
-                     change == 0 ? "same" : (change > 0 ? "+" : "-") + text(std::abs(change)), ratio);
-}
+  Both moved{}, size{};
+};
 
-void write_figures(const Figures& figures, Output& out) {
-  write_row("time of a rank", figures.elapsed, time_text, out);
-  write_row("  running", figures.running, time_text, out);
-  write_row("  blocked", figures.blocked, time_text, out);
-  write_row("  waiting for a slot", figures.slot_wait, time_text, out);
-  write_row("  waiting for disk", figures.disk_wait, time_text, out);
-  write_row("paged in or read", figures.paged_in, bytes_text, out);
-  write_row("sent", figures.sent, bytes_text, out);
-}
-
-// The greatest changes in time come first.
-template <class Entry, class Function>
-void write_changes(const char* kind, const std::map<std::string, Entry>& entries, size_t most, Output& out,
-                   Function write) {
-  std::vector<std::pair<std::string, Entry>> sorted(entries.begin(), entries.end());
-  std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) {
-    return std::abs(each.second.elapsed[1] - each.second.elapsed[0]);
-  });
-  for (const auto& [name, entry] : std::span(sorted).first(std::min(most, sorted.size()))) {
-    out << fmt::format("\n{} {}\n", kind, printable(name));
-    write(entry);
-  }
-  if (sorted.size() > most)
-    out << "\nand " << counted(sorted.size() - most, std::string("more ") + kind) << "; see --top\n";
-}
-
-}  // namespace
-
-void write_diff(const Trace& before, const Trace& after, size_t most, Output& out) {
-  Figures whole;
-  std::map<std::string, Figures> phases;
-  std::map<std::string, PathFigures> paths;
-  for (size_t run = 0; run < 2; ++run) {
-    const Trace& trace = run == 0 ? before : after;
-    out << fmt::format("{}: {}\n   {} on {}, {}{}\n", "AB"[run], printable(trace.command),
-                       counted(trace.ranks(), "rank"), counted(trace.hosts.size(), "host"),
-                       counted(trace.steps, "superstep"),
-                       trace.is_of_whole_job() ? "" : "; the job failed, or a part of its trace is missing");
-    int ranks = 0;
-    for (int node = 0; node < trace.shape.nodes; ++node)
-      ranks += trace.hosts[node].is_partial ? 0 : trace.shape.slaves(node);
+struct Comparison {
+  void add_steps(const Trace& trace, size_t run, double ranks) {
     // Only some ranks may label their supersteps.
     std::vector<Figures*> of_step(trace.steps);
     trace.read({.step = [&](const Step& step) {
@@ -113,23 +99,106 @@ void write_diff(const Trace& before, const Trace& after, size_t most, Output& ou
       whole.add(step, run, ranks);
       (of_step[step.number] != nullptr ? *of_step[step.number] : phases[phase_of("")]).add(step, run, ranks);
     }});
+  }
+
+  void add_sites(const Trace& trace, size_t run, double ranks) {
+    const Places places(trace);
+    const Waits waits(trace, places);
+    for (const WaitSite& site : waits.sites) {
+      SiteFigures& figures = sites[waits.site_text(site)];
+      figures.elapsed[run] = (site.work + site.waited()) / ranks;
+      figures.work[run] = site.work / ranks;
+      figures.lost[run] = site.lost / ranks;
+      figures.other[run] = (site.other + site.queued) / ranks;
+    }
+    for (const MemorySite& site : MemoryUses(trace, places).sites) {
+      if (site.read + site.written != 0) memory[site.name].moved[run] = site.read + site.written;
+      if (site.size >= bdmpi::kMiB) memory[site.name].size[run] = site.size;
+    }
     for (const CallPath& path : read_call_paths(trace)) {
       PathFigures& figures = paths[path.text()];
-      figures.elapsed[run] = static_cast<double>(path.time) / trace.ranks();
+      figures.elapsed[run] = static_cast<double>(path.time) / ranks;
       for (const PathPair& pair : path.pairs)
         figures.messages[run] += static_cast<double>(pair.at(Point::kSend).count);
     }
   }
-  out << "\n" << fmt::format(kRow, "", "A", "B", "change", "B / A") << "the job\n";
-  write_row("time", {static_cast<double>(before.duration), static_cast<double>(after.duration)}, time_text,
-            out);
-  write_figures(whole, out);
-  if (phases.size() > 1)
-    write_changes("phase", phases, most, out, [&](const Figures& figures) { write_figures(figures, out); });
-  write_changes("path", paths, most, out, [&](const PathFigures& figures) {
-    write_row("time of a rank", figures.elapsed, time_text, out);
-    write_row("messages", figures.messages, count_text, out);
+
+  Figures whole;
+  std::map<std::string, Figures> phases;
+  std::map<std::string, SiteFigures> sites;
+  std::map<std::string, PathFigures> paths;
+  std::map<std::string, MemoryFigures> memory;
+};
+
+Difference::Section section_of(std::string title, Rows rows) {
+  std::erase_if(rows, [](const Difference::Row& row) { return row.values == Both{}; });
+  return {std::move(title), std::move(rows)};
+}
+
+// The greatest changes in the first row come first.
+void add_sections(const std::string& kind, const auto& entries, size_t most,
+                  std::vector<Difference::Section>& sections) {
+  std::vector<std::pair<std::string, Rows>> sorted;
+  for (const auto& [name, entry] : entries) sorted.emplace_back(name, entry.rows());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) {
+    return std::abs(each.second.front().values[1] - each.second.front().values[0]);
   });
+  for (const auto& [name, rows] : std::span(sorted).first(std::min(most, sorted.size())))
+    sections.push_back(section_of(fmt::format("{} {}", kind, name), rows));
+  if (sorted.size() > most)
+    sections.push_back({"and " + counted(sorted.size() - most, "more " + kind) + "; see --top", {}});
+}
+
+std::string text_of(Unit unit, double value) {
+  return unit == Unit::kTime    ? time_text(value)
+         : unit == Unit::kBytes ? bytes_text(value)
+                                : bdgraph::grouped(std::llround(value));
+}
+
+}  // namespace
+
+Difference::Difference(const Trace& before, const Trace& after, size_t most) {
+  Comparison all;
+  for (size_t run = 0; run < 2; ++run) {
+    const Trace& trace = run == 0 ? before : after;
+    runs.at(run) =
+        fmt::format("{}\n   {} on {}, {}{}", printable(trace.command), counted(trace.ranks(), "rank"),
+                    counted(trace.hosts.size(), "host"), counted(trace.steps, "superstep"),
+                    trace.is_of_whole_job() ? "" : "; the job failed, or a part of its trace is missing");
+    int ranks = 0;
+    for (int node = 0; node < trace.shape.nodes; ++node)
+      ranks += trace.hosts[node].is_partial ? 0 : trace.shape.slaves(node);
+    all.add_steps(trace, run, std::max(ranks, 1));
+    all.add_sites(trace, run, std::max(ranks, 1));
+  }
+  Rows rows = all.whole.rows();
+  rows.insert(
+      rows.begin(),
+      {"time", Unit::kTime, {static_cast<double>(before.duration), static_cast<double>(after.duration)}});
+  sections.push_back(section_of("the job", rows));
+  if (all.phases.size() > 1) add_sections("phase", all.phases, most, sections);
+  add_sections("site", all.sites, most, sections);
+  add_sections("path", all.paths, most, sections);
+  add_sections("allocation", all.memory, most, sections);
+}
+
+void write_diff(const Trace& before, const Trace& after, size_t most, Output& out) {
+  constexpr const char* kRow = "  {:<22}{:>12}{:>12}{:>13}{:>9}\n";
+  const Difference difference(before, after, most);
+  out << "A: " << difference.runs[0] << "\nB: " << difference.runs[1] << "\n\n"
+      << fmt::format(kRow, "", "A", "B", "change", "B / A");
+  for (const Difference::Section& section : difference.sections) {
+    out << (&section == difference.sections.data() ? "" : "\n") << printable(section.title) << "\n";
+    for (const auto& [name, unit, values] : section.rows) {
+      const double change = values[1] - values[0];
+      const std::string ratio = change == 0 || values[0] == 0 || values[1] == 0
+                                    ? ""
+                                    : bdgraph::rounded(values[1] / values[0]) + " x";
+      out << fmt::format(kRow, name, text_of(unit, values[0]), text_of(unit, values[1]),
+                         change == 0 ? "same" : (change > 0 ? "+" : "-") + text_of(unit, std::abs(change)),
+                         ratio);
+    }
+  }
 }
 
 }  // namespace bdprof

@@ -8,8 +8,9 @@ namespace bdprof {
 
 Findings find_faults(const Profile& profile) {
   Findings findings;
-  for (const auto rule : {find_ending, find_failed_hosts, find_thrashing, find_slow_hosts,
-                          find_lasting_traffic, find_busy_links, find_busy_servers, find_busy_ranks}) {
+  for (const auto rule :
+       {find_ending, find_failed_hosts, find_thrashing, find_slow_hosts, find_lasting_traffic,
+        find_busy_links, find_busy_servers, find_busy_ranks, find_late_rank}) {
     rule(profile, findings);
   }
   return findings;

@@ -18,13 +18,14 @@ struct Finding {
   std::vector<int> hosts{};
   std::optional<std::pair<size_t, size_t>> bins{};
   std::optional<size_t> path{};
+  std::optional<size_t> wait{};  // Into the sites of the waits.
 };
 using Findings = std::vector<Finding>;
 
 // The gravest first.
 Findings find_faults(const Profile& profile);
 
-// The rules. Each adds what it finds; the last leaves alone the ranks that earlier findings explain.
+// The rules. Each adds what it finds; the last two leave alone the ranks that earlier findings explain.
 void find_ending(const Profile& profile, Findings& findings);
 void find_failed_hosts(const Profile& profile, Findings& findings);
 void find_thrashing(const Profile& profile, Findings& findings);
@@ -33,6 +34,7 @@ void find_lasting_traffic(const Profile& profile, Findings& findings);
 void find_busy_links(const Profile& profile, Findings& findings);
 void find_busy_servers(const Profile& profile, Findings& findings);
 void find_busy_ranks(const Profile& profile, Findings& findings);
+void find_late_rank(const Profile& profile, Findings& findings);
 
 // 0 if there are none.
 double median(std::vector<double> values);

@@ -95,6 +95,29 @@ std::string hosts_text(const Trace& trace, const std::vector<int>& hosts) {
   return hosts.size() == 1 ? "host " + first : fmt::format("{} hosts ({}, ...)", hosts.size(), first);
 }
 
+// Of the ranks that ran to the end, those that had gone longest without a call are named.
+std::string where_ranks_stood(const Waits& waits) {
+  constexpr size_t kMostLines = 4;
+  std::map<uint32_t, std::vector<int>> running;
+  for (const Delay& last : waits.running_at_end) {
+    if (last.time >= waits.running_at_end.front().time / 2 &&
+        (running.size() < kMostLines || running.contains(last.after)))
+      running[last.after].push_back(last.rank);
+  }
+  std::string text;
+  for (auto& [place, ranks] : running) {
+    std::ranges::sort(ranks);
+    text += fmt::format("\nRunning at the end: {}, since {}.", ranks_text(ranks),
+                        place == 0 ? "the start" : waits.places.text(place));
+  }
+  for (size_t lines = 0; const WaitSite& site : waits.sites) {
+    if (!site.unfinished.empty() && lines++ < kMostLines)
+      text +=
+          fmt::format("\nWaiting at the end: {}, in {}.", ranks_text(site.unfinished), waits.site_text(site));
+  }
+  return text;
+}
+
 }  // namespace
 
 void find_ending(const Profile& profile, Findings& findings) {
@@ -109,7 +132,7 @@ void find_ending(const Profile& profile, Findings& findings) {
                                                              : "The job deadlocked on " + ranks_text(ranks);
   findings.push_back({"ending", title,
                       end.message.empty() ? fmt::format("Its status was {}.", end.status) : end.message,
-                      "No host is at fault.", ranks});
+                      "No host is at fault." + where_ranks_stood(profile.waits), ranks});
 }
 
 void find_failed_hosts(const Profile& profile, Findings& findings) {
@@ -122,7 +145,7 @@ void find_failed_hosts(const Profile& profile, Findings& findings) {
       findings.push_back({"failed-host",
                           "The job failed on " + named,
                           trace.hosts[hosts.front()].failure,
-                          "The trace shows the job up to then.",
+                          "The trace shows the job up to then." + where_ranks_stood(profile.waits),
                           {},
                           hosts});
     } else if (state == Host::State::kCutShort) {

@@ -17,9 +17,12 @@ using bdgraph::UsageError;
 constexpr const char* kHelp = R"(usage: bdprof COMMAND DIR ...
 
   summary DIR                    where the time went, and what looks wrong
+  waits DIR                      time lost at each call site, and the rank and code that caused it
+  memory DIR                     size and bytes paged for each allocation site and static array
   pairs DIR                      messages and bytes for each pair, as CSV
   paths DIR                      call paths, with times for each origin and target
-  diff DIR DIR                   what changed between two runs, by phase and call path
+  diff DIR DIR                   what changed between two runs, by phase and call site
+  top [PID]                      the jobs that run on this host; they need no trace
   report DIR -o FILE.html        all of it, as one page that works offline
   export DIR --format F -o OUT   the trace as csv, sqlite, perfetto or otf2
 
@@ -55,6 +58,12 @@ class Command {
       line_.add("--top N", "pairs to show for each path (10)",
                 [&](const Argument& argument) { top_ = argument.whole(1, UINT64_MAX); });
     }
+    if (name_ == "waits" || name_ == "memory") {
+      line_.add("--top N", "sites to show (10)",
+                [&](const Argument& argument) { top_ = argument.whole(1, UINT64_MAX); });
+    }
+    if (name_ == "report")
+      line_.add("--against DIR", "the trace of an earlier run, to compare with", against_);
     if (name_ == "export") {
       line_.add("--format F", "csv, sqlite, perfetto or otf2",
                 [&](const Argument& argument) { format_ = argument.choice("csv sqlite perfetto otf2"); });
@@ -126,11 +135,15 @@ class Command {
         (format_ == "sqlite" ? export_sqlite : export_otf2)(trace, path);
       });
     }
+    std::optional<Trace> before;
+    if (!against_.empty()) warn_and_protect(before.emplace(against_), output_);
     Output out(output_.empty() ? "-" : output_);
     if (name_ == "summary") write_summary(trace, out);
     if (name_ == "pairs") write_pairs(trace, query_, out);
     if (name_ == "paths") write_paths(trace, top_, out);
-    if (name_ == "report") write_report(trace, out);
+    if (name_ == "waits") write_waits(trace, top_, out);
+    if (name_ == "memory") write_memory(trace, top_, out);
+    if (name_ == "report") write_report(trace, before ? &*before : nullptr, out);
     if (name_ == "export") (format_ == "csv" ? export_csv : export_perfetto)(trace, out);
     out.commit();
   }
@@ -141,6 +154,7 @@ class Command {
   bool kinds_given_ = false;
   uint64_t top_ = 10;
   std::string format_;
+  std::string against_;
   std::string racks_;
   std::string output_;
 };
@@ -149,7 +163,7 @@ void compare_runs(int argc, char** argv) {
   bdgraph::CommandLine line;
   uint64_t top = 10;
   std::string output = "-";
-  line.add("--top N", "phases, and call paths, to show (10)",
+  line.add("--top N", "phases, call sites, paths and allocations to show (10)",
            [&](const Argument& argument) { top = argument.whole(1, UINT64_MAX); });
   line.add("--output OUT", "a file to write (stdout)", output);
   const std::vector<std::string> words = line.parse(argc, argv);
@@ -167,11 +181,30 @@ void compare_runs(int argc, char** argv) {
   out.commit();
 }
 
+void watch_jobs(int argc, char** argv) {
+  bdgraph::CommandLine line;
+  bool once = false;
+  line.add("--once", "print the jobs once, as when stdout is no terminal", once);
+  const std::vector<std::string> words = line.parse(argc, argv);
+  if (line.wants_help()) {
+    std::printf(
+        "usage: bdprof top [PID] [options]\n\nPID is any process of a job, or its launcher.\n\n%s\nFor "
+        "example:\n\n  bdprof top\n",
+        line.help().c_str());
+    return;
+  }
+  const std::optional<pid_t> process = words.empty() ? std::nullopt : bdgraph::parse<pid_t>(words.front());
+  if (words.size() > 1 || (!words.empty() && process.value_or(0) <= 0))
+    throw UsageError("bdprof top takes at most one process id");
+  show_top(process, once);
+}
+
 void dispatch(int argc, char** argv) {
   if (argc < 2) throw UsageError("a command is missing");
   const std::string command = argv[1];
   if (command == "diff") return compare_runs(argc - 1, argv + 1);
-  if (bdgraph::is_among(command, "summary pairs paths report export"))
+  if (command == "top") return watch_jobs(argc - 1, argv + 1);
+  if (bdgraph::is_among(command, "summary waits memory pairs paths report export"))
     return Command(command).run(argc - 1, argv + 1);
   if (!bdgraph::is_among(command, "help -h --help -version --version"))
     throw UsageError("unknown command " + bdgraph::in_quotes(command));

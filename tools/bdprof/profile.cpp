@@ -22,7 +22,8 @@ uint64_t divided_up(uint64_t number, uint64_t divisor) { return (number + diviso
 
 }  // namespace
 
-Profile::Profile(const Trace& source) : trace(source), paths(read_call_paths(source)) {
+Profile::Profile(const Trace& source)
+    : trace(source), paths(read_call_paths(source)), places(source), waits(source, places) {
   const auto ranks = static_cast<uint64_t>(trace.ranks());
   uint64_t steps_a_bin = divided_up(trace.steps, std::clamp<uint64_t>(kMostWork / ranks, 1, kMostBins));
   while (!read_bins(steps_a_bin)) steps_a_bin = std::min(4 * steps_a_bin, trace.steps);
@@ -105,7 +106,8 @@ void Profile::read_timeline() {
                             last.written + sample.written,
                             std::max(last.memory, sample.memory),
                             sample.run_queue,
-                            {}};
+                            {},
+                            last.spilled + sample.spilled};
                   }});
 }
 

@@ -8,6 +8,7 @@
 
 #include "tools/bdprof/call_paths.hpp"
 #include "tools/bdprof/trace.hpp"
+#include "tools/bdprof/waits.hpp"
 
 namespace bdprof {
 
@@ -31,6 +32,8 @@ struct Profile {
   std::vector<std::vector<bdmpi::trace::NodeSample>> samples;  // Of each host, without links.
   std::map<std::pair<int, int>, uint64_t> links;               // Bytes from host to host.
   std::vector<CallPath> paths;
+  Places places;
+  Waits waits;
   std::vector<std::string> notes;  // What was merged or left out.
 
  private:

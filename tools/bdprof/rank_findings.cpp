@@ -1,4 +1,5 @@
-// Findings about single ranks: a server with a queue, and ranks with more than their share of the work.
+// Findings about single ranks: a server with a queue, ranks with more than their share of the work, and a
+// late one.
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
@@ -15,11 +16,14 @@ constexpr uint64_t kFewestRequests = 50;
 constexpr double kLeastQueue = 2;
 constexpr double kMoreRequests = 2.5;
 constexpr double kSaturated = 0.8;
+constexpr double kLeastServing = 0.02;
 
 constexpr double kBusier = 2;
 constexpr double kMoreVertices = 1.5;
 constexpr double kLeastExcess = 50e6;
 constexpr double kLeastShareOfTime = 0.05;
+
+constexpr double kLater = 3;
 
 struct Server {
   Tally received;
@@ -76,7 +80,7 @@ void find_busy_servers(const Profile& profile, Findings& findings) {
   const std::map<int, Server> servers = servers_of(profile);
   for (const auto& [rank, server] : servers) {
     const double queue = mean(server.received.pending, server.received);
-    if (server.replied.count < kFewestRequests || queue < kLeastQueue) continue;
+    if (server.replied.count < kFewestRequests) continue;
     const size_t path = std::ranges::max_element(server.time_by_path, {}, [](const auto& entry) {
                           return entry.second;
                         })->first;
@@ -84,7 +88,10 @@ void find_busy_servers(const Profile& profile, Findings& findings) {
     const auto requests = static_cast<double>(server.replied.count);
     const double busy =
         static_cast<double>(server.replied.time) / static_cast<double>(profile.trace.duration);
-    if (peers.empty() ? busy < kSaturated : requests < kMoreRequests * median(peers)) continue;
+    const bool has_queue = queue >= kLeastQueue;
+    if (peers.empty() ? !has_queue || busy < kSaturated
+                      : requests < kMoreRequests * median(peers) || (!has_queue && busy < kLeastServing))
+      continue;
     findings.push_back(
         {.kind = "server",
          .title = fmt::format("Rank {} is an overloaded server", rank),
@@ -143,6 +150,41 @@ void find_busy_ranks(const Profile& profile, Findings& findings) {
         {"overloaded", 'R' + subject.substr(1), detail + '.',
          "The others wait for it. Give it less of the work, or split its part among more ranks.", busy});
   }
+}
+
+// Ranks that take turns at being late in the same code show only noise.
+void find_late_rank(const Profile& profile, Findings& findings) {
+  const Waits& waits = profile.waits;
+  if (waits.total.delays.empty()) return;
+  const Delay& worst = waits.total.delays.front();
+  const auto is_same_code = [&](const Delay& delay) {
+    return delay.after == worst.after && delay.before == worst.before;
+  };
+  const std::vector<int> ranks = ordinary_ranks(profile, findings);
+  std::vector<double> times(profile.totals.size());
+  for (const Delay& delay : waits.total.delays) times[delay.rank] += is_same_code(delay) ? delay.time : 0;
+  std::ranges::sort(times);
+  const double each = worst.time / std::max(profile.trace.ranks() - 1, 1);
+  if (each < std::max(kLeastExcess, kLeastShareOfTime * static_cast<double>(profile.trace.duration)) ||
+      worst.time < kLater * median_of_others(times, worst.time) ||
+      !std::ranges::binary_search(ranks, worst.rank))
+    return;
+
+  const auto site = std::ranges::max_element(waits.sites, {}, [&](const WaitSite& each_site) {
+    const auto delay = std::ranges::find_if(
+        each_site.delays, [&](const Delay& one) { return one.rank == worst.rank && is_same_code(one); });
+    return delay == each_site.delays.end() ? 0 : delay->time;
+  });
+  findings.push_back(
+      {.kind = "late",
+       .title = fmt::format("Rank {} makes the others wait at {}", worst.rank, waits.site_text(*site)),
+       .detail = fmt::format("It takes longer than they do {}. That costs each of them {} on average, "
+                             "{:.0f}% of the job's time.",
+                             waits.stretch_text(worst), time_text(each),
+                             100 * each / static_cast<double>(profile.trace.duration)),
+       .advice = "Speed that code up, or share its work out. bdprof waits lists the other causes.",
+       .ranks = {worst.rank},
+       .wait = static_cast<size_t>(site - waits.sites.begin())});
 }
 
 }  // namespace bdprof

@@ -5,13 +5,16 @@
 #include <bit>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "common/units.hpp"
 #include "libbdgraph/base/error.hpp"
 #include "tools/bdprof/commands.hpp"
+#include "tools/bdprof/diff.hpp"
 #include "tools/bdprof/findings.hpp"
+#include "tools/bdprof/memory.hpp"
 
 namespace bdprof {
 namespace {
@@ -23,6 +26,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view kSlot = R"(<script id="trace" type="application/octet-stream">)";
 constexpr size_t kMostPathPairs = 20'000;
 constexpr size_t kPairsOfAnyPath = 4;
+constexpr size_t kMostSites = 200;
+constexpr size_t kMostDelays = 20;
 
 class Columns {
  public:
@@ -67,7 +72,9 @@ void add_columns(const Profile& profile, Columns& columns, Json& header) {
   using bdmpi::trace::NodeSample;
   using bdmpi::trace::TurnRun;
   const auto work = [&](const char* name, uint64_t Work::*member, double scale = 1) {
-    header["work"][name] = columns.of_lists<float>(profile.bins, &Bin::work, field(member, scale));
+    header["work"][name] = scale == 1
+                               ? columns.of_lists<double>(profile.bins, &Bin::work, field(member))
+                               : columns.of_lists<float>(profile.bins, &Bin::work, field(member, scale));
   };
   work("running", &Work::running, kToSeconds);
   work("blocked", &Work::blocked, kToSeconds);
@@ -141,6 +148,68 @@ Json paths_of(const Profile& profile) {
   return paths;
 }
 
+template <class T>
+std::span<const T> at_most(size_t most, std::span<const T> items) {
+  return items.first(std::min(most, items.size()));
+}
+
+Json wait_of(const Waits& waits, const WaitSite& site) {
+  Json causes = Json::array();
+  for (const Delay& delay : at_most<Delay>(kMostDelays, site.delays))
+    causes.push_back(
+        {{"rank", delay.rank}, {"stretch", waits.stretch_text(delay)}, {"seconds", delay.time * kToSeconds}});
+  return {{"name", &site == &waits.total ? "" : waits.site_text(site)},
+          {"lost", site.lost * kToSeconds},
+          {"other", site.other * kToSeconds},
+          {"queued", site.queued * kToSeconds},
+          {"causes", std::move(causes)},
+          {"unfinished", site.unfinished}};
+}
+
+Json waits_of(const Waits& waits) {
+  if (!waits.are_recorded) return nullptr;
+  Json sites = Json::array();
+  for (const WaitSite& site : at_most(kMostSites, waits.sites_with_waits()))
+    sites.push_back(wait_of(waits, site));
+  return {{"total", wait_of(waits, waits.total)},
+          {"sitesLeftOut", waits.sites_with_waits().size() - sites.size()},
+          {"sites", sites}};
+}
+
+Json memory_of(const MemoryUses& uses) {
+  Json sites = Json::array();
+  for (const MemorySite& site : at_most<MemorySite>(kMostSites, uses.sites)) {
+    sites.push_back({{"name", site.name},
+                     {"ranks", site.ranks},
+                     {"size", site.size},
+                     {"read", std::round(site.read)},
+                     {"written", std::round(site.written)},
+                     {"advice", site.advice()}});
+  }
+  return {{"sites", sites},
+          {"sitesLeftOut", uses.sites.size() - sites.size()},
+          {"assignedRead", std::round(uses.assigned_read)},
+          {"assignedWritten", std::round(uses.assigned_written)},
+          {"diskRead", uses.disk_read},
+          {"diskWritten", uses.disk_written}};
+}
+
+Json comparison_of(const Difference& difference) {
+  Json sections = Json::array();
+  for (const Difference::Section& section : difference.sections) {
+    Json rows = Json::array();
+    for (const auto& [name, unit, values] : section.rows) {
+      const double scale = unit == Difference::Unit::kTime ? kToSeconds : 1;
+      rows.push_back({{"name", name},
+                      {"unit", std::array{"seconds", "bytes", "count"}.at(static_cast<size_t>(unit))},
+                      {"before", values[0] * scale},
+                      {"after", values[1] * scale}});
+    }
+    sections.push_back({{"title", section.title}, {"rows", std::move(rows)}});
+  }
+  return {{"before", difference.runs[0]}, {"after", difference.runs[1]}, {"sections", std::move(sections)}};
+}
+
 Json header_of(const Profile& profile) {
   const Trace& trace = profile.trace;
   Json header{{"version", 1},
@@ -150,6 +219,8 @@ Json header_of(const Profile& profile) {
               {"ranks", trace.ranks()},
               {"racks", trace.racks},
               {"paths", paths_of(profile)},
+              {"waits", waits_of(profile.waits)},
+              {"memory", memory_of(MemoryUses(trace, profile.places))},
               {"warnings", trace.warnings}};
   for (const char* list : {"hosts", "bins", "links", "findings"}) header[list] = Json::array();
   for (const std::string& note : profile.notes) header["warnings"].push_back(note);
@@ -160,6 +231,8 @@ Json header_of(const Profile& profile) {
                                {"ranks", trace.shape.slaves(node)},
                                {"budget", host.budget},
                                {"slots", host.slots},
+                               {"until", seconds(host.last_time)},
+                               {"partial", host.is_partial},
                                {"state", name_of(host.state)}});
     ++node;
   }
@@ -173,14 +246,16 @@ Json header_of(const Profile& profile) {
   for (const auto& [ends, bytes] : profile.links)
     header["links"].push_back({{"from", ends.first}, {"to", ends.second}, {"bytes", bytes}});
   for (const Finding& finding : find_faults(profile)) {
-    header["findings"].push_back({{"kind", finding.kind},
-                                  {"title", finding.title},
-                                  {"detail", finding.detail},
-                                  {"advice", finding.advice},
-                                  {"ranks", finding.ranks},
-                                  {"hosts", finding.hosts},
-                                  {"bins", finding.bins ? Json(*finding.bins) : Json()},
-                                  {"path", finding.path ? Json(*finding.path) : Json()}});
+    header["findings"].push_back(
+        {{"kind", finding.kind},
+         {"title", finding.title},
+         {"detail", finding.detail},
+         {"advice", finding.advice},
+         {"ranks", finding.ranks},
+         {"hosts", finding.hosts},
+         {"bins", finding.bins ? Json(*finding.bins) : Json()},
+         {"path", finding.path ? Json(*finding.path) : Json()},
+         {"wait", finding.wait && *finding.wait < kMostSites ? Json(*finding.wait) : Json()}});
   }
   return header;
 }
@@ -228,10 +303,11 @@ std::string read_template() {
 
 std::string json_string(const std::string& text) { return dump(text); }
 
-void write_report(const Trace& trace, Output& out) {
+void write_report(const Trace& trace, const Trace* before, Output& out) {
   const std::string page = read_template();
   const Profile profile(trace);
   Json header = header_of(profile);
+  header["comparison"] = before != nullptr ? comparison_of(Difference(*before, trace, kMostDelays)) : Json();
   Columns columns;
   add_columns(profile, columns, header);
 

@@ -1,11 +1,14 @@
 // Exports a trace whole, as an SQLite database.
 #include <sqlite3.h>
 
+#include <cmath>
 #include <memory>
 
 #include "libbdgraph/base/error.hpp"
 #include "tools/bdprof/call_paths.hpp"
 #include "tools/bdprof/commands.hpp"
+#include "tools/bdprof/memory.hpp"
+#include "tools/bdprof/waits.hpp"
 
 namespace bdprof {
 namespace {
@@ -26,6 +29,9 @@ CREATE TABLE samples (host INT, time_ns INT, read INT, written INT, memory INT, 
 CREATE TABLE links (src_host INT, dst_host INT, time_ns INT, bytes INT);
 CREATE TABLE paths (path TEXT, origin INT, target INT, point TEXT, count INT, time_ns INT, max_time_ns INT,
   pending_sum INT, max_pending INT, run_queue_sum INT, memory INT);
+CREATE TABLE waits (site TEXT, lost_ns INT, other_ns INT, queued_ns INT);
+CREATE TABLE delays (site TEXT, rank INT, stretch TEXT, lost_ns INT);
+CREATE TABLE allocations (site TEXT, ranks INT, size INT, read INT, written INT);
 )";
 
 class Database {
@@ -102,6 +108,21 @@ void insert_path(Database& database, const CallPath& path) {
   }
 }
 
+void insert_sites(Database& database, const Trace& trace) {
+  const auto whole = [](double number) { return static_cast<uint64_t>(std::llround(number)); };
+  const Places places(trace);
+  const Waits waits(trace, places);
+  for (const WaitSite& site : waits.sites_with_waits()) {
+    const std::string name = waits.site_text(site);
+    database.insert("waits", name, whole(site.lost), whole(site.other), whole(site.queued));
+    for (const Delay& delay : site.delays)
+      database.insert("delays", name, delay.rank, waits.stretch_text(delay), whole(delay.time));
+  }
+  for (const MemorySite& site : MemoryUses(trace, places).sites)
+    database.insert("allocations", site.name, site.ranks, whole(site.size), whole(site.read),
+                    whole(site.written));
+}
+
 }  // namespace
 
 void export_sqlite(const Trace& trace, const std::string& path) {
@@ -126,6 +147,7 @@ void export_sqlite(const Trace& trace, const std::string& path) {
                       database.insert("links", host, link.node, sample.time, link.bytes);
                   }});
   for (const CallPath& call_path : read_call_paths(trace)) insert_path(database, call_path);
+  insert_sites(database, trace);
   database.execute("COMMIT");
 }
 

@@ -2,6 +2,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <span>
 
 #include "libbdgraph/base/text.hpp"
 #include "tools/bdprof/commands.hpp"
@@ -13,20 +14,34 @@ namespace {
 
 using bdgraph::counted;
 
-constexpr size_t kColumns = 100;
-
-// Indents each line, and breaks long ones between words.
-std::string paragraph(const std::string& text) {
-  const std::string shown = printable(text, true);
-  std::string lines;
-  for (size_t at = 0; at < shown.size();) {
-    size_t end = std::min(shown.find('\n', at), shown.size());
-    const size_t blank = shown.rfind(' ', at + kColumns);
-    if (end - at > kColumns && blank != std::string::npos && blank > at) end = blank;
-    lines.append("   ").append(shown, at, end - at).append("\n");
-    at = end + 1;
+// Ranks that share a slot would count the same seconds many times. A lent slot holds two ranks.
+void write_hosts(const Profile& profile, Output& out) {
+  constexpr const char* kRow = "  {:<20}{:>12}{:>12}{:>12}{:>14}\n";
+  constexpr int kMostShown = 16;
+  const Trace& trace = profile.trace;
+  out << "\ntime of each host's slots\n"
+      << fmt::format(kRow, "", "running", "disk wait", "idle", "peak memory");
+  for (int node = 0; node < std::min(trace.shape.nodes, kMostShown); ++node) {
+    const Host& host = trace.hosts[node];
+    if (host.state == Host::State::kMissing) {
+      out << fmt::format("  {:<20}{:>12}\n", printable(host.name), "no trace");
+      continue;
+    }
+    Work sum;
+    for (const Work& work :
+         std::span(profile.totals).subspan(trace.shape.first_rank(node), trace.shape.slaves(node)))
+      add_work(sum, work);
+    const uint64_t all = std::max({host.slots * host.last_time, sum.running + sum.disk_wait, uint64_t{1}});
+    const auto share = [&](uint64_t time) {
+      return fmt::format("{:.0f}%", 100 * seconds(time) / seconds(all));
+    };
+    uint64_t peak = 0;
+    for (const auto& sample : profile.samples[node]) peak = std::max(peak, sample.memory);
+    out << fmt::format(kRow, printable(host.name), share(sum.running), share(sum.disk_wait),
+                       share(all - sum.running - sum.disk_wait), bytes_text(static_cast<double>(peak)));
   }
-  return lines;
+  if (trace.shape.nodes > kMostShown)
+    out << "  and " << counted(trace.shape.nodes - kMostShown, "more host") << "\n";
 }
 
 void write_time(const Profile& profile, Output& out) {
@@ -39,9 +54,18 @@ void write_time(const Profile& profile, Output& out) {
     out << fmt::format("  {:<20}{:>12}{:>6.0f}%\n", name, time_text(static_cast<double>(time)),
                        100 * seconds(time) / seconds(std::max<uint64_t>(sum.time(), 1)));
   }
+  bdmpi::trace::NodeSample disk;
+  for (const auto& samples : profile.samples) {
+    for (const auto& sample : samples) {
+      disk.read += sample.read;
+      disk.written += sample.written;
+      disk.spilled += sample.spilled;
+    }
+  }
   out << "\nmemory\n";
-  for (const auto& [name, bytes] : {std::pair("paged in or read", sum.paged_in),
-                                    std::pair("evicted", sum.evicted), std::pair("spilled", sum.spilled)}) {
+  for (const auto& [name, bytes] :
+       {std::pair("paged out", sum.evicted), std::pair("spilled", std::max(sum.spilled, disk.spilled)),
+        std::pair("read from disk", disk.read), std::pair("written to disk", disk.written)}) {
     out << fmt::format("  {:<20}{:>12}\n", name, bytes_text(static_cast<double>(bytes)));
   }
 }
@@ -78,6 +102,7 @@ void write_summary(const Trace& trace, Output& out) {
   out << fmt::format("{}\n{} on {}, {} in {}\n", printable(trace.command),
                      counted(profile.totals.size(), "rank"), counted(trace.hosts.size(), "host"),
                      counted(trace.steps, "superstep"), time_text(static_cast<double>(trace.duration)));
+  write_hosts(profile, out);
   write_time(profile, out);
   write_traffic(profile, out);
   for (const std::string& note : profile.notes) out << "\n" << note << "\n";

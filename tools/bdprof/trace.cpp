@@ -31,6 +31,12 @@ Record decode(Decoder fields) {
   return record;
 }
 
+template <class Record>
+void pass_on(const std::function<void(int, const Record&)>& reader, int owner, uint64_t type,
+             Decoder fields) {
+  if (type == Record::kType && reader) reader(owner, decode<Record>(fields));
+}
+
 // Throws Malformed.
 bdmpi::JobShape shape_of(const trace::NodeHead& head) {
   bool is_possible = head.node < head.nodes && head.nodes <= std::min(head.ranks, kMostNodes) &&
@@ -211,10 +217,20 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
     mark_times_[marks - 1] = std::max(mark_times_[marks - 1], stretch.end);
   };
   const std::string damage = read_records(host.file, [&](uint64_t stream, uint64_t type, Decoder fields) {
-    if (stream > ended.size() || (stream == 0) != (type <= trace::NodeEnd::kType))
+    if (stream > ended.size() ||
+        (stream == 0) != (type <= trace::NodeEnd::kType || type == trace::Remainder::kType))
       throw Malformed("a record is in the wrong stream");
     if (type == Stretch::kType) see_stretch(stream - 1, decode<Stretch>(fields));
     if (type == trace::PathName::kType) decode<trace::PathName>(fields);
+    if (type == trace::ModuleName::kType) decode<trace::ModuleName>(fields);
+    if (type == trace::Site::kType) decode<trace::Site>(fields);
+    if (type == trace::Call::kType) decode<trace::Call>(fields);
+    if (type == trace::MemoryUse::kType) decode<trace::MemoryUse>(fields);
+    if (type == trace::Remainder::kType) {
+      const auto rest = decode<trace::Remainder>(fields);
+      check_ranks(rest.local, 1, shape.slaves(node));
+      see_stretch(rest.local, rest.stretch);
+    }
     if (type == trace::PathTally::kType) check_ranks(decode<trace::PathTally>(fields).peer, 1, ranks());
     if (type == trace::TurnRun::kType) turn_runs += decode<trace::TurnRun>(fields).busy != 0 ? 1 : 0;
     if (type == trace::NodeSample::kType) {
@@ -274,14 +290,21 @@ void Trace::read(int node, const Readers& readers) const {
         if (type == trace::NodeHead::kType && decode<trace::NodeHead>(fields).began != began)
           throw Malformed("it is from another job");
         if (type == Stretch::kType && readers.step) see_stretch(open.at(stream - 1), decode<Stretch>(fields));
-        if (type == trace::TurnRun::kType && readers.turns)
-          readers.turns(rank, decode<trace::TurnRun>(fields));
-        if (type == trace::NodeSample::kType && readers.sample)
-          readers.sample(node, decode<trace::NodeSample>(fields));
-        if (type == trace::PathName::kType && readers.path_name)
-          readers.path_name(rank, decode<trace::PathName>(fields));
-        if (type == trace::PathTally::kType && readers.path_tally)
-          readers.path_tally(rank, decode<trace::PathTally>(fields));
+        pass_on(readers.turns, rank, type, fields);
+        pass_on(readers.sample, node, type, fields);
+        pass_on(readers.path_name, rank, type, fields);
+        pass_on(readers.path_tally, rank, type, fields);
+        pass_on(readers.module_name, rank, type, fields);
+        pass_on(readers.site, rank, type, fields);
+        pass_on(readers.call, rank, type, fields);
+        pass_on(readers.memory_use, rank, type, fields);
+        if (type == trace::Remainder::kType) {
+          const auto rest = decode<trace::Remainder>(fields);
+          Step& step = open.at(rest.local);
+          if (readers.step) see_stretch(step, rest.stretch);
+          if (readers.turns && rest.turns.busy != 0) readers.turns(step.rank, rest.turns);
+          if (readers.call) readers.call(step.rank, rest.call);
+        }
         return --left > 0;
       });
   if (left > 0 || !damage.empty())

@@ -68,6 +68,10 @@ struct Readers {
   std::function<void(int host, const bdmpi::trace::NodeSample&)> sample{};
   std::function<void(int rank, const bdmpi::trace::PathName&)> path_name{};
   std::function<void(int rank, const bdmpi::trace::PathTally&)> path_tally{};
+  std::function<void(int rank, const bdmpi::trace::ModuleName&)> module_name{};
+  std::function<void(int rank, const bdmpi::trace::Site&)> site{};
+  std::function<void(int rank, const bdmpi::trace::Call&)> call{};
+  std::function<void(int rank, const bdmpi::trace::MemoryUse&)> memory_use{};
 };
 
 class Trace {

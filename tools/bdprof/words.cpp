@@ -48,4 +48,18 @@ std::string csv_field(std::string_view text) {
   return field.find_first_of(",\"\r\n") == std::string::npos ? field : '"' + field + '"';
 }
 
+std::string paragraph(const std::string& text, size_t indent) {
+  constexpr size_t kColumns = 100;
+  const std::string shown = printable(text, true);
+  std::string lines;
+  for (size_t at = 0; at < shown.size();) {
+    size_t end = std::min(shown.find('\n', at), shown.size());
+    const size_t blank = shown.rfind(' ', at + kColumns);
+    if (end - at > kColumns && blank != std::string::npos && blank > at) end = blank;
+    lines.append(indent, ' ').append(shown, at, end - at).append("\n");
+    at = end + 1;
+  }
+  return lines;
+}
+
 }  // namespace bdprof

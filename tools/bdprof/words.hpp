@@ -16,6 +16,9 @@ std::string ranks_text(const std::vector<int>& ranks);
 // For a terminal: control characters become '?', but for line feeds if they are to be kept.
 std::string printable(std::string_view text, bool keep_lines = false);
 
+// Printable, with each line indented, and long ones broken between words.
+std::string paragraph(const std::string& text, size_t indent = 3);
+
 // Quoted if need be. Text that a spreadsheet would take for a formula gets a leading apostrophe.
 std::string csv_field(std::string_view text);
 

@@ -25,6 +25,10 @@ Signature shared_part(const Signature& signature) {
   return signature.root >= 0 ? signature : Signature{signature.kind, MPI_PROC_NULL};
 }
 
+bool flows_from_root(CollectiveKind kind) {
+  return kind == CollectiveKind::kBcast || kind == CollectiveKind::kScatter;
+}
+
 }  // namespace
 
 Collective::Collective(Runtime& runtime, Party party, const Signature& signature, Seats seats)
@@ -39,6 +43,9 @@ Collective::Collective(Runtime& runtime, Party party, const Signature& signature
   }
   store().retain(meeting_);
   party.comm.latest_collective = signature;
+  if (trace::Recorder* recorder = runtime.client.recorder();
+      recorder != nullptr && (is_root() || !flows_from_root(signature.kind)))
+    recorder->calls().join(name_in_trace());
 }
 
 Collective::~Collective() {
@@ -46,15 +53,36 @@ Collective::~Collective() {
   store().release(meeting_);
 }
 
+bool Collective::is_root() const { return signature_.root == (across() ? MPI_ROOT : group().rank()); }
+
+// The communicators of one split share their context.
+trace::CollectiveName Collective::name_in_trace() const {
+  const auto leader = static_cast<uint64_t>(std::min(group().world_rank(0), peers().world_rank(0)));
+  return {(key_.context * 0x9e3779b97f4a7c15U >> 32U) + leader, static_cast<uint32_t>(key_.within)};
+}
+
+void Collective::end_superstep() {
+  Client& client = runtime_.client;
+  if (group().size() == client.config().shape.ranks && signature_.kind != CollectiveKind::kFinalize &&
+      !std::exchange(has_ended_superstep_, true))
+    client.end_superstep();
+}
+
+uint64_t Collective::needed() {
+  const uint64_t count = failure_ ? 0 : missing();
+  if (count == 0 && !failure_) end_superstep();
+  return count;
+}
+
 void Collective::finish(MPI_Status* status) {
   set_empty_status(status);
   if (failure_) throw Error(*failure_);
+  const bool needs_others = !has_root(signature_.kind) || is_root() != flows_from_root(signature_.kind);
+  if (trace::Recorder* recorder = runtime_.client.recorder(); recorder != nullptr && needs_others)
+    recorder->calls().leave(name_in_trace());
   complete();
-  Client& client = runtime_.client;
-  if (group().size() != client.config().shape.ranks) return;
-  client.end_superstep();
-  if (client.recorder() != nullptr && signature_.kind != CollectiveKind::kFinalize)
-    client.recorder()->after_collective();
+  end_superstep();
+  if (has_ended_superstep_) runtime_.client.leave_collective();
 }
 
 void Collective::listen() {

@@ -15,7 +15,7 @@ class Collective : public Request, private Mailroom::Listener {
  public:
   ~Collective() override;
 
-  uint64_t needed() final { return failure_ ? 0 : missing(); }
+  uint64_t needed() final;
   Awaited awaited() final { return {WaitReport::kCollective, key_.context, 0, key_.within, signature_}; }
   void finish(MPI_Status* status) final;
 
@@ -65,6 +65,9 @@ class Collective : public Request, private Mailroom::Listener {
 
  private:
   void on_message(Ref message) final;
+  void end_superstep();
+  bool is_root() const;
+  trace::CollectiveName name_in_trace() const;
   MessageHeader header_to(const Group& to, int rank, int source) const;
 
   Runtime& runtime_;
@@ -74,6 +77,7 @@ class Collective : public Request, private Mailroom::Listener {
   ContextKey key_;
   Ref meeting_;
   bool listening_ = false;
+  bool has_ended_superstep_ = false;
   std::optional<Error> failure_;
 };
 

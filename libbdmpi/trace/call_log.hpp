@@ -1,0 +1,63 @@
+// A rank's calls in their order: the work before each, the wait in it, and what that wait was for.
+#pragma once
+
+#include "common/trace/logbook.hpp"
+#include "libbdmpi/trace/outlet.hpp"
+#include "libbdmpi/trace/sites.hpp"
+
+namespace bdmpi::trace {
+
+// The same on all members of a collective.
+struct CollectiveName {
+  uint64_t communicator;
+  uint64_t number;
+};
+
+// Calls that come too fast are not written, and their times go to the next one that is.
+class CallLog {
+ public:
+  CallLog(Logbook& book, Outlet& outlet, Sites& sites, const NodeRecord& node)
+      : book_(book), outlet_(outlet), sites_(sites), node_(node) {}
+
+  // Returns how many calls have been written, which tells the receiver where the sender stood.
+  uint64_t sent();
+  void received(int sender, uint64_t senders_calls);
+  void got_receipt(int receiver, uint64_t calls_when_sent);
+
+  void begin_wait();
+  void end_wait();
+  void polled_in_vain();
+
+  // A rank joins a collective if others need its part, and leaves one if it needs theirs.
+  void join(CollectiveName name);
+  void leave(CollectiveName name);
+
+  uint64_t written() const { return written_; }
+
+ private:
+  void arrive();
+  bool was_polling(uint64_t site);
+  uint64_t most_work();
+  void write(Link link, uint64_t peer, uint64_t number);
+  void write_open_call();
+  bool may_write();
+
+  Logbook& book_;
+  Outlet& outlet_;
+  Sites& sites_;
+  const NodeRecord& node_;
+
+  uint64_t written_ = 0;
+  uint64_t paid_until_ = 0;
+  uint64_t polls_ = 0;  // Since the time was last charged.
+  uint64_t cpu_at_slow_poll_ = 0;
+  bool has_waited_ = false;  // In the open call.
+
+  struct Usage {
+    uint64_t user, system;
+    int64_t faults, transfers;
+  };
+  Usage usage_{};
+};
+
+}  // namespace bdmpi::trace

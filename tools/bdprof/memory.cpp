@@ -1,0 +1,169 @@
+#include "tools/bdprof/memory.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "common/turn_plan.hpp"
+#include "libbdgraph/base/text.hpp"
+#include "tools/bdprof/commands.hpp"
+#include "tools/bdprof/words.hpp"
+
+namespace bdprof {
+namespace {
+
+using bdmpi::trace::MemoryUse;
+
+constexpr const char* kUnknown = "memory of unknown origin";
+constexpr uint64_t kSamplesOfAnExtent = 16;
+constexpr double kLeastTraffic = 4 * bdmpi::kMiB;
+
+class SiteSums {
+ public:
+  explicit SiteSums(const Places& places) : places_(places) {}
+
+  void add(int rank, const MemoryUse& use) {
+    if (const uint32_t place = places_.of(rank, use.site); place != 0) {
+      add_traffic(places_.text(place), use, 1).sizes[{rank, use.site}] = use.size;
+    } else if (const ModuleFile* module = places_.module(rank, use.place.module)) {
+      add_static(rank, *module, use);
+    } else if (use.kind.empty()) {
+      add_traffic(kUnknown, use, 1);
+    } else {
+      add_traffic(use.kind == "its stack" ? "the main thread's stack" : use.kind, use, 1).sizes[{rank, 0}] +=
+          use.size;
+    }
+  }
+
+  std::vector<MemorySite> sites() const {
+    std::vector<MemorySite> all;
+    for (const auto& [name, entry] : entries_) {
+      MemorySite& site = all.emplace_back(name, 0, 0, entry.read, entry.written);
+      for (int last = -1; const auto& [key, size] : entry.sizes) {
+        site.ranks += std::exchange(last, key.first) != key.first ? 1 : 0;
+        site.size += static_cast<double>(size);
+      }
+    }
+    return all;
+  }
+
+ private:
+  struct Entry {
+    double read = 0;
+    double written = 0;
+    std::map<std::pair<int, uint64_t>, uint64_t> sizes;  // By rank and site.
+  };
+
+  Entry& add_traffic(const std::string& name, const MemoryUse& use, double share) {
+    Entry& entry = entries_[name];
+    entry.read += share * static_cast<double>(use.read);
+    entry.written += share * static_cast<double>(use.written);
+    return entry;
+  }
+
+  void add_static(int rank, const ModuleFile& module, const MemoryUse& use) {
+    constexpr uint64_t kStep = bdmpi::kExtentBytes / kSamplesOfAnExtent;
+    const auto [known, is_new] = variables_.try_emplace({&module, use.place.offset});
+    for (uint64_t at = 0; is_new && at < bdmpi::kExtentBytes; at += kStep)
+      known->second.push_back(symbols_.variable_at(module, use.place.offset + at));
+    const std::string file = module.path.substr(module.path.rfind('/') + 1);
+    for (const std::optional<Variable>& variable : known->second) {
+      const std::string name =
+          variable ? "static " + variable->name + " in " + file : "static data in " + file;
+      uint64_t& size = add_traffic(name, use, 1.0 / kSamplesOfAnExtent).sizes[{rank, 0}];
+      size = variable ? variable->size : size + use.size / kSamplesOfAnExtent;
+    }
+  }
+
+  const Places& places_;
+  Symbols symbols_;
+  std::map<std::pair<const ModuleFile*, uint64_t>, std::vector<std::optional<Variable>>> variables_;
+  std::map<std::string, Entry> entries_;
+};
+
+// The ranks' figures are estimates, and the kernel's total is a bound on them.
+void scale_down(std::vector<MemorySite>& sites, double MemorySite::*field, double most) {
+  double sum = 0;
+  for (const MemorySite& site : sites) sum += site.*field;
+  for (MemorySite& site : sites) site.*field *= sum > most ? most / sum : 1;
+}
+
+std::string share_text(double part, double whole) {
+  return whole == 0 ? "" : fmt::format(" ({:.0f}%)", 100 * part / whole);
+}
+
+}  // namespace
+
+std::string MemorySite::advice() const {
+  if (size == 0 || read + written < kLeastTraffic) return {};
+  const std::string reads = bdgraph::rounded(read / size);
+  const std::string writes = bdgraph::rounded(written / size);
+  if (written > size / 2 && read < written / 4) {
+    return "It is written out but hardly read back. Free it as soon as it is no longer needed, and before "
+           "the rank "
+           "next waits.";
+  }
+  if (written >= 1.5 * size) {
+    return fmt::format(
+        "It is written {} times and read {} times. If it is a work array, free it before the rank waits, so "
+        "that it is not saved. Otherwise change it in fewer passes, or keep what changes apart from what "
+        "does not.",
+        writes, reads);
+  }
+  if (read >= 1.5 * size) {
+    return fmt::format(
+        "It is read {} times and seldom changed. Make it smaller or do more in each pass over it; {} more "
+        "memory would hold it.",
+        reads, bytes_text(size));
+  }
+  return "It goes to disk about once, which costs little.";
+}
+
+MemoryUses::MemoryUses(const Trace& trace, const Places& places) {
+  SiteSums sums(places);
+  trace.read({.sample =
+                  [&](int, const bdmpi::trace::NodeSample& sample) {
+                    disk_read += static_cast<double>(sample.read);
+                    disk_written += static_cast<double>(sample.written);
+                  },
+              .memory_use = [&](int rank, const MemoryUse& use) { sums.add(rank, use); }});
+  sites = sums.sites();
+  scale_down(sites, &MemorySite::read, disk_read);
+  scale_down(sites, &MemorySite::written, disk_written);
+  std::ranges::stable_sort(sites, std::greater(), [](const MemorySite& site) {
+    return std::pair(site.read + site.written, site.size);
+  });
+  for (const MemorySite& site : sites) {
+    if (site.name == kUnknown) continue;
+    assigned_read += site.read;
+    assigned_written += site.written;
+  }
+}
+
+void write_memory(const Trace& trace, size_t most, Output& out) {
+  constexpr const char* kRow = "{:>11}{:>11}{:>11}{:>7}  {}\n";
+  const MemoryUses uses(trace, Places(trace));
+  if (uses.sites.empty()) {
+    out << "This trace names no memory. The job had little or used an allocator of its own, or the trace is "
+           "of format version 1.\n";
+    return;
+  }
+  out << fmt::format("The disks read {} and wrote {}. The sites below account for {}{} and {}{}.\n",
+                     bytes_text(uses.disk_read), bytes_text(uses.disk_written),
+                     bytes_text(uses.assigned_read), share_text(uses.assigned_read, uses.disk_read),
+                     bytes_text(uses.assigned_written), share_text(uses.assigned_written, uses.disk_written));
+  out << "Any rest is mostly spilled messages and the program's own files.\n\n"
+      << fmt::format(kRow, "size", "read", "written", "ranks", "site");
+  for (const MemorySite& site : std::span(uses.sites).first(std::min(most, uses.sites.size()))) {
+    out << fmt::format(kRow, site.size == 0 ? "-" : bytes_text(site.size), bytes_text(site.read),
+                       bytes_text(site.written), site.ranks == 0 ? "-" : std::to_string(site.ranks),
+                       printable(site.name))
+        << paragraph(site.advice(), 6);
+  }
+  if (uses.sites.size() > most)
+    out << "and " << bdgraph::counted(uses.sites.size() - most, "more site") << "; see --top\n";
+}
+
+}  // namespace bdprof
