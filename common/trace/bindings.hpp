@@ -1,4 +1,4 @@
-// The libraries that only pass a program's calls on to MPI.
+// The libraries that only pass a program's calls on to MPI, and the interpreter that runs its scripts.
 #pragma once
 
 #include <algorithm>
@@ -12,6 +12,11 @@ inline bool is_binding(std::string_view path) {
       {"/libmpichfort.", "/libmpifort.", "/libmpichcxx.", "/libmpicxx.", "/libmpi_", "/libmpi.", "/libmpich.",
        "/libbdmpi", "/libboost_mpi", "/mpi4py/"});
   return std::ranges::any_of(kNames, [&](auto name) { return path.find(name) != std::string_view::npos; });
+}
+
+inline bool is_python(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name == "python" || name.starts_with("python3") || name.starts_with("libpython3");
 }
 
 }  // namespace bdmpi::trace

@@ -1,8 +1,12 @@
 #include "libbdmpi/abi/python.hpp"
 
+#include <link.h>
+
 #include <map>
 #include <string>
 #include <utility>
+
+#include "libbdmpi/abi/stacks.hpp"
 
 // Objects, frames and thread states are all opaque here.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -11,6 +15,9 @@ extern "C" {
 [[gnu::weak]] int Py_IsInitialized();
 [[gnu::weak]] int PyGILState_Ensure();
 [[gnu::weak]] void PyGILState_Release(int state);
+[[gnu::weak]] int PyGILState_Check();
+[[gnu::weak]] int PyGC_Disable();
+[[gnu::weak]] int PyGC_Enable();
 [[gnu::weak]] int PyErr_CheckSignals();
 [[gnu::weak]] int PyErr_ExceptionMatches(void* type);
 [[gnu::weak]] void PyErr_Clear();
@@ -102,9 +109,23 @@ const char* python_place() {
   if (PyFrame_GetBack == nullptr || Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr)
     return nullptr;
   const int state = PyGILState_Ensure();
+  // From 3.11 on frames are made on demand, and that must not run the program's finalizers.
+  const bool was_collecting = PyGC_Disable != nullptr && PyGC_Disable() != 0;
   const char* place = PyErr_Occurred() == nullptr ? find_place() : nullptr;
+  if (was_collecting) PyGC_Enable();
   PyGILState_Release(state);
   return place;
+}
+
+bool is_python_extension(uintptr_t caller) {
+  if (!has_python() || Py_IsInitialized() == 0) return false;
+  const auto holds_caller = [&](auto* function) {
+    const auto [first, end] = bounds_of_module_at(reinterpret_cast<uintptr_t>(function));
+    return caller >= first && caller < end;
+  };
+  if (holds_caller(&Py_IsInitialized) || holds_caller(&dl_iterate_phdr)) return false;
+  // NumPy gives up Python's lock around calloc, and holds none of its own.
+  return PyGILState_Check() != 0 || module_at(caller).path.find("/_multiarray_umath.") != std::string::npos;
 }
 
 }  // namespace bdmpi::abi

@@ -1,6 +1,8 @@
 // What the library asks of Python, if the program is written in it.
 #pragma once
 
+#include <cstdint>
+
 namespace bdmpi::abi {
 
 // Whether this process has Python's interpreter. Touches none of the program's memory.
@@ -14,5 +16,9 @@ void run_python_handlers();
 // Where this thread is in the user's own code, past installed packages, as "solve (job.py:12)". The text
 // lives for ever. Null if the thread is not Python's, or Python is older than 3.9. It takes Python's lock.
 const char* python_place();
+
+// Whether a caller of malloc is in a module that Python called. Unlike the interpreter itself, such code
+// allocates at points where python_place() is safe.
+bool is_python_extension(uintptr_t caller);
 
 }  // namespace bdmpi::abi

@@ -82,14 +82,6 @@ bool is_in_heap(const void* address) {
   return Space::get().owns({first, first + 1});
 }
 
-// Unlike the interpreter itself, NumPy allocates at points where Python may be asked anything.
-bool is_numpy(uintptr_t caller) {
-  static std::pair<uintptr_t, uintptr_t> numpy;
-  if (numpy.second == 0 && abi::module_at(caller).path.find("/_multiarray_umath.") != std::string::npos)
-    numpy = abi::bounds_of_module_at(caller);
-  return caller >= numpy.first && caller < numpy.second;
-}
-
 void share_out(Space& space, uint64_t extent, uint64_t bytes, std::atomic<uint64_t> Traffic::*direction) {
   if (!are_watched || bytes == 0) return;
   ExtentOwners& entry = tables->extents[extent];
@@ -122,8 +114,7 @@ void note_allocation(const void* address, size_t bytes, const char* call, const 
     return;
   is_noting = true;
   const int error = errno;
-  const bool asks_python = bytes >= kPartBytes && abi::has_python() && try_to_lock_tables() && is_numpy(from);
-  const char* script = asks_python ? abi::python_place() : nullptr;
+  const char* script = bytes >= kPartBytes && abi::is_python_extension(from) ? abi::python_place() : nullptr;
   if (const auto lock = try_to_lock_tables())
     give(address, bytes, tables->stacks.number_of(site, call, script));
   errno = error;

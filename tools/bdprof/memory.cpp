@@ -102,10 +102,9 @@ std::string MemorySite::advice() const {
   const std::string writes = bdgraph::rounded(written / size);
   if (written > size / 2 && read < written / 4) {
     return "It is written out but hardly read back. Free it as soon as it is no longer needed, and before "
-           "the rank "
-           "next waits.";
+           "the rank next waits.";
   }
-  if (written >= 1.5 * size) {
+  if (written >= 1.5 * size && written >= read / 4) {
     return fmt::format(
         "It is written {} times and read {} times. If it is a work array, free it before the rank waits, so "
         "that it is not saved. Otherwise change it in fewer passes, or keep what changes apart from what "

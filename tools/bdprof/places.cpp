@@ -40,16 +40,22 @@ bool holds_any(std::string_view text, std::initializer_list<std::string_view> pa
   return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != std::string_view::npos; });
 }
 
+bool is_interpreter(const ModuleFile* module) {
+  return module != nullptr && bdmpi::trace::is_python(module->path);
+}
+
 Code code_of(const std::string& module, const SourceLine& source) {
   const std::string& function = source.function;
   if (bdmpi::trace::is_binding(module) || is_system_header(source.file) || function == "_start" ||
       holds_any(module, {"/libc.so", "/libc-", "/libstdc++.", "/libc++.", "/libgfortran.", "/libgomp.",
                          "/ld-linux"}) ||
       function.starts_with("MPI_") || function.starts_with("MPI::") || function.starts_with("std::") ||
-      function.starts_with("operator new"))
+      function.starts_with("operator new") || function.starts_with("__pyx_") ||
+      function.starts_with("__Pyx_"))
     return Code::kHidden;
   const bool is_library = holds_any(module.substr(module.rfind('/') + 1), {".so"});
-  const bool is_installed = module.starts_with("/usr/lib") || module.starts_with("/lib");
+  const bool is_installed =
+      module.starts_with("/usr/lib") || module.starts_with("/lib") || holds_any(module, {"/lib/python"});
   return is_library && (is_installed || source.file.empty()) ? Code::kLibrary : Code::kOwn;
 }
 
@@ -68,8 +74,10 @@ class Namer {
 
   std::string name(const Stack& stack, uint32_t number) const {
     std::span<Line* const> lines = shown_[number];
-    if (!stack.script.empty()) return stack.call + " in " + stack.script;
-    const auto own = static_cast<size_t>(std::ranges::find(lines, Code::kOwn, &Line::code) - lines.begin());
+    const auto own =
+        stack.script.empty()
+            ? static_cast<size_t>(std::ranges::find(lines, Code::kOwn, &Line::code) - lines.begin())
+            : lines.size();
     std::vector<std::string> names;  // From the innermost.
     const size_t inner =
         std::max(count_past_wrappers(lines.first(own), kMostLibraryFrames), std::min<size_t>(own, 1));
@@ -82,6 +90,7 @@ class Namer {
     lines = lines.subspan(own);
     for (const Line* line : lines.first(count_past_wrappers(lines, kMostOwnFrames)))
       names.push_back(line->source.text());
+    if (!stack.script.empty()) names.push_back(stack.script);
 
     std::string text = stack.call;
     for (auto each = names.rbegin(); each != names.rend(); ++each)
@@ -136,8 +145,13 @@ Places::Places(const Trace& trace) : of_ranks_(static_cast<size_t>(trace.ranks()
                   [&](int rank, const bdmpi::trace::Site& site) {
                     Stack stack{site.call, site.script, {}};
                     for (const auto& frame : site.frames) {
-                      if (site.script.empty())
-                        stack.returns.emplace_back(module(rank, frame.module), frame.offset);
+                      const ModuleFile* file = module(rank, frame.module);
+                      if (!is_interpreter(file)) {
+                        stack.returns.emplace_back(file, frame.offset);
+                        continue;
+                      }
+                      if (stack.script.empty()) stack.script = "Python";
+                      break;
                     }
                     const auto number = static_cast<uint32_t>(stacks.size());
                     of_ranks_[rank].places.push_back(

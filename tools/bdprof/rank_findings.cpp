@@ -175,16 +175,27 @@ void find_late_rank(const Profile& profile, Findings& findings) {
         each_site.delays, [&](const Delay& one) { return one.rank == worst.rank && is_same_code(one); });
     return delay == each_site.delays.end() ? 0 : delay->time;
   });
+  const auto wait = static_cast<size_t>(site - waits.sites.begin());
+  const auto known = std::ranges::find_if(findings, [&](const Finding& finding) {
+    return (finding.kind == "skew" || finding.kind == "overloaded") &&
+           std::ranges::binary_search(finding.ranks, worst.rank);
+  });
+  const std::string detail = fmt::format(
+      "takes longer than they do {}. That costs each of them {} on average, {:.0f}% of the job's time.",
+      waits.stretch_text(worst), time_text(each), 100 * each / static_cast<double>(profile.trace.duration));
+  if (known != findings.end()) {
+    known->detail +=
+        fmt::format(" The others wait at {}. Rank {} {}", waits.site_text(*site), worst.rank, detail);
+    known->wait = wait;
+    return;
+  }
   findings.push_back(
       {.kind = "late",
        .title = fmt::format("Rank {} makes the others wait at {}", worst.rank, waits.site_text(*site)),
-       .detail = fmt::format("It takes longer than they do {}. That costs each of them {} on average, "
-                             "{:.0f}% of the job's time.",
-                             waits.stretch_text(worst), time_text(each),
-                             100 * each / static_cast<double>(profile.trace.duration)),
+       .detail = "It " + detail,
        .advice = "Speed that code up, or share its work out. bdprof waits lists the other causes.",
        .ranks = {worst.rank},
-       .wait = static_cast<size_t>(site - waits.sites.begin())});
+       .wait = wait});
 }
 
 }  // namespace bdprof

@@ -16,15 +16,6 @@ namespace {
 
 constexpr Dwfl_Callbacks kCallbacks{dwfl_build_id_find_elf, dwfl_standard_find_debuginfo, nullptr, nullptr};
 
-std::shared_ptr<Dwfl> open_module(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return nullptr;
-  std::shared_ptr<Dwfl> session(dwfl_begin(&kCallbacks), dwfl_end);
-  dwfl_report_elf(session.get(), path.c_str(), path.c_str(), -1, 0, true);
-  dwfl_report_end(session.get(), nullptr, nullptr);
-  return session;
-}
-
 std::string_view build_id_of(Dwfl_Module* module) {
   GElf_Addr ignored = 0;
   const unsigned char* bytes = nullptr;
@@ -32,27 +23,28 @@ std::string_view build_id_of(Dwfl_Module* module) {
   return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(std::max(length, 0))};
 }
 
-// Without its parameters.
 std::string demangled(const char* symbol) {
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr),
                                                      std::free);
-  if (!plain || !std::string_view(symbol).starts_with("_Z")) return symbol;
-  std::string name = plain.get();
+  return plain ? plain.get() : symbol;
+}
+
+// Without its parameters, the arguments of templates, and the return type that comes with those.
+std::string function_name(std::string name) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;) name.erase(at, kAnonymous.size());
-  // Arguments of templates go, too, and the return type that comes with them.
-  std::string plain_name;
+  std::string plain;
   int depth = 0;
-  for (const char letter :
-       name.substr(0, name.find("operator") == std::string::npos ? name.size() : name.find('('))) {
+  for (const char letter : name) {
     if (letter == '(' && depth == 0) break;
-    const bool is_operator = plain_name.find("operator") != std::string::npos;
+    const bool is_operator = plain.find("operator") != std::string::npos;
     depth += letter == '<' && !is_operator ? 1 : 0;
-    if (depth == 0 && letter == ' ' && !is_operator) plain_name.clear();
-    if (depth == 0 && (letter != ' ' || is_operator)) plain_name += letter;
+    if (depth == 0 && letter == ' ' && !is_operator) plain.clear();
+    if (depth == 0 && (letter != ' ' || is_operator)) plain += letter;
     depth -= letter == '>' && depth > 0 ? 1 : 0;
   }
-  return plain_name;
+  return plain.ends_with("operator") ? plain + "()" : plain;
 }
 
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -88,7 +80,8 @@ std::vector<SourceLine> inlined_calls(Dwfl_Module* module, Dwarf_Addr address) {
       continue;
     const char* path = dwarf_filesrc(files, file, nullptr, nullptr);
     const char* name = dwarf_diename(&scope);
-    if (path != nullptr && name != nullptr) calls.emplace_back(line_in(path, line)).function = name;
+    if (path != nullptr && name != nullptr)
+      calls.emplace_back(line_in(path, line)).function = function_name(name);
   }
   return calls;
 }
@@ -100,30 +93,72 @@ bool is_system_header(const std::string& file) {
          file.find("/include/c++/") != std::string::npos || file.find("/include/boost/") != std::string::npos;
 }
 
-Dwfl_Module* Symbols::module_at(const ModuleFile& file, uint64_t offset) {
-  const auto [entry, is_new] = modules_.try_emplace(file.path);
-  if (is_new) entry->second = open_module(file.path);
-  Dwfl_Module* module = entry->second ? dwfl_addrmodule(entry->second.get(), offset) : nullptr;
-  return module != nullptr && build_id_of(module) == file.build_id ? module : nullptr;
+// libdw's own search goes through all symbols for each address.
+class Symbols::Module {
+ public:
+  struct Symbol {
+    uint64_t address;
+    uint64_t size;
+    bool is_weak;
+    const char* name;
+  };
+
+  explicit Module(const std::string& path) {
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(path, error)) return;
+    session_.reset(dwfl_begin(&kCallbacks));
+    handle = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
+    dwfl_report_end(session_.get(), nullptr, nullptr);
+    for (int index = handle != nullptr ? dwfl_module_getsymtab(handle) - 1 : 0; index > 0; --index) {
+      GElf_Sym symbol{};
+      GElf_Addr address = 0;
+      const char* name = dwfl_module_getsym_info(handle, index, &symbol, &address, nullptr, nullptr, nullptr);
+      if (name != nullptr && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF &&
+          GELF_ST_TYPE(symbol.st_info) != STT_TLS)
+        symbols_.push_back({address, symbol.st_size, GELF_ST_BIND(symbol.st_info) != STB_GLOBAL, name});
+    }
+    std::ranges::stable_sort(symbols_, {},
+                             [](const Symbol& symbol) { return std::pair(symbol.address, !symbol.is_weak); });
+  }
+
+  const Symbol* symbol_at(uint64_t address) const {
+    auto symbol = std::ranges::upper_bound(symbols_, address, {}, &Symbol::address);
+    if (symbol == symbols_.begin()) return nullptr;
+    --symbol;
+    return address - symbol->address < symbol->size ? &*symbol : nullptr;
+  }
+
+  Dwfl_Module* handle = nullptr;
+
+ private:
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{nullptr, dwfl_end};
+  std::vector<Symbol> symbols_;
+};
+
+const Symbols::Module* Symbols::module_of(const ModuleFile& file) {
+  std::shared_ptr<Module>& module = modules_[file.path];
+  if (!module) module = std::make_shared<Module>(file.path);
+  return module->handle != nullptr && build_id_of(module->handle) == file.build_id ? module.get() : nullptr;
 }
 
 std::vector<SourceLine> Symbols::lines_at(const ModuleFile& file, uint64_t offset) {
   std::vector<SourceLine> lines{{"", "", fmt::format("{}+{:#x}", last_part(file.path), offset)}};
   const Dwarf_Addr call = offset - 1;
-  Dwfl_Module* module = module_at(file, call);
+  const Module* module = module_of(file);
   if (module == nullptr) return lines;
 
   int line = 0;
-  Dwfl_Line* source = dwfl_module_getsrc(module, call);
+  Dwfl_Line* source = dwfl_module_getsrc(module->handle, call);
   if (const char* path =
           source != nullptr ? dwfl_lineinfo(source, nullptr, &line, nullptr, nullptr, nullptr) : nullptr) {
     lines.front() = line_in(path, static_cast<uint64_t>(line));
-    for (SourceLine& caller : inlined_calls(module, call)) {
+    for (SourceLine& caller : inlined_calls(module->handle, call)) {
       lines.back().function = std::exchange(caller.function, "");
       lines.push_back(std::move(caller));
     }
   }
-  if (const char* function = dwfl_module_addrname(module, call)) lines.back().function = demangled(function);
+  if (const auto* symbol = module->symbol_at(call))
+    lines.back().function = function_name(demangled(symbol->name));
   return lines;
 }
 
@@ -135,18 +170,12 @@ std::string Symbols::describe(const bdmpi::trace::PathName& site) {
 }
 
 std::optional<Variable> Symbols::variable_at(const ModuleFile& file, uint64_t offset) {
-  Dwfl_Module* module = module_at(file, offset);
-  GElf_Off within = 0;
-  GElf_Sym symbol{};
-  const char* name = module != nullptr
-                         ? dwfl_module_addrinfo(module, offset, &within, &symbol, nullptr, nullptr, nullptr)
-                         : nullptr;
-  if (name == nullptr || within >= symbol.st_size) return std::nullopt;
+  const Module* module = module_of(file);
+  const Module::Symbol* symbol = module != nullptr ? module->symbol_at(offset) : nullptr;
+  if (symbol == nullptr) return std::nullopt;
   // A function's static variable has a number after its name, or the function before it.
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name, nullptr, nullptr, nullptr),
-                                                     std::free);
-  const std::string text = plain && std::string_view(name).starts_with("_Z") ? plain.get() : name;
-  return Variable{text.substr(0, text.find('.')), symbol.st_size};
+  const std::string text = demangled(symbol->name);
+  return Variable{text.substr(0, text.find('.')), symbol->size};
 }
 
 }  // namespace bdprof

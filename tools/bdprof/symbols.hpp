@@ -9,9 +9,6 @@
 
 #include "common/trace/records.hpp"
 
-struct Dwfl;
-struct Dwfl_Module;
-
 namespace bdprof {
 
 struct ModuleFile {
@@ -46,9 +43,10 @@ class Symbols {
   std::optional<Variable> variable_at(const ModuleFile& file, uint64_t offset);
 
  private:
-  Dwfl_Module* module_at(const ModuleFile& file, uint64_t offset);
+  class Module;
+  const Module* module_of(const ModuleFile& file);
 
-  std::map<std::string, std::shared_ptr<Dwfl>> modules_;
+  std::map<std::string, std::shared_ptr<Module>> modules_;
 };
 
 // Whether it is a header of the compiler's, or of an installed library.

@@ -257,11 +257,12 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
 
 void Trace::read(const Readers& readers) const {
   for (int node = 0; node < shape.nodes; ++node) {
-    if (!hosts[node].file.empty()) read(node, readers);
+    read(node, readers);
   }
 }
 
 void Trace::read(int node, const Readers& readers) const {
+  if (whole_records_[node] == 0) return;
   std::vector<Step> open(static_cast<size_t>(shape.slaves(node)));
   for (int rank = shape.first_rank(node); Step & step : open) step.rank = rank++;
   const auto move_on = [&](Step& step, uint64_t number) {
