@@ -18,6 +18,7 @@ add_subdirectory(tools)
 if(NOT SKBUILD) # It is set under `pip install`, which needs only bdgraph.
   add_subdirectory(examples)
   add_subdirectory(bench/messages)
+  add_subdirectory(bench/profiles)
   add_subdirectory(bench/replay)
   add_subdirectory(bench/rivals)
   include(Package)

@@ -220,6 +220,7 @@ std::optional<Duration> Master::wind_down() {
     if (const int error = output_.error()) fail(judge_output_error(error));
     phase_ = Phase::kFinished;
     if (options_.stats || collector_) scheduler_.finish();
+    if (collector_) collector_->close_ranks();
     agreement_.finish(options_.stats ? scheduler_.report() : "");
   }
   if (const auto& summary = agreement_.summary(); summary && phase_ == Phase::kFinished) {

@@ -107,6 +107,8 @@ class Scheduler::Impl {
       stats.turns +=
           std::max<uint64_t>(record.turns, (segment_.slots().flags(rank) & Slots::kUnborn) == 0 ? 1 : 0);
       stats.paged_out += record.memory.converted_bytes + record.trace.dropped_bytes;
+      stats.waiting_for_disk +=
+          std::chrono::nanoseconds(record.trace.disk_wait_with_slot + record.trace.disk_wait_without_slot);
     }
     rusage slaves{};
     getrusage(RUSAGE_CHILDREN, &slaves);
@@ -174,21 +176,16 @@ class Scheduler::Impl {
   void count_disk_waits(Instant now) {
     if (const std::optional<Residency::Stall> stall = residency_.stall()) {
       trace::Account& account = segment_.rank(stall->rank).trace;
-      count_disk_wait(stall->running ? account.disk_wait_with_slot : account.disk_wait_without_slot,
-                      now - last_step_);
+      (stall->running ? account.disk_wait_with_slot : account.disk_wait_without_slot) +=
+          trace::nanoseconds(now - last_step_);
     }
     if (now - last_sample_ < kSampleEvery) return;
     const Duration interval = std::min(now - std::exchange(last_sample_, now), 2 * kSampleEvery);
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       const pid_t process = machine_.process_of(rank);
       if (segment_.slots().running(rank) && proc::state_of(process, process) == 'D')
-        count_disk_wait(segment_.rank(rank).trace.disk_wait_with_slot, interval);
+        segment_.rank(rank).trace.disk_wait_with_slot += trace::nanoseconds(interval);
     }
-  }
-
-  void count_disk_wait(std::atomic<uint64_t>& of_rank, Duration time) {
-    stats_.waiting_for_disk += time;
-    of_rank += trace::nanoseconds(time);
   }
 
   // As in a trace, collectives end supersteps until the program makes a mark, and then only marks have.

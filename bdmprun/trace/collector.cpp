@@ -56,9 +56,14 @@ Duration Collector::step(std::span<const uint64_t> sent) {
   return std::min(next_sample_, next_block_) - now;
 }
 
-void Collector::finish(std::span<const uint64_t> sent, NodeEnd end) {
+void Collector::close_ranks() {
+  if (std::exchange(are_ranks_closed_, true)) return;
   empty_rings();
   for (int local = 0; local < segment_.config().slaves(); ++local) write(Logbook(segment_, local).close());
+}
+
+void Collector::finish(std::span<const uint64_t> sent, NodeEnd end) {
+  close_ranks();
   sample(sent);
   end.time = nanoseconds(since_start());
   write(end);

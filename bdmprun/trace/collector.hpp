@@ -18,7 +18,10 @@ class Collector {
   // `sent` has the bytes sent to each node so far. Returns how soon it must be called again.
   Duration step(std::span<const uint64_t> sent);
 
-  // Once the slaves have ended. The status is 0 unless the job's failure was this node's own.
+  // Once the slaves have ended, it writes what they had not.
+  void close_ranks();
+
+  // Likewise, and it is the last call. The status is 0 unless the job's failure was this node's own.
   void finish(std::span<const uint64_t> sent, NodeEnd end);  // It sets the time.
 
  private:
@@ -34,6 +37,7 @@ class Collector {
   Instant next_block_;
   DiskTraffic disk_;
   uint64_t spilled_ = 0;
+  bool are_ranks_closed_ = false;
   std::vector<uint64_t> sent_;
 };
 

@@ -16,6 +16,7 @@ from . import render
 from .analyses import AnalysisSettings, AnalysisTable
 from .graphs import GraphSettings, GraphTable
 from .limits import MIB, Unmeasured
+from .profiles import ProfileTable
 from .results import Results, Row, load
 from .session import Session
 from .table import QUICK, Settings, Table
@@ -149,8 +150,10 @@ def _measure(options: argparse.Namespace, cleanup: ExitStack) -> int:
     graphs = GraphSettings(options.scratch.resolve(), options.scale, settings.cap, settings.repeats,
                            options.gridgraph, options.graphchi, options.gap, options.duckdb)
     analyses = AnalysisSettings(graphs.scratch, options.scale - 4, settings.repeats, options.networkit)
-    rows = (TrialTable(session, _trial_settings(options, settings), cleanup).rows()
-            | Table(session, settings).rows() | GraphTable(session, graphs, cleanup).rows()
+    trials = TrialTable(session, _trial_settings(options, settings), cleanup)
+    rows = (trials.rows() | Table(session, settings).rows()
+            | ProfileTable(session, options.build.resolve(), trials, settings.repeats).rows()
+            | GraphTable(session, graphs, cleanup).rows()
             | AnalysisTable(session, analyses, cleanup).rows())
     order = list(rows)
     chosen = _select(order, options)

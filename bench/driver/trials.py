@@ -75,15 +75,15 @@ class TrialTable:
                 for slow, rate in (("", None), ("slow-", self._settings.slow_rate)) for app in APPS}
 
     @cached_property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(self._cleanup.enter_context(TemporaryDirectory(dir=self._settings.scratch)))
 
     def _prepare(self, app: App, home: Path) -> None:
-        if app.input_file and not (path := self._folder / app.input_file[0]).exists():
+        if app.input_file and not (path := self.folder / app.input_file[0]).exists():
             app.input_file[1](path)
         ours = [self._settings.build / name for name in ("bin/bdmpiexec", "bin/bdmprun", "lib/libbdmpi.so")]
         binaries = [home / app.source.binary, *ours]
-        _read_into_cache([self._folder, *binaries, *(each for file in binaries for each in _libraries(file)),
+        _read_into_cache([self.folder, *binaries, *(each for file in binaries for each in _libraries(file)),
                           *([home] if app.source.conda else [])])
 
     def _turns_folder(self, app: App, column: str) -> Path | None:
@@ -100,7 +100,7 @@ class TrialTable:
             raise Unmeasured(replay.stderr.strip())
         return int(match[1]) * MIB
 
-    def _job(self, app: App, home: Path, column: str, trial: Trial | None = None) -> Job:
+    def job(self, app: App, home: Path, column: str, trial: Trial | None = None) -> Job:
         """Without a trial, the job has all of the machine's memory."""
         ranks = _ranks(column)
         launch = [str(home / "bin/mpiexec") if app.source.conda else self._settings.mpiexec, "-n", str(ranks)]
@@ -108,7 +108,7 @@ class TrialTable:
             launch = [str(self._settings.build / "bin/bdmpiexec"), "-n", str(ranks), "-nr", "2"]
         job = Job(f"{app.name}, {column}", (*launch, str(home / app.source.binary), *app.words(ranks)),
                   ONE_THREAD, cap=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), time_limit=HOUR,
-                  last_figure=app.last_figure, patterns=app.patterns(), folder=str(self._folder))
+                  last_figure=app.last_figure, patterns=app.patterns(), folder=str(self.folder))
         if trial is None:
             return job
         if turns := self._turns_folder(app, column):
@@ -127,7 +127,7 @@ class TrialTable:
             raise Unmeasured("this kernel keeps no peak memory, from which the cap is taken")
         return _cell(app, sample.runs), int(median(peaks))
 
-    def _start(self, app: App, home: Path, rate: int | None) -> Trial:
+    def start(self, app: App, home: Path, rate: int | None) -> Trial:
         """A trial with MPICH's cells in memory, which are measured unless a reference has them."""
         cells: dict[str, Cell] = {}
         for known in self._references:
@@ -135,10 +135,10 @@ class TrialTable:
                 cells |= {name: cell for name, cell in known.cells.items() if name.startswith("memory")}
                 peak = known.peak
         if not cells:
-            cells["memory-2"], peak = self._in_memory(app, self._job(app, home, "memory-2"),
+            cells["memory-2"], peak = self._in_memory(app, self.job(app, home, "memory-2"),
                                                       self._settings.repeats)
         if app.depends_on_ranks and "memory-8" not in cells and 8 in map(_ranks, self._settings.columns):
-            cells["memory-8"], _ = self._in_memory(app, self._job(app, home, "memory-8"), 1)
+            cells["memory-8"], _ = self._in_memory(app, self.job(app, home, "memory-8"), 1)
         return Trial(app.name, app.arguments, app.aside, peak, peak // 3 // MIB * MIB, rate, cells)
 
     def _run(self, app: App, job: Job, repeats: int, right: Cell) -> Cell:
@@ -149,15 +149,21 @@ class TrialTable:
             raise Unmeasured(f"wrong result: {job.label} {fault}")
         return _cell(app, sample.runs)
 
-    def _measure(self, app: App, rate: int | None, row: Row) -> None:
+    def home(self, app: App, row: Row) -> Path | None:
+        """The program's folder, with all made ready to run it. If it is missing, the row gets a note."""
         source, programs = app.source, self._settings.programs
         if programs is None or not (programs / source.folder / source.binary).is_file():
             row.notes.append(f"skipped: it needs `{source.folder}/{source.binary}` in the folder that "
                              f"`--programs` names; `{source.folder}` is {source.contents}")
-            return
+            return None
         home = (programs / source.folder).resolve()
         self._prepare(app, home)
-        row.trial = trial = self._start(app, home, rate)
+        return home
+
+    def _measure(self, app: App, rate: int | None, row: Row) -> None:
+        if not (home := self.home(app, row)):
+            return
+        row.trial = trial = self.start(app, home, rate)
         problems = []
         for repeats in range(1, self._settings.repeats + 1):
             for column in self._settings.columns:
@@ -165,7 +171,7 @@ class TrialTable:
                     continue
                 right = trial.cells[f"memory-{_ranks(column) if app.depends_on_ranks else 2}"]
                 try:
-                    trial.cells[column] = self._run(app, self._job(app, home, column, trial), repeats, right)
+                    trial.cells[column] = self._run(app, self.job(app, home, column, trial), repeats, right)
                     if turns := self._turns_folder(app, column):
                         trial.cells[column].least_read = self._least_read(turns, trial.cap)
                 except Unmeasured as error:

@@ -120,6 +120,9 @@ Remainder Logbook::close() {
   charge(page_.doing);
   if (page_.doing != Doing::kWorking) call.link = Link::kUnfinished;
   rest.call = call;
+  // What was sampled beyond the rank's own time was no wait of its.
+  account_.disk_wait_with_slot = page_.disk_wait_with_slot;
+  account_.disk_wait_without_slot = page_.disk_wait_without_slot;
   return rest;
 }
 

@@ -52,6 +52,7 @@ class Logbook {
   // The call that has not been written yet, and the running time that it has not been charged for.
   Call& call() { return page_.call; }
   uint64_t uncharged_running() const { return page_.uncharged.running; }
+  uint64_t uncharged_time() const { return page_.uncharged.time(); }
   // Of running time, no more than `most_work` counts as work.
   void charge(Doing doing, uint64_t most_work = UINT64_MAX);
   Doing& doing() { return page_.doing; }

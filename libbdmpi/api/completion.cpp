@@ -144,7 +144,13 @@ bool has_ready_or_none(Call& call, Handles handles) {
   return first_ready(call, handles) != MPI_UNDEFINED || all_idle(call, handles);
 }
 
+// A wait ends a stretch of the trace, also if it has nothing to wait for.
+void trace_wait(const Call& call) {
+  if (trace::Recorder* recorder = call.runtime().client.recorder()) recorder->calls().arrive();
+}
+
 void wait_for_one(Call& call, Handles handles) {
+  trace_wait(call);
   if (has_ready_or_none(call, handles)) return;
   std::vector<MPI_Request> copies(handles.begin(), handles.end());
   call.runtime().wait_until(
@@ -153,6 +159,7 @@ void wait_for_one(Call& call, Handles handles) {
 }
 
 void wait_for_all(Call& call, Handles handles) {
+  trace_wait(call);
   std::vector<MPI_Request> pending(handles.begin(), handles.end());
   std::erase_if(pending, [&](MPI_Request handle) { return !is_awaited(call, handle); });
   if (pending.empty()) return;
@@ -202,6 +209,7 @@ int look(Call& call, Handles handles, Done done) {
 }  // namespace
 
 void wait(Call& call, MPI_Request* handle, MPI_Status* status) {
+  trace_wait(call);
   if (is_awaited(call, *handle)) {
     const MPI_Request copy = *handle;
     call.runtime().wait_until(

@@ -122,6 +122,7 @@ void send(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destina
   const Started request = start_send(call, mode, comm, data, destination, tag);
   if (!request) return call.runtime().yield_if_backlogged(call.site);
   call.runtime().wait_for(call.site, *request);
+  request->finish(nullptr);
 }
 
 void isend(Call& call, SendMode mode, Comm& comm, const Buffer& data, int destination, int tag,

@@ -1,7 +1,5 @@
 #include "libbdmpi/trace/call_log.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -22,9 +20,14 @@ constexpr uint64_t kPollsALook = 16;
 constexpr uint64_t kLongestPoll = nanoseconds(2us);
 constexpr uint64_t kLongestNap = nanoseconds(10ms);
 
-constexpr uint64_t kShortestPagedWork = nanoseconds(200us);
-
 }  // namespace
+
+// Ranks start side by side and wait for their master, so only processor time counts so far.
+CallLog::CallLog(Logbook& book, Outlet& outlet, Sites& sites, const NodeRecord& node)
+    : book_(book), outlet_(outlet), sites_(sites), node_(node) {
+  book_.account_until(book_.now());
+  book_.charge(Doing::kWorking, nanoseconds(sys::cpu_time(CLOCK_THREAD_CPUTIME_ID)));
+}
 
 bool CallLog::may_write() {
   const uint64_t now = book_.accounted();
@@ -54,9 +57,8 @@ void CallLog::write_open_call() {
   if (call.joins || has_waited_) write(Link::kNone, call.joins ? call.peer : 0, call.joins ? call.number : 0);
 }
 
-bool CallLog::was_polling(uint64_t site) {
+bool CallLog::was_polling(uint64_t site, uint64_t time) {
   const uint64_t polls = std::exchange(polls_, 0);
-  const uint64_t time = book_.uncharged_running();
   const uint64_t cpu_before = std::exchange(cpu_at_slow_poll_, 0);
   if (polls == 0) return false;
   if (time <= (polls + 1) * kLongestPoll) return true;
@@ -65,35 +67,25 @@ bool CallLog::was_polling(uint64_t site) {
   return cpu_before != 0 && cpu_at_slow_poll_ - cpu_before < time / 2;
 }
 
-// While the node pages, page faults and the pager's own work are no fault of the program's.
-uint64_t CallLog::most_work() {
-  const uint64_t time = book_.uncharged_running();
-  if (time < kShortestPagedWork || !node_.paging.load(std::memory_order_relaxed)) return UINT64_MAX;
-  rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
-  const Usage now{nanoseconds(usage.ru_utime), nanoseconds(usage.ru_stime), usage.ru_minflt,
-                  usage.ru_majflt + usage.ru_inblock + usage.ru_oublock};
-  const Usage before = std::exchange(usage_, now);
-  if (now.transfers != before.transfers) return excess(now.user, before.user);
-  return now.faults != before.faults ? excess(time, excess(now.system, before.system)) : UINT64_MAX;
-}
-
 void CallLog::arrive() {
   if (!Sites::is_new_call()) return;
   const uint64_t site = sites_.current();
   book_.account_until(book_.now());
   Call& call = book_.call();
-  if (was_polling(site)) {
+  const uint64_t work =
+      meter_.work_in(book_.uncharged_running(), node_.paging.load(std::memory_order_relaxed));
+  if (was_polling(site, work)) {
+    meter_.skip(book_.uncharged_time() - book_.uncharged_running());
     book_.charge(Doing::kPolling);
     has_waited_ = true;
     if (site == call.site) return;
   }
   write_open_call();
   // Work between polls is written only now, and it came before the open call's site.
-  if (call.work >= kShortestSpacing) write(Link::kNone, 0, 0);
+  if (call.work >= kShortestSpacing && call.site != 0) write(Link::kNone, 0, 0);
   call.from = std::exchange(call.site, site);
   book_.doing() = Doing::kWorking;
-  book_.charge(Doing::kWorking, most_work());
+  book_.charge(Doing::kWorking, work);
 }
 
 uint64_t CallLog::sent() {
@@ -121,6 +113,7 @@ void CallLog::begin_wait() {
 
 void CallLog::end_wait() {
   book_.account_until(book_.now());
+  meter_.skip(book_.uncharged_time());
   book_.charge(Doing::kWaiting);
   book_.doing() = Doing::kWorking;
   has_waited_ = true;

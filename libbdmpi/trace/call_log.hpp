@@ -4,6 +4,7 @@
 #include "common/trace/logbook.hpp"
 #include "libbdmpi/trace/outlet.hpp"
 #include "libbdmpi/trace/sites.hpp"
+#include "libbdmpi/trace/work_meter.hpp"
 
 namespace bdmpi::trace {
 
@@ -16,8 +17,10 @@ struct CollectiveName {
 // Calls that come too fast are not written, and their times go to the next one that is.
 class CallLog {
  public:
-  CallLog(Logbook& book, Outlet& outlet, Sites& sites, const NodeRecord& node)
-      : book_(book), outlet_(outlet), sites_(sites), node_(node) {}
+  CallLog(Logbook& book, Outlet& outlet, Sites& sites, const NodeRecord& node);
+
+  // Ends the stretch of code before the current call. All that follow imply it.
+  void arrive();
 
   // Returns how many calls have been written, which tells the receiver where the sender stood.
   uint64_t sent();
@@ -35,9 +38,7 @@ class CallLog {
   uint64_t written() const { return written_; }
 
  private:
-  void arrive();
-  bool was_polling(uint64_t site);
-  uint64_t most_work();
+  bool was_polling(uint64_t site, uint64_t time);
   void write(Link link, uint64_t peer, uint64_t number);
   void write_open_call();
   bool may_write();
@@ -52,12 +53,7 @@ class CallLog {
   uint64_t polls_ = 0;  // Since the time was last charged.
   uint64_t cpu_at_slow_poll_ = 0;
   bool has_waited_ = false;  // In the open call.
-
-  struct Usage {
-    uint64_t user, system;
-    int64_t faults, transfers;
-  };
-  Usage usage_{};
+  WorkMeter meter_;
 };
 
 }  // namespace bdmpi::trace

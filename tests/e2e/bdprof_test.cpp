@@ -36,6 +36,8 @@ TEST_F(Bdprof, ReadsFormatVersion1) {
   EXPECT_THAT(ask("summary"), AllOf(HasSubstr("6 ranks on 3 hosts, 6 supersteps"),
                                     HasSubstr("240 B in 30 messages"), HasSubstr("No findings")));
   EXPECT_THAT(ask("paths"), StartsWith("pass: 30 messages"));
+  EXPECT_THAT(ask("waits"), HasSubstr("format version 1"));
+  EXPECT_THAT(ask("memory"), HasSubstr("format version 1"));
 }
 
 TEST_F(Bdprof, SumsPairsByHostAndByRack) {

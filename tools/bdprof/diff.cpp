@@ -139,6 +139,7 @@ Difference::Section section_of(std::string title, Rows rows) {
 void add_sections(const std::string& kind, const auto& entries, size_t most,
                   std::vector<Difference::Section>& sections) {
   std::vector<std::pair<std::string, Rows>> sorted;
+  sorted.reserve(entries.size());
   for (const auto& [name, entry] : entries) sorted.emplace_back(name, entry.rows());
   std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) {
     return std::abs(each.second.front().values[1] - each.second.front().values[0]);

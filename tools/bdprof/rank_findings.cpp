@@ -74,6 +74,17 @@ std::vector<int> ordinary_ranks(const Profile& profile, const Findings& findings
   return ranks;
 }
 
+// What a rank must stand out by. The kernel's work for paging falls unevenly on the ranks, and is about as
+// long as their waits for the disk.
+double least_excess(const Profile& profile, int rank) {
+  const int host = profile.trace.host_of(rank);
+  double paging = 0;
+  for (int local = 0; local < profile.trace.shape.slaves(host); ++local)
+    paging += static_cast<double>(profile.totals[profile.trace.shape.first_rank(host) + local].disk_wait);
+  return std::max({kLeastExcess, kLeastShareOfTime * static_cast<double>(profile.trace.duration),
+                   paging / static_cast<double>(std::max<uint64_t>(profile.trace.hosts[host].slots, 1))});
+}
+
 }  // namespace
 
 void find_busy_servers(const Profile& profile, Findings& findings) {
@@ -123,13 +134,11 @@ void find_busy_ranks(const Profile& profile, Findings& findings) {
     return values;
   };
   const std::vector<double> times = sorted(&Work::cpu);
-  const double least =
-      std::max(kLeastExcess, kLeastShareOfTime * static_cast<double>(profile.trace.duration));
   std::vector<int> busy;
   for (const int rank : ranks) {
     const double own = figure(rank, &Work::cpu);
     const double usual = median_of_others(times, own);
-    if (own > kBusier * usual && own - usual > least) busy.push_back(rank);
+    if (own > kBusier * usual && own - usual > least_excess(profile, rank)) busy.push_back(rank);
   }
   if (busy.empty()) return;
 
@@ -165,8 +174,7 @@ void find_late_rank(const Profile& profile, Findings& findings) {
   for (const Delay& delay : waits.total.delays) times[delay.rank] += is_same_code(delay) ? delay.time : 0;
   std::ranges::sort(times);
   const double each = worst.time / std::max(profile.trace.ranks() - 1, 1);
-  if (each < std::max(kLeastExcess, kLeastShareOfTime * static_cast<double>(profile.trace.duration)) ||
-      worst.time < kLater * median_of_others(times, worst.time) ||
+  if (each < least_excess(profile, worst.rank) || worst.time < kLater * median_of_others(times, worst.time) ||
       !std::ranges::binary_search(ranks, worst.rank))
     return;
 

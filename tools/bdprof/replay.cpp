@@ -166,10 +166,8 @@ class Replay {
     LoggedCall& call = at(here);
     const bool is_same_call = site_of_[call.stretch] == site_of_[rank.unexplained_in];
     if (rank.was_linked && (call.blocked > 0 || !is_same_call)) rank.unexplained = 0;
-    if (call.blocked > 0) {
-      rank.unexplained = call.blocked + (is_same_call ? rank.unexplained : 0);
-      rank.unexplained_in = call.stretch;
-    }
+    if (call.blocked > rank.unexplained) rank.unexplained_in = call.stretch;
+    rank.unexplained += call.blocked;
     rank.was_linked = link_of(call) != Link::kNone || call.blocked == 0;
 
     const double gap = static_cast<double>(clock(needed)) - static_cast<double>(call.work);

@@ -129,7 +129,7 @@ size_t first_of_ours(std::string_view text, std::string_view libbdmpi) {
     entry = static_cast<char*>(alloca(text.size() + 1 + additions.text().size()));
     std::string_view rest = text;
     rest.remove_prefix(at);
-    *append(append(append(entry, {text.data(), at}), additions.text()), rest) = '\0';
+    *append(append(append(entry, {text.begin(), text.begin() + at}), additions.text()), rest) = '\0';
     ++changed;
   }
   if (changed < 2) return;
