@@ -23,7 +23,7 @@ class Dev : public testing::Test {
     }
     stand_in("dpkg-query", "case $4 in libaio-dev | libgtest-dev) exit 1 ;; *) echo installed ;; esac");
     stand_in("apt-get", "echo \"apt-get $*\"; exit 100");
-    for (const char* name : {"node", "npm", "chromium"}) stand_in(name, "exit 1");
+    for (const char* name : {"node", "npm", "chromium", "firefox"}) stand_in(name, "exit 1");
   }
 
   void stand_in(const std::string& name, const std::string& script) {
@@ -61,13 +61,14 @@ TEST_F(Dev, InstallsOnlyWhatIsMissingAndNeeded) {
   EXPECT_THAT(dev({"test"}).out, EndsWith("--no-install-recommends libaio-dev libgtest-dev\n"));
 }
 
-TEST_F(Dev, InstallsNodeAndChromiumOnlyWhenTheyAreNotOnThePath) {
+TEST_F(Dev, InstallsNodeAndBrowsersOnlyWhenTheyAreNotOnThePath) {
   stand_in("id", "echo 0");
-  stand_in("dpkg-query",
-           "case $4 in libaio-dev | nodejs | npm | chromium) exit 1 ;; *) echo installed ;; esac");
+  stand_in(
+      "dpkg-query",
+      "case $4 in libaio-dev | nodejs | npm | chromium | firefox-esr) exit 1 ;; *) echo installed ;; esac");
   EXPECT_THAT(dev({"test"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
-  for (const char* name : {"node", "npm", "chromium"}) take_away(name);
-  EXPECT_THAT(dev({"test"}).out, EndsWith("libaio-dev nodejs npm chromium\n"));
+  for (const char* name : {"node", "npm", "chromium", "firefox"}) take_away(name);
+  EXPECT_THAT(dev({"test"}).out, EndsWith("libaio-dev nodejs npm chromium firefox-esr\n"));
   EXPECT_THAT(dev({"demo"}).out, EndsWith("libaio-dev nodejs npm\n"));
   write_in_viewer("dist/viewer.html", "ready-made");
   EXPECT_THAT(dev({"demo"}).out, EndsWith("--no-install-recommends libaio-dev\n"));

@@ -39,15 +39,23 @@ endif()
 # scripts/run.sh and scripts/check.js work from this folder, which has the npm packages.
 set_target_properties(bdprof_viewer PROPERTIES VIEWER_DIR ${viewer})
 
+function(bdmpi_viewer_test name browser script)
+  get_target_property(viewer bdprof_viewer VIEWER_DIR)
+  add_test(NAME viewer.${name} COMMAND sh ${viewer}/scripts/run.sh ${viewer}/test/${script})
+  set(environment BDPROF_BROWSER=${browser} BDPROF_VIEWER=${PROJECT_BINARY_DIR}/share/bdmpi/viewer.html
+    BDMPI_BIN=${PROJECT_BINARY_DIR}/bin)
+  set_tests_properties(viewer.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "${environment}")
+endfunction()
+
 function(bdmpi_viewer_tests)
   get_target_property(viewer bdprof_viewer VIEWER_DIR)
   file(GLOB tests CONFIGURE_DEPENDS ${viewer}/test/*.test.js)
   foreach(test IN LISTS tests)
     get_filename_component(name ${test} NAME_WE)
-    add_test(NAME viewer.${name} COMMAND sh ${viewer}/scripts/run.sh ${test})
-    set_tests_properties(viewer.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
-      ENVIRONMENT BDPROF_VIEWER=${PROJECT_BINARY_DIR}/share/bdmpi/viewer.html)
+    bdmpi_viewer_test(${name} chromium ${name}.test.js)
   endforeach()
+  bdmpi_viewer_test(firefox firefox together.js)
+  bdmpi_viewer_test(firefox.real firefox real.test.js)
 endfunction()
 
 # Testing is not yet enabled here, so the top folder adds the tests.

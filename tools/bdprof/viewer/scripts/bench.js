@@ -49,7 +49,8 @@ try {
   await measure("merge ranks", (i) => slide("Merge ranks", (i + 1) % 2));
   await slide("Merge ranks", 0);
   await measure("kind of traffic", (i) => page.selectOption("[aria-label=Traffic]", { index: (i + 1) % 2 }));
-  await measure("open the other tabs", (i) => press(`[role=tab]:nth-child(${4 - i})`));
+  await measure("open the other tabs",
+    (i) => press(`[aria-controls=tab-${["hosts", "paths", "turns"][i]}]`));
   await measure("zoom in Turns", () => press("#turns header button"));
   if (browser.problems.length > 0) throw new Error(browser.problems.join("\n"));
 } finally {

@@ -11,5 +11,9 @@ skip() {
 node=$(command -v node || command -v nodejs) || skip "Node.js is not installed"
 [ -d "$(dirname "$0")/../node_modules/playwright-core" ] || skip "the viewer's npm packages are not installed"
 [ -z "${BDPROF_VIEWER-}" ] || [ -f "$BDPROF_VIEWER" ] || skip "the viewer was not built"
-command -v chromium >/dev/null || command -v chromium-browser >/dev/null || skip "Chromium is not installed"
+if [ "${BDPROF_BROWSER-}" = firefox ]; then
+  command -v firefox >/dev/null || command -v firefox-esr >/dev/null || skip "Firefox is not installed"
+else
+  command -v chromium >/dev/null || command -v chromium-browser >/dev/null || skip "Chromium is not installed"
+fi
 exec "$node" "$@"

@@ -19,6 +19,8 @@ export interface Host {
   ranks: number;
   budget: number; // Bytes; 0 if its file is missing.
   slots: number;
+  until: number; // When its trace ends; 0 if its file is missing.
+  partial: boolean; // It lacks so much of the job that it must be left out of medians and comparisons.
   state: "finished" | "failed" | "cut short" | "missing";
 }
 
@@ -58,9 +60,41 @@ export interface Path {
   pairsLeftOut: number; // Only the pairs with the most time are given.
 }
 
+/** What `bdprof waits` prints of one call site. Seconds are summed over ranks. */
+export interface Wait {
+  name: string; // "MPI_Allreduce in main (late.c:31)"
+  lost: number; // To late peers.
+  other: number; // While peers waited for their turns or the disk, or a message was on its way.
+  queued: number; // For the rank's own slot or disk.
+  /** The largest parts of `lost`. A stretch reads "between MPI_Bcast in ... and MPI_Wait in ...". */
+  causes: { rank: number; stretch: string; seconds: number }[];
+  unfinished: number[]; // The ranks that were still waiting here when they ended.
+}
+
+/** What `bdprof memory` prints. Bytes are summed over ranks, and sites are by falling traffic. */
+export interface Memory {
+  /** `size` and `ranks` are 0 if they are not known. `advice` may be empty. */
+  sites: { name: string; ranks: number; size: number; read: number; written: number; advice: string }[];
+  sitesLeftOut: number;
+  assignedRead: number; // Of diskRead, to sites.
+  assignedWritten: number;
+  diskRead: number;
+  diskWritten: number;
+}
+
+/** What `bdprof diff` prints, with this run as `after`. An indented name is a part of the row above. */
+export interface Comparison {
+  before: string; // Two lines on the run.
+  after: string;
+  sections: {
+    title: string;
+    rows: { name: string; unit: "seconds" | "bytes" | "count"; before: number; after: number }[];
+  }[];
+}
+
 export interface Finding {
   kind: "overloaded" | "skew" | "link" | "traffic" | "server" | "slow-host" | "failed-host" | "thrashing"
-    | "ending";
+    | "ending" | "late";
   title: string;
   detail: string;
   advice: string;
@@ -68,6 +102,7 @@ export interface Finding {
   hosts: number[];
   bins: [first: number, last: number] | null;
   path: number | null; // Into Header.paths.
+  wait: number | null; // Into the sites of Header.waits.
 }
 
 export interface Header {
@@ -81,10 +116,17 @@ export interface Header {
   bins: Bin[];
   links: { from: number; to: number; bytes: number }[]; // What really crossed between hosts, in all.
   paths: Path[]; // By falling time.
+  /** Sites are by falling lost time. Null for a trace of format version 1. */
+  waits: { total: Wait; sites: Wait[]; sitesLeftOut: number } | null;
+  memory: Memory;
+  comparison: Comparison | null; // With `--against`.
   findings: Finding[];
   warnings: string[]; // Damage, and what was merged to keep the page small.
 
-  /** f32, at [bin * ranks + rank]. The four times add up to the rank's time in the bin. */
+  /**
+   * At [bin * ranks + rank]. The four times are f32, and add up to the rank's time in the bin; the rest
+   * are f64.
+   */
   work: Record<
     | "running"
     | "blocked"
@@ -116,8 +158,8 @@ export interface Header {
 
   /**
    * Sorted by host and then by time. `read` and `written` are the disk's bytes since the host's last
-   * sample; `memory` is what the node held at `time`, and `runQueue` its ranks that waited for a slot.
-   * host is u32; the rest are f64.
+   * sample; `memory` is the most that the node held since then, and `runQueue` its ranks that waited for
+   * a slot. host is u32; the rest are f64.
    */
   samples: Record<"host" | "time" | "read" | "written" | "memory" | "runQueue", Column>;
 }

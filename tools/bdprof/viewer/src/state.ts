@@ -1,12 +1,17 @@
 // All that the user can change. A value is replaced and never altered, so identity tells what is new.
-import type { Span } from "./model/frames";
-import type { Measure, TimePart } from "./model/measures";
+import { type Span, wholeRun } from "./model/frames";
+import { type Measure, type TimePart, timeParts } from "./model/measures";
 import type { Point } from "./model/path_stats";
 import type { Kind, Quantity } from "./model/traffic";
 import type { Level, Unit } from "./model/units";
 import type { Trace } from "./trace";
 
-export type Tab = "overview" | "turns" | "paths" | "hosts";
+const tabs = ["overview", "waits", "memory", "turns", "paths", "hosts", "comparison"] as const;
+export type Tab = typeof tabs[number];
+
+export function tabsOf(trace: Trace): Tab[] {
+  return tabs.filter((tab) => tab !== "comparison" || trace.comparison);
+}
 
 export interface State {
   tab: Tab;
@@ -27,6 +32,7 @@ export interface State {
   kind: Kind;
   log: boolean;
   tileSize: "vertices" | "memory";
+  timeOf: "hosts" | "ranks";
   timeParts: readonly TimePart[];
   measures: readonly [time: Measure, messages: Measure, bytes: Measure];
   axis: "supersteps" | "seconds";
@@ -36,17 +42,19 @@ export interface State {
   zoom: readonly [start: number, end: number] | null; // Seconds, in Turns.
   path: number;
   point: Point;
+  wait: number | null; // A call site, or all of them.
 }
 
+/** The ranks of a deadlock's cycle are selected from the start. */
 export function initialState(trace: Trace): State {
-  const all: Span = [0, trace.bins.length - 1];
+  const all = wholeRun(trace);
   return {
     tab: "overview",
     width: 0,
     finding: null,
     level: "rank",
     hidden: new Set(),
-    selected: new Set(),
+    selected: new Set(trace.findings.find((finding) => finding.kind === "ending")?.ranks),
     hover: null,
     window: all,
     binsPerFrame: 1,
@@ -56,7 +64,8 @@ export function initialState(trace: Trace): State {
     kind: "mpi",
     log: false,
     tileSize: trace.work.vertices.some((count) => count > 0) ? "vertices" : "memory",
-    timeParts: ["running", "diskWait", "slotWait", "blocked"],
+    timeOf: "hosts",
+    timeParts,
     measures: ["running", "messagesSent", "bytesSent"],
     axis: "supersteps",
     quantity: "bytes",
@@ -64,5 +73,6 @@ export function initialState(trace: Trace): State {
     zoom: null,
     path: 0,
     point: "receive",
+    wait: null,
   };
 }

@@ -2,28 +2,11 @@
 import assert from "node:assert/strict";
 import { seededJob } from "./support/jobs.js";
 import {
-  button, choose, clickAt, control, count, labels, names, page, pixel, pointAt, press, scenario, selected,
-  slide, text, tip,
+  button, caption, choose, clickAt, control, count, labels, names, page, pixel, pointAt, pointAtShape, press,
+  scenario, selected, slide, text, tip,
 } from "./support/user.js";
 
-const caption = () => text("#frame .caption");
 const matrix = "#frame .surface";
-
-/** Points at a curved shape, whose middle need not be on it. */
-async function pointAtShape(selector) {
-  const place = await page.locator(selector).first().evaluate((shape) => {
-    const { left, right, top, bottom } = shape.getBoundingClientRect();
-    const hits = [];
-    for (let x = Math.ceil(left); x < right; x += 3) {
-      for (let y = Math.ceil(top); y < bottom; y += 3) {
-        if (shape.ownerDocument.elementFromPoint(x, y) === shape) hits.push([x, y]);
-      }
-    }
-    return hits[hits.length >> 1];
-  });
-  await page.mouse.move(...place);
-  return place;
-}
 
 scenario("the chord diagram has two arcs a unit, and rings of hosts and racks", async () => {
   assert.equal(await count(".sector .outgoing"), 8);
@@ -34,7 +17,9 @@ scenario("the chord diagram has two arcs a unit, and rings of hosts and racks", 
   assert.equal(await text(".chord .legend"), "Outgoing Incoming Thickness: to itself, up to 48 B");
 
   const place = await pointAtShape(".sector[aria-label='rank 5'] .outgoing");
-  assert.match(await tip(), /^rank 5 on node2 To others 69.3 KiB From others 21.3 KiB To itself 48 B/);
+  assert.equal(await tip(),
+    "rank 5 on node2 To others 70,992 bytes (69.3 KiB) From others 21,840 bytes (21.3 KiB) "
+    + "To itself 48 bytes");
   assert.equal(await count(".ribbon:not(.dim)"), 2 * 7);
   await page.mouse.click(...place);
   assert.equal(await selected(), "5");
@@ -46,7 +31,8 @@ scenario("a ribbon names its pair, and selects it", async () => {
   await choose("Traffic", "One-sided");
   assert.equal(await count(".ribbon"), 1);
   const place = await pointAtShape(".ribbon");
-  assert.equal(await tip(), "rank 5 → rank 2 Messages 12 Bytes 48 KiB Share of the bytes 100%");
+  assert.equal(await tip(),
+    "rank 5 → rank 2 Messages 12 Bytes 49,152 bytes (48 KiB) Share of the bytes 100% One-sided only");
   await page.mouse.click(...place);
   assert.equal(await selected(), "2, 5");
 });
@@ -81,7 +67,7 @@ scenario("the matrix shows each pair, to the pointer and the keyboard", async ()
   const fiveToTwo = [4.5 / 8, 3.5 / 8]; // The order is 0 1 4 5 2 3 6 7.
   assert.deepEqual(await pixel("#frame canvas", ...fiveToTwo), [0x0b, 0x17, 0x47, 255]);
   assert.deepEqual(await pixel("#frame canvas", 3.5 / 8, 4.5 / 8), [0, 0, 0, 0]);
-  assert.match(await pointAt(matrix, ...fiveToTwo), /^rank 5 → rank 2 Messages 12 Bytes 48 KiB/);
+  assert.match(await pointAt(matrix, ...fiveToTwo), /^rank 5 → rank 2 Messages 12 Bytes 49,152 bytes/);
   await clickAt(matrix, ...fiveToTwo);
   assert.equal(await selected(), "2, 5");
   await page.keyboard.press("ArrowUp");

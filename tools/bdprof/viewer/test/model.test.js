@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { emptyJob, fill, seeded, times } from "./support/jobs.js";
 
-const modules = ["traffic", "units", "order", "curves", "chord_layout"];
+const modules = ["traffic", "units", "order", "curves", "chord_layout", "short_names", "ending"];
 const { outputFiles: [bundle] } = buildSync({
   stdin: {
     contents: modules.map((name) => `export * from "./${name}";`).join(""),
@@ -81,6 +81,30 @@ test("both ends of a ribbon are as wide as its traffic, and lie on its units' ar
     }
   }
   assert.ok(sectors.at(-1).endAngle < 2 * Math.PI);
+});
+
+test("short names stay apart and within their room, and keep the part that differs", () => {
+  const short = (names, room) => names.map((_, i) => model.shortener(names)(i, room));
+  assert.deepEqual(short(["alpha.example.org", "beta"], 6), ["alpha…", "beta"]);
+  assert.deepEqual(short(["ip-10-0-40-101", "ip-10-0-40-112"], 4), ["…101", "…112"]);
+  assert.deepEqual(short(["ip-10-0-40-101.internal", "ip-10-0-40-112.internal"], 5), ["…101…", "…112…"]);
+  for (let round = 0; round < 200; round++) {
+    const name = () => times(1 + below(20), () => "ab-"[below(3)]).join("");
+    const names = [...new Set(times(2 + below(8), name))];
+    const room = 2 + below(12);
+    const labels = short(names, room);
+    assert.equal(new Set(labels).size, names.length);
+    assert.ok(labels.every((label) => label.length <= room));
+  }
+});
+
+test("the ending blames a host only if it failed", () => {
+  const ending = (...states) =>
+    model.endingOf({ findings: [], hosts: states.map((state, i) => ({ state, name: `node${i}` })) }).text;
+  assert.equal(ending("finished", "finished"), "The job finished");
+  assert.equal(ending("cut short", "failed"), "The job failed on host node1");
+  assert.equal(ending("finished", "missing"), "The job finished on 1 of 2 hosts; the rest is not known");
+  assert.match(ending("cut short", "missing"), /^The trace stops short/);
 });
 
 test("a box meets a curve between its points too", () => {

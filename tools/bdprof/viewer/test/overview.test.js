@@ -2,31 +2,29 @@
 import assert from "node:assert/strict";
 import { seededJob, smallJob } from "./support/jobs.js";
 import {
-  boxOf, button, choose, clickAt, control, count, drag, enter, labels, names, page, pointAt, press, rows,
-  scenario, selected, slide, text, tip,
+  boxOf, button, caption, choose, clickAt, control, count, drag, enter, labels, names, page, plot, pointAt,
+  press, rows, scenario, selected, slide, text, tile, tip,
 } from "./support/user.js";
 
-const caption = () => text("#frame .caption");
-const tile = (name) => `#cluster .tile[aria-label^="${name}"]`;
-const plot = (index) => `.multiple >> nth=${index} >> .plot`;
-const timeLegend = () => text("#time .legend");
+const timeLegend = () => text("#time .legend:visible");
 
 scenario("the masthead gives the job in figures", async () => {
   assert.deepEqual(await rows("#masthead li"), [
     "6 s elapsed", "8 ranks", "4 hosts", "2 racks", "6 supersteps", "564 messages", "219 KiB sent",
     "48 MiB paged in",
   ]);
-  assert.match(await text("#masthead .job"), /^bdmpiexec -np 4 .* 2023-11-14 22:13:20 UTC$/);
+  assert.match(await text("#masthead .job"), /^bdmpiexec -np 4 .* The job finished 2023-11-14 22:13:20 UTC$/);
   await page.getByText("Licences of the libraries").click();
   assert.match(await text(".notices pre"), /d3-chord \d.*Copyright/);
 });
 
 scenario("a slider merges ranks into hosts and racks in every view", async () => {
+  await press("Ranks");
   await slide("Merge ranks", 1);
   const hosts = ["node0", "node2", "node1", "node3"];
   assert.equal(await text("#units"), "4 hosts");
   assert.deepEqual(await names("#cluster .tile"), hosts);
-  assert.deepEqual(await labels("#time text.middle"), hosts);
+  assert.deepEqual(await labels("#time .name"), hosts);
   assert.deepEqual((await names(".sector")).sort(), [...hosts].sort());
   assert.match(await pointAt(plot(0), 0.4, 0.1), /^node2 .* Time running 625 ms Median host 250 ms/);
   await slide("Merge ranks", 2);
@@ -61,7 +59,7 @@ scenario("kinds of traffic are told apart, and vertex messages are not added to 
     assert.equal(await caption(), `Supersteps 0–5 ${total} messages`);
   }
   await choose("Traffic", "One-sided");
-  assert.match(await pointAt(plot(2), 0.1, 0.1), /^rank 5 .* Bytes sent 8 KiB Median rank 0 B/);
+  assert.match(await pointAt(plot(2), 0.1, 0.1), /^rank 5 .* sent 8,192 bytes \(8 KiB\) Median rank 0 bytes/);
 });
 
 scenario("tiles are as large as the vertices or the memory", async () => {
@@ -86,6 +84,7 @@ scenario("without vertex counts, tiles go by memory", async () => {
 
 scenario("a click on a tile filters its unit out of the other views, and in again", async () => {
   await press("Messages");
+  await press("Ranks");
   await page.click(tile("rank 5"));
   assert.equal(await text("#units"), "7 ranks");
   assert.equal(await caption(), `Supersteps 0–5 ${6 * 21 + 49 * 6} messages`);
@@ -98,7 +97,7 @@ scenario("a click on a tile filters its unit out of the other views, and in agai
   assert.deepEqual(await names(".sector"), ["rank 2"]);
   await page.click(tile("rank 2"));
   assert.equal(await text("#frame .empty"), "Every unit is filtered out.");
-  await press("Restore 8 ranks");
+  await press("Restore 8");
   await page.click("#cluster .group[aria-label=rack1]", { position: { x: 8, y: 6 } });
   assert.deepEqual((await names(".sector")).sort(), ["rank 0", "rank 1", "rank 4", "rank 5"]);
 });
@@ -111,7 +110,19 @@ scenario("Cluster works by keyboard", async () => {
   assert.equal(await text("#units"), "6 ranks");
 });
 
+const twoSlots = smallJob();
+twoSlots.hosts[3].slots = 2;
+scenario("Time first shows how the time of each host's slots divides", async () => {
+  assert.equal(await timeLegend(), "Running 27.5% Disk wait 20% Idle 52.5%");
+  assert.equal(await pointAt("#time .surface", 1.5 / 4, 0.5),
+    "node2 Running 3.75 s (62.5%) Disk wait 1.5 s (25%) Idle 750 ms (12.5%) Slots 1");
+  await clickAt(plot(0), 0.1, 0.5);
+  assert.equal(await pointAt("#time .surface", 3.5 / 4, 0.5),
+    "node3 Running 250 ms (12.5%) Disk wait 250 ms (12.5%) Idle 1.5 s (75%) Slots 2");
+}, twoSlots);
+
 scenario("Time splits a rank's time, and its key turns parts off", async () => {
+  await press("Ranks");
   assert.equal(await timeLegend(), "Running 17.2% Disk wait 12.5% Slot wait 25% Blocked 45.3%");
   assert.match(await pointAt("#time .surface", 3.5 / 8, 0.5), /^rank 5 on node2 Time running 3 s \(50%\)/);
   assert.deepEqual(await names("#cluster .hover"), ["rank 5 on node2"]);
@@ -145,10 +156,15 @@ scenario("Trend cuts off a spike and gives its height, and names a heavy unit", 
   assert.deepEqual(await labels(`${plot(1)} >> .halo`), ["rank 1"]);
 }, spiked);
 
-scenario("a click in Trend shows that frame", async () => {
+scenario("a click in Trend shows that frame, inside of a box too", async () => {
   await clickAt(plot(1), 2.5 / 6, 0.5);
   assert.equal(await caption(), "Superstep 2 (relax) 32.5 KiB");
-  assert.equal(await text("#time .hint"), "Mean for a rank, in superstep 2 (relax)");
+  assert.equal(await text("#time .hint"), "Of each host's slots, in superstep 2 (relax)");
+  await drag(plot(0), [0.55, 0.02], [0.95, 0.4]);
+  assert.match(await caption(), /^Superstep 2/);
+  await clickAt(plot(0), 4.5 / 6, 0.2);
+  assert.match(await caption(), /^Superstep 4/);
+  assert.equal(await selected(), "5");
 });
 
 scenario("Trend plots each of its measures", async () => {
@@ -159,8 +175,8 @@ scenario("Trend plots each of its measures", async () => {
     },
     "Messages chart": { "Messages received": "16", "Peak messages waiting": "12", "Messages sent": "16" },
     "Bytes chart": {
-      "Bytes received": "14.1 KiB", "Bytes paged in": "1 MiB", "Bytes evicted": "2 MiB",
-      "Bytes spilled": "3 KiB", "Peak memory": "8 MiB", "Bytes sent": "14.1 KiB",
+      "Bytes received": "14,400", "Bytes paged in": "1,048,576", "Bytes evicted": "2,097,152",
+      "Bytes spilled": "3,072", "Peak memory": "8,388,608", "Bytes sent": "14,400",
     },
   };
   for (const [index, [chart, measures]] of Object.entries(greatestAtTheEnd).entries()) {
@@ -182,14 +198,18 @@ scenario("Trend's axes switch to seconds and to a log scale", async () => {
   assert.deepEqual(await ticks(), ["1 KiB", "2 KiB", "4 KiB", "8 KiB"]);
 });
 
-scenario("ranks are selected by typing, and kept alone", async () => {
+scenario("ranks are selected by typing, and kept alone only if the text is valid", async () => {
   await enter("Selected ranks", "3-9");
   assert.equal(await count("input:invalid"), 1);
   assert.ok(await button("Keep only these").isDisabled());
   await enter("Selected ranks", "7 0,1");
   assert.equal(await selected(), "0-1, 7");
+  await control("Selected ranks").fill("2-x");
+  await button("Keep only these").click({ force: true });
+  assert.equal(await text("#units"), "8 ranks");
+  await control("Selected ranks").fill("1-2");
   await press("Keep only these");
-  assert.deepEqual(await labels("#time text.middle"), ["0", "1", "7"]);
+  assert.deepEqual((await names(".sector")).sort(), ["rank 1", "rank 2"]);
 });
 
 scenario("the views follow the window's width", async () => {

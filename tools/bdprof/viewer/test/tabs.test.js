@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { seededJob } from "./support/jobs.js";
 import {
   button, clickAt, count, drag, labels, openTab, page, pixel, pointAt, press, rows, scenario, selected, slide,
-  text,
+  table, text,
 } from "./support/user.js";
 
-const table = (name) => `table[aria-label="${name}"]`;
 const firstColumn = (name) => rows(`${table(name)} tbody th`);
 const sortBy = (name, column) => page.locator(table(name)).getByRole("button", { name: column }).click();
 
@@ -26,7 +25,7 @@ scenario("Turns shows who ran, over the host's disk traffic", async () => {
     /^rank 5 .* Superstep 2 \(relax\) Turns 3 Ran for 500 ms Between 2.500 s and 3.000 s/);
   assert.match(await pointAt("#lane-2 canvas", 2.25 / 6, 0.75), /^rank 5, not running/);
   assert.match(await pointAt("#lane-2 .overlay", 2.5 / 6, 0.6),
-    /Disk read 3 MiB\/s Disk written 4 MiB\/s Memory 24 MiB Run queue 1/);
+    /Read in a second 3,145,728 .* Written in a second 4,194,304 .* Memory 25,165,824 .* Run queue 1$/);
 });
 
 scenario("Turns zooms and pans", async () => {
@@ -48,15 +47,16 @@ scenario("Turns follows the filter", async () => {
   await page.click("#cluster .tile[aria-label^='rank 3']", { modifiers: ["Shift"] });
   await openTab("Turns");
   assert.deepEqual(await rows(".lane h3 .clip"), ["node1"]);
+  assert.equal(await text("#turns .remarks"), "Filtered out: ranks 0-2, 4-7.");
   assert.deepEqual((await labels(".lane text")).filter((label) => label.startsWith("rank")), ["rank 3"]);
 });
 
 scenario("Call paths gives time and count at the four points, beside the queues", async () => {
   await openTab("Call paths");
-  assert.deepEqual(await rows(".stage b"), ["100 µs", "5 ms", "never", "never"]);
-  await page.click(".path:has-text('fetch')");
+  assert.deepEqual(await rows("#paths .stage b"), ["100 µs", "5 ms", "never", "never"]);
+  await page.click(".item:has-text('fetch')");
   assert.match(await text(".path-title"), /fetch The 3 pairs with the least time are left out/);
-  assert.deepEqual(await rows(".stage b"), ["100 µs", "217 ms", "10 ms", "237 ms"]);
+  assert.deepEqual(await rows("#paths .stage b"), ["100 µs", "217 ms", "10 ms", "237 ms"]);
   assert.deepEqual(await rows(`${table("By target")} tbody tr`),
     ["rank 5 20 6 s 300 ms 800 ms 30 80 1 8 MiB", "rank 6 10 500 ms 50 ms 100 ms 5 10 1 8 MiB"]);
   assert.deepEqual(await firstColumn("By origin"), ["rank 1", "rank 0", "rank 2"]);
@@ -80,7 +80,7 @@ scenario("a long table shows the rest on request, and Turns draws lanes as they 
   assert.equal(await count(`${table("By origin")} tbody tr`), 120);
   await openTab("Turns");
   assert.equal(await count("#lane-29 canvas"), 0);
-  await page.locator("#lane-29").scrollIntoViewIfNeeded();
+  await page.locator("#lane-29").evaluate((lane) => lane.scrollIntoView());
   await page.locator("#lane-29 canvas").waitFor();
 }, seededJob({ hosts: 30, ranksPerHost: 4, bins: 3 }));
 
@@ -88,10 +88,10 @@ scenario("Hosts gives each host's totals, and what crossed between them", async 
   await openTab("Hosts");
   await sortBy("Hosts", "Running");
   assert.equal(await text(`${table("Hosts")} tbody tr`),
-    "node2 rack0 2 1 64 MiB 48 MiB 3.75 s 1.5 s 12 MiB 24 MiB 36 KiB");
+    "node2 rack0 2 1 64 MiB 48 MiB 3.75 s 1.5 s 12 MiB 24 MiB 36 KiB 21 MiB 24 MiB");
   assert.equal(await text("#links .hint"), "10 MiB really crossed between masters");
   assert.equal(await pointAt("#links .surface", 2.5 / 4, 0.5 / 4),
-    "node0 → node1 Crossed 1 MiB Sent by the ranks 21.2 KiB");
+    "node0 → node1 Crossed 1,048,576 bytes (1 MiB) Sent by the ranks 21,696 bytes (21.2 KiB)");
   await clickAt("#links .surface", 2.5 / 4, 0.5 / 4);
   assert.equal(await selected(), "0-3");
   await press("node3 rack1");

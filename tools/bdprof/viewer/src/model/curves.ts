@@ -1,7 +1,10 @@
 // The geometry of Trend's curves, in pixels.
-import { bisectRight } from "d3-array";
+import { bisectRight, extent } from "d3-array";
 
-/** Polylines that share their ascending x coordinates. Point i of curve c is at ys[c * xs.length + i]. */
+/**
+ * Polylines that share their ascending x coordinates. Point i of curve c is at ys[c * xs.length + i]. A curve
+ * that stops early has NaN from there on.
+ */
 export interface Curves {
   xs: Float64Array;
   ys: Float32Array;
@@ -33,12 +36,10 @@ export function heightAt({ xs, ys }: Curves, curve: number, x: number): number {
 /** A curve is unbroken, so it meets the box if its heights between the box's sides overlap the box's. */
 export function passesThrough(curves: Curves, curve: number, [[left, top], [right, bottom]]: Box): boolean {
   const { xs, ys } = curves;
-  const ends = [heightAt(curves, curve, left), heightAt(curves, curve, right)];
-  let least = Math.min(...ends);
-  let most = Math.max(...ends);
+  const heights = [heightAt(curves, curve, left), heightAt(curves, curve, right)];
   for (let i = bisectRight(xs, left); i < xs.length && xs[i] < right; i++) {
-    least = Math.min(least, ys[curve * xs.length + i]);
-    most = Math.max(most, ys[curve * xs.length + i]);
+    heights.push(ys[curve * xs.length + i]);
   }
+  const [least = NaN, most = NaN] = extent(heights);
   return least <= bottom && most >= top;
 }

@@ -8,15 +8,20 @@ import { type Measure, series } from "./measures";
 import { kindsIn, rankTraffic } from "./traffic";
 import { ranksOf } from "./units";
 
-/** `anchor` is the id of the element to bring into view. */
-export function evidenceFor(trace: Trace, finding: Finding): { state: State; anchor: string } {
+/**
+ * The filter and the ways of drawing stay as in `now`, and so do the bounds on supersteps if the evidence is
+ * within them. `anchor` is the id of the element to bring into view.
+ */
+export function evidenceFor(trace: Trace, finding: Finding, now: State): { state: State; anchor: string } {
   const start = initialState(trace);
   const { bins, hosts } = finding;
-  const span: Span = bins ?? start.window;
+  const { width, hidden, binsPerFrame, log, tileSize, axis, diagram } = now;
+  const span: Span = bins ?? now.window;
+  const window = span[0] >= now.window[0] && span[1] <= now.window[1] ? now.window : start.window;
   const ofRanks = finding.ranks.length > 0 && finding.kind !== "slow-host";
   const ranks = ofRanks || hosts.length === 0 ? finding.ranks : hosts.flatMap((i) => ranksOf(trace.hosts[i]));
   const base: State = {
-    ...start,
+    ...start, width, hidden, binsPerFrame, log, tileSize, axis, diagram, window,
     level: ofRanks || hosts.length === 0 || trace.hosts.length === 1 ? "rank" : "host",
     selected: new Set(ranks.length < trace.ranks ? ranks : []),
     sum: span,
@@ -26,7 +31,7 @@ export function evidenceFor(trace: Trace, finding: Finding): { state: State; anc
 
   /** Of two measures of traffic, the one in which the finding's ranks have the greater part. */
   const heavier = (first: Measure, second: Measure): Measure => {
-    const traffic = rankTraffic(trace, base.kind, base.hidden);
+    const traffic = rankTraffic(trace, base.kind, start.hidden);
     return greatest([first, second], (measure) => series(trace, measure, [{ ranks }], [span], traffic)[0])
       ?? first;
   };
@@ -38,11 +43,13 @@ export function evidenceFor(trace: Trace, finding: Finding): { state: State; anc
   switch (finding.kind) {
     case "overloaded":
     case "skew":
-      return show("trend", { measures: load(), timeParts: ["running"] });
+      return show("trend", { measures: load(), timeOf: "ranks", timeParts: ["running"] });
     case "server":
       return show("trend", { measures: ["running", "pending", "bytesReceived"], quantity: "messages" });
     case "slow-host":
-      return show("trend", { timeParts: ["running", "diskWait"] });
+      return show("trend", { timeOf: "ranks", timeParts: ["running", "diskWait"] });
+    case "late":
+      return show("waits", { tab: "waits", wait: finding.wait });
     case "link":
       return show("frame", {});
     case "traffic":

@@ -3,6 +3,10 @@ import type { Trace } from "../trace";
 
 export type Span = readonly [firstBin: number, lastBin: number];
 
+export function wholeRun(trace: Trace): Span {
+  return [0, trace.bins.length - 1];
+}
+
 export function makeFrames([first, last]: Span, binsPerFrame: number): Span[] {
   const frames: Span[] = [];
   for (let bin = first; bin <= last; bin += binsPerFrame) {

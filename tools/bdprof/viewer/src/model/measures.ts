@@ -1,12 +1,23 @@
 // What can be plotted for a unit, and its value in each frame.
+import { max } from "d3-array";
 import type { Trace } from "../trace";
-import type { Span } from "./frames";
+import { tracedBins } from "./coverage";
+import { type Span, wholeRun } from "./frames";
 import type { RankTraffic } from "./traffic";
 import type { Unit } from "./units";
 
 export type Dimension = "seconds" | "count" | "bytes";
 export type TimePart = "running" | "diskWait" | "slotWait" | "blocked";
 export type Measure = keyof Trace["work"] | keyof RankTraffic;
+
+export const timeParts: readonly TimePart[] = ["running", "diskWait", "slotWait", "blocked"];
+
+/** The choices of each of Trend's charts. */
+export const chartMeasures: readonly (readonly Measure[])[] = [
+  timeParts,
+  ["messagesSent", "messagesReceived", "pending"],
+  ["bytesSent", "bytesReceived", "pagedIn", "evicted", "spilled", "memory"],
+];
 
 /** Over time, a measure is summed unless it is a peak. Over ranks, it is always summed. */
 export const measures: Record<Measure, { name: string; dimension: Dimension; peak?: true }> = {
@@ -26,7 +37,10 @@ export const measures: Record<Measure, { name: string; dimension: Dimension; pea
   memory: { name: "Peak memory", dimension: "bytes", peak: true },
 };
 
-/** At [unit * frames.length + frame]. `traffic` is needed for its own measures only. */
+/**
+ * At [unit * frames.length + frame], and NaN from where a unit has no trace. `traffic` is needed for its own
+ * measures only.
+ */
 export function series(
   trace: Trace, measure: Measure, units: Pick<Unit, "ranks">[], frames: Span[], traffic?: RankTraffic,
 ): Float64Array {
@@ -35,6 +49,8 @@ export function series(
   const { peak } = measures[measure];
   const values = new Float64Array(units.length * frames.length);
   const ofRank = new Float64Array(trace.ranks);
+  const traced = tracedBins(trace);
+  const known = units.map(({ ranks }) => max(ranks, (rank) => traced[rank]) ?? 0);
   frames.forEach(([first, last], frame) => {
     ofRank.fill(0);
     for (let bin = first; bin <= last; bin++) {
@@ -44,6 +60,7 @@ export function series(
       }
     }
     for (let unit = 0; unit < units.length; unit++) {
+      if (first >= known[unit]) values[unit * frames.length + frame] = NaN;
       for (const rank of units[unit].ranks) values[unit * frames.length + frame] += ofRank[rank];
     }
   });
@@ -52,7 +69,7 @@ export function series(
 
 /** For each unit, over the whole run. */
 export function totals(trace: Trace, measure: keyof Trace["work"], units: Pick<Unit, "ranks">[]) {
-  return series(trace, measure, units, [[0, trace.bins.length - 1]]);
+  return series(trace, measure, units, [wholeRun(trace)]);
 }
 
 /** The least value above zero and the greatest; both are 0 if there is none. */

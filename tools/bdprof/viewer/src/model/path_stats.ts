@@ -1,5 +1,7 @@
 // Merges the pairs of a call path.
 import type { PathPair, PathPoint } from "../payload";
+import type { Trace } from "../trace";
+import { ranksLackingEnd } from "./coverage";
 
 export const points = {
   send: { name: "Origin sends", time: "in the send" },
@@ -24,6 +26,16 @@ export function merged(pairs: PathPair[], point: Point): PathPoint {
   }
   if (all.count === 0) return all;
   return { ...all, pending: all.pending / all.count, runQueue: all.runQueue / all.count };
+}
+
+/** The end whose trace records a point. */
+function endOf(point: Point): End {
+  return point === "send" || point === "answer" ? "origin" : "target";
+}
+
+/** Whether the pairs may have reached the point unseen, on a host whose trace is missing or stops short. */
+export function mayBeUnseen(trace: Trace, pairs: PathPair[], point: Point): boolean {
+  return pairs.some((pair) => ranksLackingEnd(trace).has(pair[endOf(point)]));
 }
 
 /** Queues are sampled where an event happens, so each end takes them from its point nearest to `point`. */

@@ -10,6 +10,16 @@ export function formatRanks(ranks: Iterable<number>): string {
   return runs.map(([from, to]) => (from === to ? String(from) : `${from}-${to}`)).join(", ");
 }
 
+const mostRunsNamed = 8;
+
+/** "rank 3" or "ranks 0-3, 7", or only their number if the list is long. */
+export function ranksText(ranks: Iterable<number>): string {
+  const { length } = [...ranks];
+  const list = formatRanks(ranks);
+  if (list.split(",").length > mostRunsNamed) return `${length} ranks`;
+  return `${length === 1 ? "rank" : "ranks"} ${list}`;
+}
+
 /** Returns null if the text is not a list of ranks below `count`. */
 export function parseRanks(text: string, count: number): Set<number> | null {
   const ranks = new Set<number>();

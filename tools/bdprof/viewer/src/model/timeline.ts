@@ -1,6 +1,7 @@
 // Resamples turns and a host's samples to columns of pixels.
 import { bisectLeft, bisectRight } from "d3-array";
 import type { Numbers, Trace } from "../trace";
+import { lacksEnd } from "./coverage";
 
 export type Interval = readonly [start: number, end: number];
 
@@ -41,6 +42,17 @@ export function turnAt(trace: Trace, rank: number, time: number, slack: number):
   const after = next < stop ? start[next] - time : Infinity;
   if (Math.min(before, after) > slack) return null;
   return before <= after ? next - 1 : next;
+}
+
+/**
+ * When the rank's turns or, without a rank, the host's samples stop being known. A file that is cut short
+ * loses more of some of them than of others.
+ */
+export function knownUntil(trace: Trace, host: number, rank?: number): number {
+  if (!lacksEnd(trace.hosts[host])) return Infinity;
+  const { samples, turns } = trace;
+  const [first, stop] = rank === undefined ? rowsOf(samples.host, host) : rowsOf(turns.rank, rank);
+  return stop === first ? 0 : (rank === undefined ? samples.time : turns.end)[stop - 1];
 }
 
 export type HostColumns = Record<"read" | "written" | "memory" | "runQueue", Float64Array>;

@@ -2,6 +2,7 @@
 import { range } from "d3-array";
 import type { Host } from "../payload";
 import type { Trace } from "../trace";
+import { shortener } from "./short_names";
 
 export type Level = "rank" | "host" | "rack";
 
@@ -10,6 +11,7 @@ export interface Unit {
   id: number; // The number of the rank, host or rack.
   name: string;
   label: string; // For where the level goes without saying.
+  shortLabel: (room: number) => string; // In that many characters, and unlike those of the other units.
   ranks: number[];
   host: number | null; // None for a rack.
   rack: number;
@@ -25,22 +27,28 @@ export function ranksOf(host: Host): number[] {
 
 /** In the order of the hierarchy, so the units of a host or a rack are neighbours. */
 export function unitsAt(trace: Trace, level: Level): Unit[] {
+  const [shortHost, shortRack] = [trace.hosts.map((host) => host.name), trace.racks].map(shortener);
   const hosts = trace.hosts
     .map((host, id): Unit => {
       const { name, rack } = host;
-      return { level: "host", id, name, label: name, ranks: ranksOf(host), host: id, rack };
+      const shortLabel = (room: number) => shortHost(id, room);
+      return { level: "host", id, name, label: name, shortLabel, ranks: ranksOf(host), host: id, rack };
     })
     .filter((host) => host.ranks.length > 0)
     .sort((a, b) => a.rack - b.rack);
   if (level === "host") return hosts;
   if (level === "rank") {
-    return hosts.flatMap((host) =>
-      host.ranks.map((id) => ({ ...host, level, id, name: `rank ${id}`, label: String(id), ranks: [id] })));
+    return hosts.flatMap((host) => host.ranks.map((id) => {
+      const label = String(id);
+      const shortLabel = (room: number) => (label.length <= room ? label : "");
+      return { ...host, level, id, name: `rank ${id}`, label, shortLabel, ranks: [id] };
+    }));
   }
   return trace.racks
     .map((name, id) => {
       const ranks = hosts.filter((host) => host.rack === id).flatMap((host) => host.ranks);
-      return { level, id, name, label: name, ranks, host: null, rack: id };
+      const shortLabel = (room: number) => shortRack(id, room);
+      return { level, id, name, label: name, shortLabel, ranks, host: null, rack: id };
     })
     .filter((rack) => rack.ranks.length > 0);
 }
@@ -72,6 +80,18 @@ export function groupOfRank(trace: Trace, groups: { ranks: number[] }[]): Int32A
 export function fullName(trace: Trace, unit: Unit): string {
   const placed = unit.level === "rank" && unit.host !== null && trace.hosts.length > 1;
   return placed ? `${unit.name} on ${trace.hosts[unit.host ?? 0].name}` : unit.name;
+}
+
+/** Indexed by the number of the rank, host or rack. */
+export function unitsById(trace: Trace, level: Level): Unit[] {
+  const units: Unit[] = [];
+  for (const unit of unitsAt(trace, level)) units[unit.id] = unit;
+  return units;
+}
+
+/** The unit's name in about `room` characters. */
+export function shortName(unit: Unit, room: number): string {
+  return unit.level === "rank" ? unit.name : unit.shortLabel(room);
 }
 
 /** Merges neighbours until at most `limit` units are left. */

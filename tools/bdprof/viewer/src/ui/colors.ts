@@ -1,6 +1,7 @@
 // Categories take the palette of Okabe and Ito, which the colour-blind can tell apart. Ramps change
 // steadily in lightness, so they do not depend on hue.
 import type { TimePart } from "../model/measures";
+import type { SlotPart } from "../model/slot_time";
 import type { Level, Unit } from "../model/units";
 import type { Trace } from "../trace";
 
@@ -22,13 +23,15 @@ const categories = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 
 export const ordinalRamp = ramp(0x46327e, 0x365c8d, 0x277f8e, 0x1fa187, 0x6cc24a);
 export const heatRamp = ramp(0xedf3c8, 0xa5dbb7, 0x41b6c4, 0x2272b5, 0x253494, 0x0b1747);
 export const faded = rgb(0xaab3bf);
+export const untraced = rgb(0xf6dfd0);
 export const running = categories[0];
 
-export const timeColors: Record<TimePart, string> = {
+export const timeColors: Record<TimePart | SlotPart, string> = {
   running: css(running),
   diskWait: "#d55e00",
   slotWait: "#f2c55c",
   blocked: "#ccd3dc",
+  idle: "#ccd3dc",
 };
 export const hostColors = { read: "#d55e00", written: "#7a3b69", memory: "#009e73", runQueue: "#e69f00" };
 

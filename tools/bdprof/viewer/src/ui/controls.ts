@@ -1,5 +1,5 @@
 // Controls, made of the browser's own so that they work by keyboard. They keep no state: `show` sets them.
-import { el } from "./dom";
+import { el, styled } from "./dom";
 
 export interface Control<T> {
   element: HTMLElement;
@@ -10,8 +10,22 @@ export type Options<T> = readonly (readonly [value: T, text: string])[];
 
 export function button(text: string, onClick: () => void, attributes = {}): HTMLButtonElement {
   const element = el("button", { type: "button", ...attributes }, text);
-  element.addEventListener("click", onClick);
+  element.addEventListener("click", () => {
+    if (element.getAttribute("aria-disabled") !== "true") onClick();
+  });
   return element;
+}
+
+/** The `disabled` attribute would take the focus from a button whose click turns it off. */
+export function enable(element: HTMLButtonElement, on: boolean): void {
+  element.setAttribute("aria-disabled", String(!on));
+}
+
+/** One of a list to choose from, over a bar that covers `share` of its width. */
+export function listItem(title: Node, detail: string, share: number, onClick: () => void): HTMLElement {
+  const element = button("", onClick, { class: "item" });
+  element.append(title, el("small", {}, detail));
+  return styled(element, { "--share": `${100 * (share || 0)}%` });
 }
 
 export function segmented<T extends string>(name: string, options: Options<T>, onChange: (value: T) => void) {
@@ -21,7 +35,7 @@ export function segmented<T extends string>(name: string, options: Options<T>, o
     show(chosen: T | null, unavailable: Partial<Record<T, string>> = {}) {
       options.forEach(([value], i) => {
         buttons[i].setAttribute("aria-pressed", String(value === chosen));
-        buttons[i].disabled = unavailable[value] !== undefined;
+        enable(buttons[i], unavailable[value] === undefined);
         buttons[i].title = unavailable[value] ?? "";
       });
     },

@@ -1,4 +1,5 @@
 // Makes elements. Strings become text nodes and attribute values, never markup.
+import type { Unit } from "../model/units";
 
 type Attributes = Record<string, string | number>;
 export type Child = Node | string | null;
@@ -41,6 +42,11 @@ export function note(text: string): HTMLElement {
   return el("p", { class: "empty" }, text);
 }
 
+/** Sentences on what a view leaves out. */
+export function remarks(sentences: string[]): HTMLElement {
+  return el("p", { class: "remarks" }, ...sentences.map((sentence) => `${sentence}. `));
+}
+
 /** A canvas with one pixel for each of the screen's; `ratio` of them make a CSS pixel. */
 export function canvas(width: number, height: number, left = 0, top = 0) {
   const ratio = window.devicePixelRatio;
@@ -55,9 +61,7 @@ export function canvas(width: number, height: number, left = 0, top = 0) {
 /** The width of a character of the charts' labels, on the safe side. */
 export const characterWidth = 6.8;
 
-/** Shortens a label of a chart to about `width` pixels. */
-export function fit(text: string, width: number): string {
-  const room = Math.floor(width / characterWidth);
-  if (text.length <= room) return text;
-  return room < 3 ? "" : `${text.slice(0, room - 1)}…`;
+/** The unit's label in about `width` pixels. */
+export function fitLabel(unit: Unit, width: number): string {
+  return unit.shortLabel(Math.floor(width / characterWidth));
 }

@@ -25,6 +25,10 @@ export function bytes(value: number): string {
   return `${digits(value / 1024 ** power)} ${byteUnits[power]}`;
 }
 
+export function exactBytes(value: number): string {
+  return value < 1024 ? plural(value, "byte") : `${plural(value, "byte")} (${bytes(value)})`;
+}
+
 export function seconds(value: number): string {
   if (value === 0 || value >= 0.9995) return `${digits(value)} s`;
   return value >= 0.9995e-3 ? `${digits(value * 1e3)} ms` : `${digits(value * 1e6)} µs`;
@@ -47,8 +51,11 @@ export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-export const exact: Record<Dimension, (value: number) => string> = { seconds, count, bytes };
-export const brief: Record<Dimension, (value: number) => string> = { seconds, count: shortCount, bytes };
+type Formats = Record<Dimension, (value: number) => string>;
+/** For tooltips, for tables and for the labels of charts. */
+export const exact: Formats = { seconds, count, bytes: exactBytes };
+export const rounded: Formats = { seconds, count, bytes };
+export const brief: Formats = { seconds, count: shortCount, bytes };
 
 /** About `wanted` values from 0 to `most` that are round in the unit that they are shown in. */
 export function linearTicks(dimension: Dimension, most: number, wanted: number): number[] {

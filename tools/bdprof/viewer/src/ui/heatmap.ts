@@ -1,14 +1,16 @@
 // A matrix of units as colours. Where cells would be smaller than two pixels, each drawn cell shows the
 // greatest of those that it covers, so that one hot pair among a million stays visible.
 import { max, range } from "d3-array";
+import { noTrace } from "../model/coverage";
 import { type Dimension, positiveExtent } from "../model/measures";
 import { type Unit, touches } from "../model/units";
-import { css, heatRamp, inkOn, type Rgb } from "./colors";
-import { canvas, characterWidth, el, fit, styled, svg } from "./dom";
+import { css, heatRamp, inkOn, type Rgb, untraced } from "./colors";
+import { canvas, characterWidth, el, fitLabel, styled, svg } from "./dom";
 import { brief } from "./format";
 import { heatKey } from "./legend";
+import type { Readable, Reader } from "./reader";
 import { valueScale } from "./scales";
-import { type Tip, hideTip, showTip, withTip } from "./tooltip";
+import { type Tip, cornerOf } from "./tooltip";
 
 export interface Heatmap {
   title: string;
@@ -17,6 +19,7 @@ export interface Heatmap {
   rowTitle: string;
   columnTitle: string;
   values: Float64Array; // At [row * columns.length + column].
+  isUntraced: (row: number, column: number) => boolean; // Asked of cells whose value is 0.
   dimension: Dimension;
   log: boolean;
   width: number;
@@ -66,13 +69,13 @@ function pooled(values: Float64Array, down: Side, across: Side) {
 function edge({ units, merged, cell }: Side, color: Heatmap["color"], upright: boolean, room: number) {
   const pitch = cell / merged;
   const longest = Math.min(room, (max(units, (unit) => unit.label.length) ?? 1) * characterWidth);
-  const needed = (upright ? longest + 5 : 13) / pitch;
+  const needed = (upright ? longest + 4 : 13) / pitch;
   const every = needed <= 1 ? 1 : 2 ** Math.ceil(Math.log2(needed));
   const labels = range(0, units.length, every).map((i) => svg("text", {
     "transform": `translate(${(i + 0.5) * pitch} ${-band - 5})${upright ? "" : " rotate(-90) scale(-1 1)"}`,
     "text-anchor": upright ? "middle" : "end",
     "dy": upright ? 0 : "0.35em",
-  }, fit(units[i].label, room)));
+  }, fitLabel(units[i], room)));
   const fills = units.map((unit) => css(color(unit)));
   const starts = range(units.length).filter((i) => i === 0 || fills[i] !== fills[i - 1]);
   const bands = starts.map((start, i) => svg("rect", {
@@ -82,8 +85,8 @@ function edge({ units, merged, cell }: Side, color: Heatmap["color"], upright: b
   return [...labels, ...bands];
 }
 
-export function heatmap(map: Heatmap) {
-  const labelRoom = Math.min(96, (max(map.rows, (unit) => unit.label.length) ?? 1) * characterWidth + 1);
+export function heatmap(reader: Reader, map: Heatmap) {
+  const labelRoom = Math.min(110, (max(map.rows, (unit) => unit.label.length) ?? 1) * characterWidth + 1);
   const left = Math.round(labelRoom) + 32;
   const top = 40;
   let [roomDown, roomAcross] = [map.height - top - 42, map.width - left - 12];
@@ -98,15 +101,20 @@ export function heatmap(map: Heatmap) {
   Object.assign(picture, { width: across.cells, height: down.cells });
   const image = context.createImageData(across.cells, down.cells);
   const numbers: SVGElement[] = [];
+  const pairAt = (cell: number) =>
+    [Math.floor(where[cell] / map.columns.length), where[cell] % map.columns.length] as const;
+  let hasGaps = false;
   greatest.forEach((value, i) => {
-    if (value <= 0) return;
-    const color = colorOf(value);
+    if (value <= 0 && !map.isUntraced(...pairAt(i))) return;
+    hasGaps ||= value <= 0;
+    const color = value > 0 ? colorOf(value) : untraced;
     for (let channel = 0; channel < 3; channel++) image.data[4 * i + channel] = color[channel];
     image.data[4 * i + 3] = 255;
     if (across.cell < 58 || down.cell < 16) return;
     const x = (i % across.cells + 0.5) * across.cell;
     const y = (Math.floor(i / across.cells) + 0.5) * down.cell;
-    const text = svg("text", { x, y, class: "middle", dy: "0.35em" }, brief[map.dimension](value));
+    const text = svg("text", { x, y, class: "middle", dy: "0.35em" },
+      value > 0 ? brief[map.dimension](value) : noTrace);
     numbers.push(styled(text, { fill: inkOn(color) }));
   });
   context.putImageData(image, 0, 0);
@@ -118,53 +126,40 @@ export function heatmap(map: Heatmap) {
   const marks = svg("path", { class: "marks" });
   const cursor = svg("rect",
     { class: "cursor", width: across.cell, height: down.cell, visibility: "hidden" });
-  const surface = svg("rect", {
-    "class": "surface", "width": across.length, "height": down.length, "tabindex": 0, "role": "application",
-    "aria-label": `${map.title}; the arrow keys move between cells`,
-  });
+  const surface = svg("rect", { class: "surface", width: across.length, height: down.length });
   const size = { width: left + across.length + 12, height: top + down.length + 2 };
   const overlay = svg("svg", size, svg("g", { transform: `translate(${left} ${top})` },
     svg("text", { class: "title middle", x: across.length / 2, y: 11 - top }, map.columnTitle),
     svg("text", { class: "title middle", transform: "rotate(-90)", x: -down.length / 2, y: 11 - left },
       map.rowTitle),
-    ...edge(across, map.color, true, Math.max(64, across.cell - 6)),
+    ...edge(across, map.color, true, Math.max(36, across.cell - 6)),
     svg("g", { transform: "matrix(0 1 1 0 0 0)" }, ...edge(down, map.color, false, labelRoom)),
     svg("path", { class: "rules", d: rules.join("") }), ...numbers, marks, cursor, surface));
 
-  let at = { row: 0, column: 0 };
-  const pair = () => {
-    const index = where[at.row * across.cells + at.column];
-    return [Math.floor(index / map.columns.length), index % map.columns.length] as const;
+  const pool = down.merged * across.merged;
+  const readable: Readable = {
+    rows: down.cells,
+    columns: across.cells,
+    visit(row, column) {
+      cursor.setAttribute("transform", `translate(${column * across.cell} ${row * down.cell})`);
+      cursor.setAttribute("visibility", "visible");
+      const hint = pool > 1 ? `The greatest of the ${pool} pairs here` : undefined;
+      return { ...map.tip(...pairAt(row * across.cells + column)), hint };
+    },
+    leave: () => cursor.setAttribute("visibility", "hidden"),
+    placeOf: () => cornerOf(cursor),
+    pick(row, column) {
+      const [from, to] = pairAt(row * across.cells + column);
+      map.onPick(map.rows[from], map.columns[to]);
+    },
   };
-  const moveTo = (row: number, column: number): Tip => {
-    const within = (cell: number, { cells }: Side) => Math.max(0, Math.min(cells - 1, Math.floor(cell)));
-    at = { row: within(row, down), column: within(column, across) };
-    cursor.setAttribute("transform", `translate(${at.column * across.cell} ${at.row * down.cell})`);
-    cursor.setAttribute("visibility", "visible");
-    const pool = down.merged * across.merged;
-    return { ...map.tip(...pair()), hint: pool > 1 ? `The greatest of the ${pool} pairs here` : undefined };
-  };
-  const leave = () => {
-    cursor.setAttribute("visibility", "hidden");
-    hideTip();
-  };
-  const pick = () => map.onPick(map.rows[pair()[0]], map.columns[pair()[1]]);
-  withTip(surface, (x, y) => moveTo(y / down.cell, x / across.cell), leave);
-  surface.addEventListener("click", pick);
-  surface.addEventListener("blur", leave);
-  surface.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") pick();
-    if (!event.key.startsWith("Arrow")) return;
-    event.preventDefault();
-    const step = (less: string, more: string) => Number(event.key === more) - Number(event.key === less);
-    const tip = moveTo(at.row + step("ArrowUp", "ArrowDown"), at.column + step("ArrowLeft", "ArrowRight"));
-    const { right, bottom } = cursor.getBoundingClientRect();
-    showTip({ clientX: right, clientY: bottom }, tip);
-  });
+  reader.chart = readable;
+  reader.follow(readable, surface, (x, y) => [y / down.cell, x / across.cell]);
+  surface.addEventListener("click", () => reader.pick());
 
   return {
     element: el("div", { class: "heatmap" }, el("div", { class: "layers" }, picture, overlay),
-      heatKey(map.title, scale)),
+      heatKey(map.title, scale, hasGaps)),
     /** Outlines the rows and columns of the selected ranks. */
     select(ranks: ReadonlySet<number>) {
       marks.setAttribute("d", [

@@ -1,7 +1,8 @@
 // Keys to the colours.
+import { noTrace } from "../model/coverage";
 import type { Level } from "../model/units";
 import type { Trace } from "../trace";
-import { type Rgb, coloredBy, css, heatRamp, isRamp, nthColor, ordinalRamp } from "./colors";
+import { type Rgb, coloredBy, css, heatRamp, isRamp, nthColor, ordinalRamp, untraced } from "./colors";
 import { el, styled } from "./dom";
 import type { ValueScale } from "./scales";
 
@@ -27,9 +28,10 @@ export function unitKeys(trace: Trace, unitLevel: Level): HTMLElement[] {
   return [el("span", { class: "key" }, end(0), gradient(ordinalRamp), end(count - 1))];
 }
 
-export function heatKey(title: string, scale: ValueScale): HTMLElement {
+export function heatKey(title: string, scale: ValueScale, hasGaps: boolean): HTMLElement {
   const ticks = scale.ticks.map(({ share, text }) =>
     styled(el("span", {}, text), { left: `${100 * share}%` }));
   return el("div", { class: "legend heat-key" },
-    key("#fff", "none", "outlined"), el("span", {}, title), el("div", {}, gradient(heatRamp), ...ticks));
+    key("#fff", "none", "outlined"), hasGaps ? key(css(untraced), noTrace) : null,
+    el("span", {}, title), el("div", {}, gradient(heatRamp), ...ticks));
 }

@@ -47,6 +47,7 @@ function density({ xs, ys }: Curves, pens: Pen[], width: number, height: number)
       }
       const along = Math.min(1, (column + 1 - xs[next - 1]) / (xs[next] - xs[next - 1] || 1));
       y = ys[base + next - 1] + (ys[base + next] - ys[base + next - 1]) * along;
+      if (Number.isNaN(y)) break;
       cover(column, Math.min(top, y), Math.max(bottom, y), color);
     }
   }

@@ -29,6 +29,11 @@ export function valueScale(
   return { share, ticks: values.map((value) => ({ share: share(value), text: brief[dimension](value) })) };
 }
 
+export const shareScale: ValueScale = {
+  share: (value) => value,
+  ticks: [0, 0.5, 1].map((share) => ({ share, text: `${100 * share}%` })),
+};
+
 /** Grid lines with their labels on the left. */
 export function grid(scale: ValueScale, width: number, y: (share: number) => number): SVGGElement {
   return svg("g", { class: "grid" }, ...scale.ticks.flatMap(({ share, text }) => [

@@ -3,20 +3,23 @@ import { groups, mean, range, sum } from "d3-array";
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapBinary } from "d3-hierarchy";
 import type { App, View } from "../app";
 import { memo } from "../memo";
+import { gapNotes, hasTrace, noTrace } from "../model/coverage";
+import { wholeRun } from "../model/frames";
 import { measures, totals } from "../model/measures";
-import { type Unit, fullName, sameUnit, touches } from "../model/units";
+import { type Unit, fullName, sameUnit, touches, unitsById } from "../model/units";
 import type { State } from "../state";
 import type { Trace } from "../trace";
 import { css, inkOn, unitColor } from "../ui/colors";
 import { segmented } from "../ui/controls";
-import { el, fit, hint, panel, styled, svg } from "../ui/dom";
-import { brief, bytes, count, percent } from "../ui/format";
-import { type Tip, hideTip, showTip, withTip } from "../ui/tooltip";
+import { el, fitLabel, hint, panel, styled, svg } from "../ui/dom";
+import { brief, bytes, count, percent, plural } from "../ui/format";
+import { type Tip, cornerOf, pinTip, unpinTip, withTip } from "../ui/tooltip";
 
 interface Group {
   name: string;
   ranks: number[];
-  unit?: Unit;
+  unit?: Unit; // Of a tile.
+  owner?: Unit; // The host or the rack of a group of tiles.
   size?: number;
   children?: Group[];
 }
@@ -34,8 +37,9 @@ const leastShare = 0.08;
 
 function tree(trace: Trace, units: Unit[], sizes: Float64Array): Group {
   const least = (mean(sizes) ?? 0) * leastShare || 1;
-  const parent = (name: string, children: Group[]): Group =>
-    ({ name, children, ranks: children.flatMap((child) => child.ranks) });
+  const [hosts, racks] = [unitsById(trace, "host"), unitsById(trace, "rack")];
+  const parent = (owner: Unit | undefined, children: Group[]): Group =>
+    ({ name: owner?.name ?? "", owner, children, ranks: children.flatMap((child) => child.ranks) });
   const leaf = (i: number): Group => ({
     name: fullName(trace, units[i]), ranks: units[i].ranks, unit: units[i], size: Math.max(sizes[i], least),
   });
@@ -43,31 +47,33 @@ function tree(trace: Trace, units: Unit[], sizes: Float64Array): Group {
   const inRack = (members: number[]) => level !== "rank"
     ? members.map(leaf)
     : groups(members, (i) => units[i].host ?? 0)
-        .map(([host, all]) => parent(trace.hosts[host].name, all.map(leaf)));
+        .map(([host, all]) => parent(hosts[host], all.map(leaf)));
   const all = range(units.length);
-  if (level === "rack" || trace.racks.length === 0) return parent("", inRack(all));
-  return parent("", groups(all, (i) => units[i].rack).map(([rack, members]) =>
-    parent(trace.racks[rack], inRack(members))));
+  if (level === "rack" || trace.racks.length === 0) return parent(undefined, inRack(all));
+  return parent(undefined, groups(all, (i) => units[i].rack).map(([rack, members]) =>
+    parent(racks[rack], inRack(members))));
 }
 
 const hasHeader = (node: HierarchyRectangularNode<Group>) => node.depth > 0 && node.y1 - node.y0 > 48;
 
 function drawTile(trace: Trace, node: HierarchyRectangularNode<Group>, value: string): SVGGElement {
-  const { unit, name } = node.data;
+  const { unit, owner, name } = node.data;
   const box = { width: node.x1 - node.x0, height: node.y1 - node.y0 };
   const element = svg("g", {
     "class": unit ? "tile" : "group", "transform": `translate(${node.x0} ${node.y0})`,
     "role": "checkbox", "tabindex": -1, "aria-label": name,
   }, svg("rect", { ...box, rx: box.width > 16 ? 2 : 0 }));
   if (!unit) {
-    if (hasHeader(node)) element.append(svg("text", { x: 4, y: 11.5 }, fit(name, box.width - 6)));
+    if (owner && hasHeader(node)) {
+      element.append(svg("text", { x: 4, y: 11.5 }, fitLabel(owner, box.width - 6)));
+    }
     return element;
   }
   const color = unitColor(trace, unit);
-  const missing = unit.host !== null && trace.hosts[unit.host].state === "missing";
+  const missing = !hasTrace(trace, unit.ranks, wholeRun(trace));
   element.classList.toggle("missing", missing);
-  const label = fit(unit.label, box.width - 4);
-  const detail = missing ? "no trace" : value;
+  const label = fitLabel(unit, box.width - 4);
+  const detail = missing ? noTrace : value;
   const lines = box.height < 14 || label === "" ? [] : [label];
   if (lines.length > 0 && box.height > 30 && detail.length * smallCharacter < box.width) lines.push(detail);
   element.append(...lines.map((line, i) => svg("text", {
@@ -89,12 +95,19 @@ export function clusterView(app: App): View {
 
   function tip(group: Group): Tip {
     const [vertices, memory] = [total("vertices", group.ranks), total("memory", group.ranks)];
-    const rows: Tip["rows"] = [["Peak memory", `${bytes(memory)} (${percent(memory, all.memory)})`]];
+    const isTraced = hasTrace(trace, group.ranks, wholeRun(trace));
+    const figure = (text: string) => (isTraced ? text : noTrace);
+    const rows: Tip["rows"] = [
+      ["Peak memory", figure(`${plural(memory, "byte")} (${bytes(memory)}, ${percent(memory, all.memory)})`)],
+    ];
     if (all.vertices > 0) {
-      rows.unshift(["Vertices", `${count(vertices)} (${percent(vertices, all.vertices)})`]);
+      rows.unshift(["Vertices", figure(`${count(vertices)} (${percent(vertices, all.vertices)})`)]);
     }
     if (group.ranks.length > 1) rows.unshift(["Ranks", count(group.ranks.length)]);
-    return { title: group.name, rows, hint: "Click to filter in or out; Shift-click to keep only this" };
+    return {
+      title: group.name, rows, notes: gapNotes(trace, group.ranks, wholeRun(trace)),
+      hint: "Click to filter in or out; Shift-click to keep only this",
+    };
   }
 
   function filter(group: Group, alone: boolean) {
@@ -115,16 +128,15 @@ export function clusterView(app: App): View {
       return tip(group);
     }, () => app.hover(null));
     element.addEventListener("click", (event) => filter(group, event.shiftKey));
-    element.addEventListener("blur", hideTip);
+    element.addEventListener("blur", unpinTip);
     element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" || event.key === " ") {
         filter(group, event.shiftKey);
-      } else if (event.key.startsWith("Arrow")) {
+      } else if (event.key.startsWith("Arrow") && !event.altKey) {
         const step = event.key === "ArrowLeft" || event.key === "ArrowUp" ? -1 : 1;
         const next = tiles[(index + step + tiles.length) % tiles.length];
         next.element.focus();
-        const { right, bottom } = next.element.getBoundingClientRect();
-        showTip({ clientX: right, clientY: bottom }, tip(next.group));
+        pinTip({ read: () => ({ tip: tip(next.group), at: cornerOf(next.element) }) });
       } else {
         return;
       }
@@ -133,7 +145,10 @@ export function clusterView(app: App): View {
   }
 
   const draw = memo((units: Unit[], by: State["tileSize"], width: number): Tile[] => {
-    const sizes = Float64Array.from(units, (unit) => total(by, unit.ranks));
+    const known = units.map((unit) =>
+      (hasTrace(trace, unit.ranks, wholeRun(trace)) ? total(by, unit.ranks) : NaN));
+    const usual = mean(known) ?? 0;
+    const sizes = Float64Array.from(known, (size) => (Number.isNaN(size) ? usual : size));
     const crowded = units.length > 200;
     const root = treemap<Group>().tile(treemapBinary).size([width, height]).round(true)
       .paddingInner((node) => (node.height > 1 ? 3 : crowded ? 0 : 1))

@@ -1,17 +1,19 @@
 // Frame: who sent how much to whom, as a chord diagram or, for many units, a matrix.
 import type { App, View } from "../app";
 import { memo } from "../memo";
-import { type Span, spanName } from "../model/frames";
+import { gapNotes, hasTrace, noTrace } from "../model/coverage";
+import { type Span, spanName, wholeRun } from "../model/frames";
 import { circularOrder } from "../model/order";
 import { type Kind, type Quantity, pairMatrix } from "../model/traffic";
 import { type Unit, inBlocks } from "../model/units";
 import type { State } from "../state";
 import { unitColor } from "../ui/colors";
 import { segmented } from "../ui/controls";
-import { el, hint, note, panel } from "../ui/dom";
-import { bytes, capital, count, percent, plural } from "../ui/format";
+import { el, hint, note, panel, remarks } from "../ui/dom";
+import { bytes, capital, count, exactBytes, percent, plural } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
-import type { Tip } from "../ui/tooltip";
+import { Reader } from "../ui/reader";
+import { type Tip, withTip } from "../ui/tooltip";
 import { chordDiagram } from "./chord";
 import { playerView } from "./player";
 
@@ -22,6 +24,8 @@ const height = 452;
 export function frameView(app: App): View {
   const { trace } = app;
   const body = el("div", { class: "chart diagram" });
+  const reader = new Reader(body, "Frame");
+  const scope = el("div");
   const caption = el("p", { class: "caption" });
   const player = playerView(app);
   const quantitySwitch = segmented("Quantity", [["messages", "Messages"], ["bytes", "Bytes"]],
@@ -33,7 +37,7 @@ export function frameView(app: App): View {
   const matrices = { messages: memo(pairMatrix), bytes: memo(pairMatrix) };
   // The order comes from the whole run, so that units keep their places during playback.
   const orderOf = memo((units: Unit[], kind: Kind, quantity: Quantity) =>
-    circularOrder(units, pairMatrix(trace, units, [0, trace.bins.length - 1], kind, quantity)));
+    circularOrder(units, pairMatrix(trace, units, wholeRun(trace), kind, quantity)));
 
   const draw = memo((
     units: Unit[], span: Span, kind: Kind, quantity: Quantity, diagram: State["diagram"], log: boolean,
@@ -44,30 +48,46 @@ export function frameView(app: App): View {
     let total = 0;
     for (let i = 0; i < values.length; i++) total += values[i];
     const format = quantity === "bytes" ? bytes : (value: number) => plural(value, "message");
-    caption.replaceChildren(el("span", { class: "clip" }, capital(spanName(trace, span))),
-      el("b", {}, format(total)));
+    const ranks = units.flatMap((unit) => unit.ranks);
+    const gaps = gapNotes(trace, ranks, span);
+    const notes = [...app.trafficNotes, ...gaps];
+    const isTraced = units.map((unit) => hasTrace(trace, unit.ranks, span));
+    const exactly = quantity === "bytes" ? exactBytes : format;
+    const figure = (text: string) =>
+      (units.length === 0 ? "filtered out" : isTraced.includes(true) ? text : noTrace);
+    const totalText = el("b", {}, figure(`${gaps.length > 0 ? "≥ " : ""}${format(total)}`));
+    const title = capital(spanName(trace, span));
+    withTip(totalText, () => ({ title, rows: [["In all", figure(exactly(total))]], notes }));
+    caption.replaceChildren(el("span", { class: "clip" }, title), totalText);
+    scope.replaceChildren(remarks(notes));
     if (units.length === 0) {
+      reader.chart = null;
       body.replaceChildren(note("Every unit is filtered out."));
       return null;
     }
 
     const tip = (from: number, to: number): Tip => {
       const at = from * units.length + to;
+      const rows: Tip["rows"] = [
+        ["Messages", count(matrixOf("messages")[at])], ["Bytes", exactBytes(matrixOf("bytes")[at])],
+        [`Share of the ${quantity}`, percent(values[at], total)],
+      ];
       return {
         title: `${units[from].name} → ${units[to].name}`,
-        rows: [["Messages", count(matrixOf("messages")[at])], ["Bytes", bytes(matrixOf("bytes")[at])],
-          [`Share of the ${quantity}`, percent(values[at], total)]],
+        rows: isTraced[from] || values[at] > 0 ? rows : rows.map(([name]) => [name, noTrace]),
+        notes: [...app.trafficNotes, ...gapNotes(trace, units[from].ranks, span)],
       };
     };
     const picture = diagram === "chord"
-      ? chordDiagram(app, {
+      ? chordDiagram(app, reader, {
           units, order: orderOf(units, kind, quantity), matrix: values, format, size: Math.min(width, height),
-          pairTip: tip,
+          pairTip: tip, exactly, isTraced, notes,
         })
-      : heatmap({
+      : heatmap(reader, {
           title: capital(quantity), rows: units, columns: units, values, log, width, height, tip,
           rowTitle: `From ${units[0].level}`, columnTitle: `To ${units[0].level}`,
           dimension: quantity === "bytes" ? "bytes" : "count",
+          isUntraced: (from) => !isTraced[from],
           color: (unit) => unitColor(trace, unit),
           onPick: (from, to) => app.pick(from, to),
         });
@@ -77,7 +97,7 @@ export function frameView(app: App): View {
 
   return {
     element: panel("frame", "Frame", [hint(), quantitySwitch.element, diagramSwitch.element],
-      caption, body, player.element),
+      caption, body, player.element, scope),
     update() {
       const { kind, quantity, log, selected, hover } = app.state;
       const crowded = app.units.length > mostInChord;

@@ -1,19 +1,24 @@
 // Hosts: how each ended and what it did, and the bytes that really crossed between masters.
-import { max, sum } from "d3-array";
+import { max, range, sum } from "d3-array";
 import type { App, View } from "../app";
 import { memo } from "../memo";
-import { totals } from "../model/measures";
+import { gapNotes, lacksEnd, noTrace } from "../model/coverage";
+import { wholeRun } from "../model/frames";
+import { type Dimension, totals } from "../model/measures";
 import { rowsOf } from "../model/timeline";
 import { pairMatrix } from "../model/traffic";
-import { type Unit, touches, unitsAt } from "../model/units";
+import { type Unit, shortName, touches, unitsAt } from "../model/units";
 import type { Host } from "../payload";
 import type { Trace } from "../trace";
 import { css, hostColors, timeColors, unitColor } from "../ui/colors";
-import { el, hint, note, panel } from "../ui/dom";
-import { bytes, count, seconds } from "../ui/format";
+import { el, hint, note, panel, remarks } from "../ui/dom";
+import { bytes, exactBytes } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
 import { swatch } from "../ui/legend";
+import { Reader } from "../ui/reader";
 import { type TableColumn, sortableTable } from "../ui/table";
+
+const longestName = 24;
 
 export function stateBadge({ state }: Host): HTMLElement | null {
   return state === "finished" ? null : el("span", { class: "badge" }, state);
@@ -25,22 +30,29 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
     const ofUnit = new Map(units.map((unit, i) => [unit, values[i]]));
     return (unit: Unit) => ofUnit.get(unit) ?? 0;
   };
-  const peak = (unit: Unit) =>
-    max(trace.samples.memory.subarray(...rowsOf(trace.samples.host, unit.id))) ?? 0;
-  const plain = { color: "transparent", format: count };
-  const memory = { color: hostColors.memory, format: bytes };
-  const disk = { color: hostColors.written, format: bytes };
+  const samples = (name: keyof Trace["samples"], unit: Unit) =>
+    trace.samples[name].subarray(...rowsOf(trace.samples.host, unit.id));
+  const column = (name: string, color: string, dimension: Dimension, of: (unit: Unit) => number) => ({
+    name, color, dimension,
+    value: (unit: Unit) =>
+      (trace.hosts[unit.id].state === "missing" || Number.isNaN(of(unit)) ? noTrace : of(unit)),
+  });
   const help = "Summed over the host's ranks";
   return [
-    { name: "Ranks", ...plain, value: (unit) => unit.ranks.length },
-    { name: "Slots", ...plain, value: (unit) => trace.hosts[unit.id].slots },
-    { name: "Budget", ...memory, value: (unit) => trace.hosts[unit.id].budget },
-    { name: "Peak memory", ...memory, value: peak },
-    { name: "Running", help, color: timeColors.running, format: seconds, value: total("running") },
-    { name: "Disk wait", help, color: timeColors.diskWait, format: seconds, value: total("diskWait") },
-    { name: "Paged in", ...disk, value: total("pagedIn") },
-    { name: "Evicted", ...disk, value: total("evicted") },
-    { name: "Spilled", ...disk, value: total("spilled") },
+    { name: "Ranks", color: "transparent", dimension: "count", value: (unit) => unit.ranks.length },
+    column("Slots", "transparent", "count", (unit) => trace.hosts[unit.id].slots),
+    column("Budget", hostColors.memory, "bytes", (unit) => trace.hosts[unit.id].budget),
+    column("Peak memory", hostColors.memory, "bytes", (unit) => max(samples("memory", unit)) ?? NaN),
+    { ...column("Running", timeColors.running, "seconds", total("running")), help },
+    { ...column("Disk wait", timeColors.diskWait, "seconds", total("diskWait")), help },
+    column("Paged in", hostColors.read, "bytes", total("pagedIn")),
+    column("Evicted", hostColors.written, "bytes", total("evicted")),
+    {
+      ...column("Spilled", hostColors.written, "bytes", total("spilled")),
+      help: "By the host's ranks. -stats also counts what the master spilled",
+    },
+    column("Disk read", hostColors.read, "bytes", (unit) => sum(samples("read", unit))),
+    column("Disk written", hostColors.written, "bytes", (unit) => sum(samples("written", unit))),
   ];
 }
 
@@ -53,10 +65,12 @@ export function hostsView(app: App): View {
       name: "Hosts",
       heading: "Host",
       label: (unit) => [
-        swatch(css(unitColor(trace, unit))), el("span", { class: "clip" }, unit.name),
+        swatch(css(unitColor(trace, unit))), el("span", {}, shortName(unit, longestName)),
         trace.racks.length > 0 ? el("small", { class: "clip" }, trace.racks[unit.rack]) : null,
         stateBadge(trace.hosts[unit.id]),
       ],
+      title: (unit) => unit.name,
+      notes: (unit) => gapNotes(trace, unit.ranks, wholeRun(trace)),
       columns: hostColumns(trace, units),
       sortBy: null,
       onPick: (unit) => app.pick(unit),
@@ -71,10 +85,12 @@ export function hostsView(app: App): View {
 export function linksView(app: App): View {
   const { trace } = app;
   const body = el("div", { class: "chart" });
+  const reader = new Reader(body, "Links");
+  const gaps = gapNotes(trace, range(trace.ranks), wholeRun(trace));
   const draw = memo((width: number, log: boolean) => {
     if (trace.links.length === 0) {
-      const reason = trace.hosts.length > 1 ? "Nothing crossed between hosts." : "There is one host.";
-      body.replaceChildren(note(reason));
+      const none = gaps.length > 0 ? "No crossing is in the trace." : "Nothing crossed between hosts.";
+      body.replaceChildren(note(trace.hosts.length > 1 ? none : "There is one host."));
       return null;
     }
     const units = unitsAt(trace, "host");
@@ -84,16 +100,21 @@ export function linksView(app: App): View {
       const [from, to] = [place.get(link.from), place.get(link.to)];
       if (from !== undefined && to !== undefined) values[from * units.length + to] += link.bytes;
     }
-    const asked = pairMatrix(trace, units, [0, trace.bins.length - 1], "mpi", "bytes");
-    const picture = heatmap({
+    const asked = pairMatrix(trace, units, wholeRun(trace), "mpi", "bytes");
+    const isUntraced = (from: number) => lacksEnd(trace.hosts[units[from].id]);
+    const figure = (of: Float64Array, from: number, to: number) => {
+      const value = of[from * units.length + to];
+      return value === 0 && isUntraced(from) ? noTrace : exactBytes(value);
+    };
+    const picture = heatmap(reader, {
       title: "Bytes", rows: units, columns: units, rowTitle: "From host", columnTitle: "To host",
-      values, dimension: "bytes", log, width, height: 480,
+      values, dimension: "bytes", log, width, height: 480, isUntraced,
       color: (unit) => unitColor(trace, unit),
       onPick: (from, to) => app.pick(from, to),
       tip: (from, to) => ({
         title: `${units[from].name} → ${units[to].name}`,
-        rows: [["Crossed", bytes(values[from * units.length + to])],
-          ["Sent by the ranks", bytes(asked[from * units.length + to])]],
+        rows: [["Crossed", figure(values, from, to)], ["Sent by the ranks", figure(asked, from, to)]],
+        notes: gapNotes(trace, units[from].ranks, wholeRun(trace)),
       }),
     });
     body.replaceChildren(picture.element);
@@ -101,7 +122,7 @@ export function linksView(app: App): View {
   });
   const total = bytes(sum(trace.links, (link) => link.bytes));
   return {
-    element: panel("links", "Links", [hint(`${total} really crossed between masters`)], body),
+    element: panel("links", "Links", [hint(`${total} really crossed between masters`)], body, remarks(gaps)),
     update: () => draw(body.clientWidth, app.state.log)?.select(app.state.selected),
   };
 }

@@ -4,13 +4,15 @@ import { type D3BrushEvent, brushX } from "d3-brush";
 import { select } from "d3-selection";
 import { area, curveStepAfter } from "d3-shape";
 import type { App } from "../app";
+import { noTrace } from "../model/coverage";
 import { spanName } from "../model/frames";
-import { type HostColumns, type Interval, busyShare, turnAt } from "../model/timeline";
+import { type HostColumns, type Interval, busyShare, knownUntil, turnAt } from "../model/timeline";
 import type { Unit } from "../model/units";
 import { faded, hostColors, running } from "../ui/colors";
 import { canvas, el, svg } from "../ui/dom";
-import { bytes, capital, count, instant, seconds } from "../ui/format";
-import { type Tip, withTip } from "../ui/tooltip";
+import { bytes, capital, count, exactBytes, instant, seconds } from "../ui/format";
+import type { Readable, Reader } from "../ui/reader";
+import { type Tip, cornerOf, withTip } from "../ui/tooltip";
 
 export interface Lane {
   host: Unit;
@@ -24,6 +26,8 @@ export interface Lane {
 export const laneMargin = { left: 84, right: 84 };
 const strips = { disk: 60, memory: 32, runQueue: 24 };
 const gap = 9;
+/** The keyboard crosses the view in this many steps. */
+const keyboardSteps = 50;
 
 const rowHeight = (ranks: number) => Math.max(1, Math.min(16, Math.floor(288 / ranks)));
 
@@ -78,7 +82,9 @@ function stripCharts({ columns, tops, width }: Lane, top: number, budget: number
   ];
 }
 
-function tipAt({ trace }: App, { host, view, width, columns }: Lane, x: number, y: number): Tip {
+/** A `row` past the ranks stands for the strips. A turn counts if it is within `slack` pixels. */
+function tipAt({ trace }: App, lane: Lane, x: number, row: number, slack: number): Tip {
+  const { host, view, width, columns } = lane;
   const perPixel = (view[1] - view[0]) / width;
   const time = view[0] + x * perPixel;
   const bin = trace.bins.findIndex(({ end }) => time <= end);
@@ -86,27 +92,47 @@ function tipAt({ trace }: App, { host, view, width, columns }: Lane, x: number, 
   if (bin >= 0) when.push(["In", capital(spanName(trace, [bin, bin]))]);
   const hint = "Drag to zoom in";
 
-  const rank = host.ranks.at(Math.floor(Math.max(0, y) / rowHeight(host.ranks.length)));
+  const rank = host.ranks.at(row);
+  const subject = rank === undefined ? host.name : `rank ${rank}`;
+  const lacking = (reason: string) => ({ title: `${subject}, ${reason}`, rows: when, hint });
+  if (time - slack * perPixel > knownUntil(trace, host.id, rank)) return lacking(noTrace);
+  if (time - slack * perPixel > trace.hosts[host.id].until) return lacking("ended");
   if (rank === undefined) {
     const column = Math.max(0, Math.min(width - 1, Math.floor(x)));
     const rows: Tip["rows"] = [
-      ["Disk read", `${bytes(columns.read[column])}/s`],
-      ["Disk written", `${bytes(columns.written[column])}/s`],
-      ["Memory", bytes(columns.memory[column])], ["Run queue", count(columns.runQueue[column])],
+      ["Read in a second", exactBytes(Math.round(columns.read[column]))],
+      ["Written in a second", exactBytes(Math.round(columns.written[column]))],
+      ["Memory", exactBytes(columns.memory[column])], ["Run queue", count(columns.runQueue[column])],
     ];
-    return { title: host.name, rows: [...when, ...rows], hint };
+    return { title: subject, rows: [...when, ...rows], hint };
   }
-  const turn = turnAt(trace, rank, time, 1.5 * perPixel);
-  if (turn === null) return { title: `rank ${rank}, not running`, rows: when, hint };
+  const turn = turnAt(trace, rank, time, slack * perPixel);
+  if (turn === null) return lacking("not running");
   const { start, end, busy } = trace.turns;
   const rows: Tip["rows"] = [
     ["Turns", count(trace.turns.count[turn])], ["Ran for", seconds(busy[turn])],
     ["Between", `${instant(start[turn], perPixel)} and ${instant(end[turn], perPixel)}`],
   ];
-  return { title: `rank ${rank}`, rows: [...when, ...rows], hint };
+  return { title: subject, rows: [...when, ...rows], hint };
 }
 
-export function drawLane(app: App, lane: Lane): HTMLElement {
+/** Covers what is not known of a host whose trace stops short. */
+function untracedPart({ trace }: App, { host, view, width }: Lane): SVGElement[] {
+  const { ranks } = host;
+  const row = rowHeight(ranks.length);
+  const height = laneHeight(ranks.length);
+  const starts = [...ranks, undefined].map((rank) =>
+    Math.max(0, Math.min(width, width * (knownUntil(trace, host.id, rank) - view[0]) / (view[1] - view[0]))));
+  const d = starts.map((x, i) =>
+    `M${x} ${i * row}H${width}V${i < ranks.length ? (i + 1) * row : height}H${x}z`);
+  const left = starts[ranks.length];
+  const label = { class: "middle", x: (left + width) / 2, y: (ranks.length * row + height) / 2 };
+  return [
+    svg("path", { class: "untraced", d: d.join("") }), svg("text", label, width - left > 70 ? noTrace : ""),
+  ];
+}
+
+export function drawLane(app: App, reader: Reader, lane: Lane): HTMLElement {
   const { host, view, width } = lane;
   const { ranks } = host;
   const row = rowHeight(ranks.length);
@@ -117,15 +143,36 @@ export function drawLane(app: App, lane: Lane): HTMLElement {
     svg("text", { class: "end", x: -8, y: (i + 0.5) * row, dy: "0.35em" }, `rank ${ranks[i]}`));
   const rules = row < 5 ? [] : range(1, ranks.length).map((i) => `M0 ${i * row}h${width}`);
 
+  const time = (x: number) => view[0] + (view[1] - view[0]) * x / width;
+
   const surface = svg("g", { class: "brush" });
   const zoom = brushX().extent([[0, 0], [width, height]]).on("end", (event: D3BrushEvent<unknown>) => {
     const range = event.selection as [number, number] | null;
     if (!range) return;
-    const time = (x: number) => view[0] + (view[1] - view[0]) * x / width;
     app.set({ zoom: [time(range[0]), time(range[1])] });
   });
   select(surface).call(zoom);
-  withTip(surface, (x, y) => tipAt(app, lane, x, y));
+  withTip(surface, (x, y) => tipAt(app, lane, x, Math.floor(Math.max(0, y) / row), 1.5));
+
+  const step = width / keyboardSteps;
+  const cursor = svg("rect", { class: "cursor", width: step, visibility: "hidden" });
+  const readable: Readable = {
+    rows: ranks.length + 1,
+    columns: keyboardSteps,
+    visit(line, column) {
+      cursor.setAttribute("transform", `translate(${column * step} ${line * row})`);
+      cursor.setAttribute("height", String(line < ranks.length ? row : height - rows));
+      cursor.setAttribute("visibility", "visible");
+      return { ...tipAt(app, lane, (column + 0.5) * step, line, step / 2), hint: "Enter zooms in" };
+    },
+    leave: () => cursor.setAttribute("visibility", "hidden"),
+    placeOf: () => cornerOf(cursor),
+    pick(_, column) {
+      const at = time((column + 0.5) * step);
+      app.set({ zoom: [(view[0] + at) / 2, (at + view[1]) / 2] });
+    },
+  };
+  reader.chart = readable;
 
   const layer = (...children: SVGElement[]) =>
     svg("svg", { width: width + laneMargin.left + laneMargin.right, height },
@@ -135,8 +182,9 @@ export function drawLane(app: App, lane: Lane): HTMLElement {
     turnsPicture(app, lane),
     layer(
       svg("path", { class: "rules", d: rules.join("") }), ...labels,
-      ...stripCharts(lane, rows, app.trace.hosts[host.id].budget),
-      svg("path", { class: "steps", d: lane.marks.map((x) => `M${x} 0v${height}`).join("") }), surface));
+      ...stripCharts(lane, rows, app.trace.hosts[host.id].budget), ...untracedPart(app, lane),
+      svg("path", { class: "steps", d: lane.marks.map((x) => `M${x} 0v${height}`).join("") }),
+      cursor, surface));
 }
 
 /** The scales that all lanes share, so that hosts can be compared. */

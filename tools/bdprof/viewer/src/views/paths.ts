@@ -1,14 +1,20 @@
 // Call paths: the list of paths, and for one of them how its time is spread over origins and targets.
-import { group, max, sum } from "d3-array";
+import { group, max, range, sum } from "d3-array";
 import type { App, View } from "../app";
 import { memo } from "../memo";
-import { type End, type Point, meanSeconds, merged, points } from "../model/path_stats";
+import { gapNotes, noTrace } from "../model/coverage";
+import { wholeRun } from "../model/frames";
+import { type End, type Point, mayBeUnseen, meanSeconds, merged, points } from "../model/path_stats";
+import { ranksText } from "../model/rank_list";
 import { type Unit, groupOfRank, inBlocks } from "../model/units";
 import type { Path, PathPair } from "../payload";
 import { unitColor } from "../ui/colors";
-import { el, hint, note, panel, styled } from "../ui/dom";
+import { button, enable, listItem } from "../ui/controls";
+import { el, hint, note, panel, remarks } from "../ui/dom";
 import { count, plural, seconds } from "../ui/format";
 import { heatmap } from "../ui/heatmap";
+import { Reader } from "../ui/reader";
+import type { Tip } from "../ui/tooltip";
 import { endTable } from "./path_ends";
 
 const allPoints = Object.keys(points) as Point[];
@@ -19,21 +25,26 @@ function chain(names: string[]): HTMLElement {
   return el("span", { class: "chain" }, ...shown.map((name) => el("code", {}, name)));
 }
 
-function pathList(app: App): HTMLButtonElement[] {
+function pathList(app: App): HTMLElement[] {
   const { paths } = app.trace;
   const times = paths.map(({ pairs }) =>
     sum(pairs, (pair) => max(allPoints, (point) => pair[point].seconds)));
   const longest = max(times) ?? 0;
   return paths.map(({ names, pairs }, path) => {
     const messages = sum(pairs, (pair) => Math.max(pair.send.count, pair.receive.count));
-    const item = el("button", { type: "button", class: "path" }, chain(names),
-      el("small", {}, `${seconds(times[path])} · ${plural(messages, "message")}`));
-    item.addEventListener("click", () => app.set({ path }));
-    return styled(item, { "--share": `${longest > 0 ? 100 * times[path] / longest : 0}%` });
+    return listItem(chain(names), `${seconds(times[path])} · ${plural(messages, "message")}`,
+      times[path] / longest, () => app.set({ path }));
   });
 }
 
-function pairMap(app: App, all: Unit[], pairs: PathPair[], point: Point, width: number) {
+/** Why none of the pairs that are shown reached a point. */
+function absence(app: App, path: Path, shown: PathPair[], point: Point): string {
+  if (merged(path.pairs, point).count > 0) return "filtered out";
+  return mayBeUnseen(app.trace, shown, point) ? noTrace : "never";
+}
+
+function pairMap(app: App, reader: Reader, path: Path, pairs: PathPair[], point: Point, width: number) {
+  const all = app.units;
   const side = (end: End) => {
     const ranks = new Set(pairs.map((pair) => pair[end]));
     const units = inBlocks(all.filter((unit) => unit.ranks.some((rank) => ranks.has(rank))), mostInMatrix);
@@ -44,20 +55,25 @@ function pairMap(app: App, all: Unit[], pairs: PathPair[], point: Point, width: 
   const cells = group(pairs, (pair) => cell(targets.of[pair.target], origins.of[pair.origin]));
   const values = new Float64Array(cell(targets.units.length, 0));
   for (const [at, own] of cells) values[at] = merged(own, point).seconds;
-  return heatmap({
+  const isUntraced = (row: number, column: number) =>
+    mayBeUnseen(app.trace, cells.get(cell(row, column)) ?? [], point);
+  return heatmap(reader, {
     title: `Total time ${points[point].time}`,
     rows: targets.units, columns: origins.units, rowTitle: "Target", columnTitle: "Origin",
-    values, dimension: "seconds", log: app.state.log,
+    values, dimension: "seconds", log: app.state.log, isUntraced,
     width, height: 82 + Math.max(44, Math.min(320, 22 * targets.units.length)),
     color: (unit) => unitColor(app.trace, unit),
     onPick: (target, origin) => app.pick(origin, target),
     tip(row, column) {
       const own = merged(cells.get(cell(row, column)) ?? [], point);
-      return {
-        title: `${origins.units[column].name} → ${targets.units[row].name}`,
-        rows: [["Count", count(own.count)], ["Total time", seconds(own.seconds)],
-          ["Mean time", seconds(meanSeconds(own))], ["Longest", seconds(own.maxSeconds)]],
-      };
+      const title = `${origins.units[column].name} → ${targets.units[row].name}`;
+      if (own.count === 0 && isUntraced(row, column)) return { title, rows: [["Count", noTrace]] };
+      if (own.count === 0 && path.pairsLeftOut > 0) return { title, rows: [["Count", "none, or left out"]] };
+      const rows: Tip["rows"] = [
+        ["Count", count(own.count)], ["Total time", seconds(own.seconds)],
+        ["Mean time", seconds(meanSeconds(own))], ["Longest", seconds(own.maxSeconds)],
+      ];
+      return { title, rows };
     },
   });
 }
@@ -71,31 +87,34 @@ export function pathsView(app: App): View {
 
   const items = pathList(app);
   const title = el("div", { class: "path-title" });
-  const stages = allPoints.map((point) => {
-    const element = el("button", { type: "button", class: "stage" });
-    element.addEventListener("click", () => app.set({ point }));
-    return { point, element };
-  });
+  const stages = allPoints.map((point) =>
+    ({ point, element: button("", () => app.set({ point }), { class: "stage" }) }));
   const tables = [endTable(app, "target"), endTable(app, "origin")];
   const map = el("div", { class: "chart" });
+  const reader = new Reader(map, "Time by pair");
 
   const draw = memo((...[path, wanted, units, width]: [Path, Point, Unit[], number, log: boolean]) => {
     const { hidden } = app.state;
     const pairs = path.pairs.filter((pair) => !hidden.has(pair.origin) && !hidden.has(pair.target));
     const happened = allPoints.filter((point) => merged(pairs, point).count > 0);
     const point = happened.includes(wanted) ? wanted : happened.at(0) ?? wanted;
-    const leftOut = `The ${plural(path.pairsLeftOut, "pair")} with the least time are left out.`;
-    title.replaceChildren(chain(path.names), el("small", {}, path.pairsLeftOut > 0 ? leftOut : ""));
+    const leftOut = `The ${plural(path.pairsLeftOut, "pair")} with the least time are left out`;
+    title.replaceChildren(chain(path.names), remarks([
+      ...path.pairsLeftOut > 0 ? [leftOut] : [],
+      ...pairs.length < path.pairs.length ? [`Pairs with ${ranksText(hidden)} are filtered out`] : [],
+      ...gapNotes(app.trace, range(app.trace.ranks), wholeRun(app.trace)),
+    ]));
     for (const stage of stages) {
       const all = merged(pairs, stage.point);
       stage.element.replaceChildren(el("span", {}, points[stage.point].name),
-        el("b", {}, all.count > 0 ? seconds(meanSeconds(all)) : "never"),
+        el("b", {}, all.count > 0 ? seconds(meanSeconds(all)) : absence(app, path, pairs, stage.point)),
         el("small", {}, all.count > 0 ? `mean of ${count(all.count)}, ${points[stage.point].time}` : ""));
-      stage.element.disabled = all.count === 0;
+      enable(stage.element, all.count > 0);
       stage.element.setAttribute("aria-pressed", String(stage.point === point));
     }
     for (const table of tables) table.show(units, pairs, point);
-    const picture = pairs.length > 0 ? pairMap(app, units, pairs, point, width) : null;
+    reader.chart = null;
+    const picture = pairs.length > 0 ? pairMap(app, reader, path, pairs, point, width) : null;
     map.replaceChildren(picture?.element ?? note("Every pair of this path is filtered out."));
     return memo((selected: ReadonlySet<number>) => {
       for (const part of [...tables, picture]) part?.select(selected);

@@ -2,7 +2,7 @@
 import type { App, View } from "../app";
 import { memo } from "../memo";
 import { spanName } from "../model/frames";
-import { button, slider } from "../ui/controls";
+import { button, enable, slider } from "../ui/controls";
 import { el, svg } from "../ui/dom";
 
 const icons = {
@@ -61,7 +61,7 @@ export function playerView(app: App): View {
       schedule(playing, app.frame);
       position.show(app.frame, app.frames.length, spanName(app.trace, app.frames[app.frame]));
       all.setAttribute("aria-pressed", String(sum?.join() === window.join()));
-      for (const { element } of [previous, play, next]) element.disabled = app.frames.length < 2;
+      for (const { element } of [previous, play, next]) enable(element, app.frames.length > 1);
     },
   };
 }

@@ -1,111 +1,131 @@
-// Time: a column for each unit, split into running and the three ways of waiting.
-import { greatest, max, range, sum } from "d3-array";
+// Time: how the time of each host's slots divides or, on request, that of each unit's mean rank.
+import { max, sum } from "d3-array";
 import type { App, View } from "../app";
 import { memo } from "../memo";
+import { gapNotes, noTrace, tracedRanks } from "../model/coverage";
 import { type Span, spanName } from "../model/frames";
-import { type TimePart, measures, series } from "../model/measures";
-import { type Unit, fullName, sameUnit, touches } from "../model/units";
+import { type TimePart, measures, series, timeParts } from "../model/measures";
+import { type SlotPart, slotTime } from "../model/slot_time";
+import { type Unit, fullName, ranksOf } from "../model/units";
+import type { State } from "../state";
 import { timeColors } from "../ui/colors";
-import { checkbox } from "../ui/controls";
-import { characterWidth, el, fit, hint, note, panel, styled, svg } from "../ui/dom";
-import { percent, seconds } from "../ui/format";
-import { grid, valueScale } from "../ui/scales";
-import { withTip } from "../ui/tooltip";
+import { type Columns, columnChart } from "../ui/columns";
+import { checkbox, segmented } from "../ui/controls";
+import { el, hint, note, panel, styled } from "../ui/dom";
+import { count, percent, seconds } from "../ui/format";
+import { swatch } from "../ui/legend";
+import { Reader } from "../ui/reader";
+import { shareScale, valueScale } from "../ui/scales";
+import type { Tip } from "../ui/tooltip";
 
-const partNames: Record<TimePart, string> = {
-  running: "Running", diskWait: "Disk wait", slotWait: "Slot wait", blocked: "Blocked",
+const partNames: Record<TimePart | SlotPart, string> = {
+  running: "Running", diskWait: "Disk wait", slotWait: "Slot wait", blocked: "Blocked", idle: "Idle",
 };
-const allParts = Object.keys(partNames) as TimePart[];
-const margin = { left: 52, top: 6, bottom: 21 };
-const height = 123;
-const narrowest = 2;
+const slotParts: SlotPart[] = ["running", "diskWait", "idle"];
+
+const paint = (part: TimePart | SlotPart) =>
+  ({ color: timeColors[part], ink: part === "running" || part === "diskWait" ? "#fff" : "#10161f" });
+const timeAndShare = (time: number, all: number) =>
+  (Number.isNaN(time) ? noTrace : `${seconds(time)} (${percent(time, all)})`);
+const shareText = (time: number, all: number, isTraced: boolean) => (isTraced ? percent(time, all) : noTrace);
+
+/** A host's slots serve all its ranks, so a filter can only leave out a whole host. */
+function byHost({ trace }: App, units: Unit[], span: Span, width: number, legend: HTMLElement): Columns {
+  const hosts = units.map((unit) => trace.hosts[unit.id]);
+  const times = hosts.map((host) => slotTime(trace, host, span));
+  const time = (part: SlotPart, i: number) => times[i]?.[part] ?? NaN;
+  const wholes = hosts.map((_, i) => sum(slotParts, (part) => time(part, i)));
+  const shares = (part: SlotPart) => wholes.map((whole, i) => time(part, i) / (whole || 1));
+  legend.replaceChildren(...slotParts.map((part) => el("span", { class: "key" }, swatch(timeColors[part]),
+    `${partNames[part]} `,
+    el("b", {}, shareText(sum(hosts, (_, i) => time(part, i)), sum(wholes), times.some(Boolean))))));
+  const idle = shares("idle");
+  return {
+    units, width, scale: shareScale,
+    parts: slotParts.map((part) => ({ ...paint(part), values: shares(part) })),
+    label: (share) => `${Math.round(100 * share)}%`,
+    weight: (i) => -idle[i],
+    tip: (i) => ({
+      title: hosts[i].name,
+      rows: [
+        ...slotParts.map((part): Tip["rows"][0] => [partNames[part], timeAndShare(time(part, i), wholes[i])]),
+        ["Slots", hosts[i].state === "missing" ? noTrace : count(hosts[i].slots)],
+      ],
+      notes: [
+        ...gapNotes(trace, ranksOf(hosts[i]), span),
+        ...units[i].ranks.length < hosts[i].ranks ? ["With its ranks that are filtered out"] : [],
+      ],
+    }),
+  };
+}
+
+function byRank(
+  { trace }: App, units: Unit[], span: Span, width: number, shown: readonly TimePart[], shares: HTMLElement[],
+): Columns {
+  const sums = timeParts.map((part) => series(trace, part, units, [span]));
+  const traced = units.map((unit) => tracedRanks(trace, unit.ranks, span).length);
+  const everything = sum(sums, (values) => sum(values));
+  shares.forEach((share, i) => share.replaceChildren(shareText(sum(sums[i]), everything, sum(traced) > 0)));
+  const time = (part: TimePart, i: number) => sums[timeParts.indexOf(part)][i] / traced[i];
+  const stack = (i: number, of: readonly TimePart[]) => sum(of, (part) => time(part, i));
+  return {
+    units, width,
+    scale: valueScale("seconds", [0, max(units, (_, i) => stack(i, shown)) ?? 0], false, 3),
+    parts: shown.map((part) => ({ ...paint(part), values: units.map((_, i) => time(part, i)) })),
+    weight: (i) => time("running", i),
+    tip: (i) => ({
+      title: fullName(trace, units[i]),
+      rows: timeParts.map((part) => [measures[part].name, timeAndShare(time(part, i), stack(i, timeParts))]),
+      notes: gapNotes(trace, units[i].ranks, span),
+    }),
+  };
+}
 
 export function timeView(app: App): View {
-  const { trace } = app;
   const body = el("div", { class: "chart" });
+  const reader = new Reader(body, "Time");
   const caption = hint();
-  const toggles = allParts.map((part) => {
-    const share = el("b");
+  const choice = segmented("Time of", [["hosts", "Hosts"], ["ranks", "Ranks"]],
+    (timeOf) => app.set({ timeOf }));
+  const shares = timeParts.map(() => el("b"));
+  const toggles = timeParts.map((part, i) => {
     const box = checkbox((on) => app.set({
-      timeParts: allParts.filter((other) => (other === part ? on : app.state.timeParts.includes(other))),
-    }), `${partNames[part]} `, share);
+      timeParts: timeParts.filter((other) => (other === part ? on : app.state.timeParts.includes(other))),
+    }), `${partNames[part]} `, shares[i]);
     styled(box.element, { "--color": timeColors[part] });
-    return { part, share, box };
+    return box;
   });
+  const hostLegend = el("div", { class: "legend" });
+  const rankLegend = el("div", { class: "legend" }, ...toggles.map((box) => box.element));
 
-  const draw = memo((units: Unit[], span: Span, parts: readonly TimePart[], outerWidth: number) => {
-    const sums = allParts.map((part) => series(trace, part, units, [span]));
-    const everything = sum(sums, (values) => sum(values));
-    toggles.forEach(({ share }, i) => share.replaceChildren(percent(sum(sums[i]), everything)));
-    caption.textContent = `Mean for a rank, in ${spanName(trace, span)}`;
+  const draw = memo((
+    of: State["timeOf"], units: Unit[], span: Span, parts: readonly TimePart[], width: number,
+  ) => {
+    const subject = of === "hosts" ? "Of each host's slots" : "Mean for a rank";
+    caption.textContent = `${subject}, in ${spanName(app.trace, span)}`;
+    hostLegend.hidden = of !== "hosts" || units.length === 0;
+    rankLegend.hidden = of !== "ranks" || units.length === 0;
     if (units.length === 0) {
+      reader.chart = null;
       body.replaceChildren(note("Every unit is filtered out."));
       return null;
     }
-
-    const time = (part: TimePart, i: number) => sums[allParts.indexOf(part)][i] / units[i].ranks.length;
-    const stack = (i: number, of: readonly TimePart[]) => sum(of, (part) => time(part, i));
-    const scale = valueScale("seconds", [0, max(units, (_, i) => stack(i, parts)) ?? 0], false, 3);
-    const y = (share: number) => height * (1 - share);
-    const width = outerWidth - margin.left;
-    const pitch = width / units.length;
-    const merged = Math.ceil(narrowest / pitch);
-    const stride = merged * pitch;
-    const thickness = pitch < 4 ? stride : Math.min(64, pitch * 0.82);
-    // A column that covers several units shows the one that ran longest, so that it is not lost among them.
-    const shown = range(0, units.length, merged).map((first) =>
-      greatest(range(first, Math.min(units.length, first + merged)), (i) => time("running", i)) ?? first);
-    const bars = parts.map((part, level) => svg("path", {
-      class: "bars",
-      fill: timeColors[part],
-      d: shown.map((i, column) => {
-        const base = y(scale.share(stack(i, parts.slice(0, level))));
-        const left = (column + 0.5) * stride - thickness / 2;
-        return `M${left} ${base}v${-height * scale.share(time(part, i))}h${thickness}V${base}z`;
-      }).join(""),
-    }));
-    const labelWidth = Math.min(72, (max(units, (unit) => unit.label.length) ?? 1) * characterWidth + 4);
-    const every = 2 ** Math.max(0, Math.ceil(Math.log2(labelWidth / pitch)));
-    const labels = range(0, units.length, every).map((i) => svg("text",
-      { class: "middle", x: (i + 0.5) * pitch, y: height + 17 }, fit(units[i].label, every * pitch)));
-
-    const axisName = svg("text", { class: "end", x: -10, y: height + 17 }, units[0].level);
-    const veil = svg("path", { class: "veil" });
-    const cursor = svg("path", { class: "cursor" });
-    const surface = svg("rect", { class: "surface", width, height });
-    let pointed = 0;
-    withTip(surface, (x) => {
-      pointed = shown[Math.max(0, Math.min(shown.length - 1, Math.floor(x / stride)))];
-      app.hover(units[pointed]);
-      const row = (part: TimePart): [string, string] => {
-        const value = time(part, pointed);
-        return [measures[part].name, `${seconds(value)} (${percent(value, stack(pointed, allParts))})`];
-      };
-      return { title: fullName(trace, units[pointed]), rows: allParts.map(row), hint: "Click to select" };
-    }, () => app.hover(null));
-    surface.addEventListener("click", () => app.pick(units[pointed]));
-    body.replaceChildren(svg("svg", { width: outerWidth, height: height + margin.top + margin.bottom },
-      svg("g", { transform: `translate(${margin.left} ${margin.top})` },
-        grid(scale, width, y), ...bars, ...labels, axisName, veil, cursor, surface)));
-
-    const columns = (test: (covered: Unit[]) => boolean) =>
-      shown.map((_, column) => (test(units.slice(column * merged, (column + 1) * merged))
-        ? `M${(column + 0.5) * stride - thickness / 2} 0h${thickness}v${height}h${-thickness}z`
-        : "")).join("");
-    return memo((selected: ReadonlySet<number>, hover: Unit | null) => {
-      veil.setAttribute("d", columns((covered) =>
-        selected.size > 0 && !covered.some((unit) => touches(unit, selected))));
-      cursor.setAttribute("d", columns((covered) => covered.some((unit) => sameUnit(unit, hover))));
-    });
+    const chart = columnChart(app, reader, of === "hosts"
+      ? byHost(app, units, span, width, hostLegend)
+      : byRank(app, units, span, width, parts, shares));
+    body.replaceChildren(chart.element);
+    return chart;
   });
 
-  const legend = el("div", { class: "legend" }, ...toggles.map(({ box }) => box.element));
   return {
-    element: panel("time", "Time", [caption], body, legend),
+    element: panel("time", "Time", [caption, choice.element], body, hostLegend, rankLegend),
     update() {
-      const { timeParts, selected, hover } = app.state;
-      for (const { part, box } of toggles) box.show(timeParts.includes(part));
-      draw(app.units, app.span, timeParts, body.clientWidth)?.(selected, hover);
+      const { state } = app;
+      choice.show(state.timeOf);
+      toggles.forEach((box, i) => box.show(state.timeParts.includes(timeParts[i])));
+      const units = state.timeOf === "hosts" ? app.hosts : app.units;
+      draw(state.timeOf, units, app.span, state.timeParts, body.clientWidth)
+        ?.select(state.selected, state.hover);
     },
   };
 }

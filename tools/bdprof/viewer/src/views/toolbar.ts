@@ -3,10 +3,10 @@ import { range } from "d3-array";
 import type { App, View } from "../app";
 import { memo } from "../memo";
 import { type Span, binOfStep, frameSizes, stepsIn } from "../model/frames";
-import { formatRanks, parseRanks } from "../model/rank_list";
+import { formatRanks, parseRanks, ranksText } from "../model/rank_list";
 import { kinds, kindsIn } from "../model/traffic";
 import { levelsOf } from "../model/units";
-import { button, checkbox, menu, slider } from "../ui/controls";
+import { button, checkbox, enable, menu, slider } from "../ui/controls";
 import { type Child, el } from "../ui/dom";
 import { plural } from "../ui/format";
 
@@ -16,9 +16,23 @@ const field = (name: string, ...content: Child[]) =>
 function selectionView(app: App): View {
   const { ranks } = app.trace;
   const input = el("input", { "type": "text", "aria-label": "Selected ranks", "placeholder": "as 0-3, 7" });
-  input.addEventListener("input", () => input.setCustomValidity(""));
+  const typed = () => parseRanks(input.value, ranks);
+  const keep = button("Keep only these", () => {
+    const kept = typed();
+    app.set({ hidden: new Set(range(ranks).filter((rank) => !kept?.has(rank))), selected: new Set() });
+  });
+  const clear = button("Clear", () => app.set({ selected: new Set() }));
+  const restore = button("", () => app.set({ hidden: new Set() }), { class: "notice" });
+  const enableButtons = () => {
+    enable(keep, (typed()?.size ?? 0) > 0);
+    enable(clear, input.value !== "" || app.state.selected.size > 0);
+  };
+  input.addEventListener("input", () => {
+    input.setCustomValidity("");
+    enableButtons();
+  });
   input.addEventListener("change", () => {
-    const selected = parseRanks(input.value, ranks);
+    const selected = typed();
     if (selected) {
       app.set({ selected });
     } else {
@@ -26,21 +40,16 @@ function selectionView(app: App): View {
       input.reportValidity();
     }
   });
-  const keep = button("Keep only these", () => {
-    const hidden = new Set(range(ranks).filter((rank) => !app.state.selected.has(rank)));
-    app.set({ hidden, selected: new Set() });
-  });
-  const clear = button("Clear", () => app.set({ selected: new Set() }));
-  const restore = button("", () => app.set({ hidden: new Set() }), { class: "notice" });
   const show = memo((selected: ReadonlySet<number>, hidden: ReadonlySet<number>) => {
     input.value = formatRanks(selected);
     input.setCustomValidity("");
-    keep.disabled = clear.disabled = selected.size === 0;
-    restore.hidden = hidden.size === 0;
-    restore.textContent = `Restore ${plural(hidden.size, "rank")}`;
+    enableButtons();
+    enable(restore, hidden.size > 0);
+    restore.textContent = hidden.size > 0 ? `Restore ${hidden.size}` : "Restore";
+    restore.title = `Filtered out: ${hidden.size > 0 ? ranksText(hidden) : "nothing"}`;
   });
   return {
-    element: field("Selected ranks", input, keep, clear, restore),
+    element: field("Select", input, keep, clear, restore),
     update: () => show(app.state.selected, app.state.hidden),
   };
 }
@@ -99,7 +108,7 @@ export function toolbarView(app: App, tabList: HTMLElement): View {
       window.update();
       for (const element of ofOverview) element.hidden = state.tab !== "overview";
       units.hidden = state.tab === "hosts";
-      settings.hidden = state.tab === "turns";
+      settings.hidden = !["overview", "paths", "hosts"].includes(state.tab);
     },
   };
 }

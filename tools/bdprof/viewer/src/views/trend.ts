@@ -3,24 +3,18 @@ import { scaleLinear } from "d3-scale";
 import type { App, View } from "../app";
 import { memo } from "../memo";
 import type { Span } from "../model/frames";
-import { type Measure, measures } from "../model/measures";
+import { type Measure, chartMeasures, measures } from "../model/measures";
 import type { Level } from "../model/units";
 import type { State } from "../state";
 import { menu, segmented } from "../ui/controls";
 import { el, hint, note, panel, svg } from "../ui/dom";
 import { count, instant } from "../ui/format";
 import { unitKeys } from "../ui/legend";
+import { Reader } from "../ui/reader";
 import { bottomAxis } from "../ui/scales";
 import { type TimeAxis, axisMargin, trendChart } from "./trend_chart";
 
-const charts: { name: string; choices: Measure[] }[] = [
-  { name: "Time chart", choices: ["running", "diskWait", "slotWait", "blocked"] },
-  { name: "Messages chart", choices: ["messagesSent", "messagesReceived", "pending"] },
-  {
-    name: "Bytes chart",
-    choices: ["bytesSent", "bytesReceived", "pagedIn", "evicted", "spilled", "memory"],
-  },
-];
+const chartNames = ["Time chart", "Messages chart", "Bytes chart"];
 
 export function trendView(app: App): View {
   const { trace } = app;
@@ -47,15 +41,18 @@ export function trendView(app: App): View {
     return { width, edges, ofSpan: ([first, last]) => [x(start(first)), x(end(last))] };
   });
 
-  const rows = charts.map(({ name, choices }, index) => {
+  const rows = chartMeasures.map((choices, index) => {
+    const name = chartNames[index];
     const holder = el("div");
+    const reader = new Reader(holder, `Trend: ${name}`);
     const choice = menu(name, choices.map((measure) => [measure, measures[measure].name]), (measure) => {
       const chosen: [Measure, Measure, Measure] = [...app.state.measures];
       chosen[index] = measure;
       app.set({ measures: chosen });
     });
     const draw = memo((...[measure, axis]: [Measure, TimeAxis, ...unknown[]]) => {
-      const chart = app.units.length > 0 ? trendChart(app, measure, axis) : null;
+      reader.chart = null;
+      const chart = app.units.length > 0 ? trendChart(app, reader, measure, axis) : null;
       holder.replaceChildren(chart?.element ?? note("Every unit is filtered out."));
       return chart;
     });

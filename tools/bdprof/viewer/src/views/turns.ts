@@ -3,12 +3,14 @@ import { scaleLinear } from "d3-scale";
 import type { App, View } from "../app";
 import { memo } from "../memo";
 import { type Interval, hostColumns } from "../model/timeline";
-import { type Unit, unitsAt, withoutHidden } from "../model/units";
+import { ranksText } from "../model/rank_list";
+import type { Unit } from "../model/units";
 import { css, hostColors, running } from "../ui/colors";
-import { button } from "../ui/controls";
-import { el, note, panel, styled, svg } from "../ui/dom";
+import { button, enable } from "../ui/controls";
+import { el, note, panel, remarks, styled, svg } from "../ui/dom";
 import { bytes, instant, plural } from "../ui/format";
 import { key } from "../ui/legend";
+import { Reader } from "../ui/reader";
 import { bottomAxis } from "../ui/scales";
 import { stateBadge } from "./hosts";
 import { drawLane, laneHeight, laneMargin, laneTops } from "./lane";
@@ -44,11 +46,12 @@ export function turnsView(app: App): View {
     for (const { target, isIntersecting } of entries) if (isIntersecting) painters.get(target)?.();
   }, { rootMargin: "300px" });
 
-  const hostsOf = memo((hidden: ReadonlySet<number>) => withoutHidden(unitsAt(trace, "host"), hidden));
   const layOut = memo((hosts: Unit[]) => {
-    const holders = hosts.map((unit) => trace.hosts[unit.id].state === "missing"
-      ? null
-      : styled(el("div"), { height: `${laneHeight(unit.ranks.length)}px` }));
+    const holders = hosts.map((unit) => {
+      if (trace.hosts[unit.id].state === "missing") return null;
+      const holder = styled(el("div"), { height: `${laneHeight(unit.ranks.length)}px` });
+      return { holder, reader: new Reader(holder, `Turns on ${unit.name}`) };
+    });
     lanes.replaceChildren(...hosts.map((unit, i) => {
       const host = trace.hosts[unit.id];
       const facts = [plural(host.ranks, "rank")];
@@ -56,9 +59,11 @@ export function turnsView(app: App): View {
       return el("article", { id: `lane-${unit.id}`, class: "lane" },
         el("h3", {}, el("span", { class: "clip" }, host.name), stateBadge(host),
           el("small", {}, facts.join(" · "))),
-        holders[i] ?? note("This host left no trace."));
+        holders[i]?.holder ?? note("This host left no trace."));
     }));
+    const { hidden } = app.state;
     if (hosts.length === 0) lanes.append(note("Every unit is filtered out."));
+    else if (hidden.size > 0) lanes.prepend(remarks([`Filtered out: ${ranksText(hidden)}`]));
     return holders;
   });
 
@@ -77,21 +82,19 @@ export function turnsView(app: App): View {
     const tops = laneTops(columns, hosts.map((host) => trace.hosts[host.id].budget));
 
     watcher.disconnect();
-    layOut(hosts).forEach((holder, i) => {
-      if (!holder) return;
-      const paint = () => {
+    const onScreen = layOut(hosts).flatMap((lane, i) => {
+      if (!lane) return [];
+      const { holder, reader } = lane;
+      painters.set(holder, () => {
         watcher.unobserve(holder);
         holder.replaceChildren(
-          drawLane(app, { host: hosts[i], view, width, columns: columns[i], tops, marks }));
-      };
-      painters.set(holder, paint);
+          drawLane(app, reader, { host: hosts[i], view, width, columns: columns[i], tops, marks }));
+      });
       watcher.observe(holder);
+      const { top, bottom } = holder.getBoundingClientRect();
+      return bottom > 0 && top < window.innerHeight ? [holder] : [];
     });
-    const onScreen = layOut(hosts).filter((holder) => {
-      const box = holder?.getBoundingClientRect();
-      return box && box.bottom > 0 && box.top < window.innerHeight;
-    });
-    for (const holder of onScreen) if (holder) painters.get(holder)?.();
+    for (const holder of onScreen) painters.get(holder)?.();
   });
 
   const legend = el("div", { class: "legend" },
@@ -100,12 +103,12 @@ export function turnsView(app: App): View {
     key("#1b2430", "Budget", "dashed"),
     key(hostColors.runQueue, "Ranks waiting for a slot"), key("#8793a3", "End of a superstep", "upright"));
   return {
-    element: panel("turns", "Turns", [shown, zoomIn, ...whenZoomed], legend, ruler, lanes),
+    element: panel("turns", "Turns", [shown, zoomIn, ...whenZoomed, ruler], legend, lanes),
     update() {
-      const { zoom, hidden, selected } = app.state;
+      const { zoom, selected } = app.state;
       const view = viewOf(zoom);
-      for (const control of whenZoomed) control.disabled = view === whole;
-      draw(hostsOf(hidden), view, ruler.clientWidth, selected);
+      for (const control of whenZoomed) enable(control, view !== whole);
+      draw(app.hosts, view, ruler.clientWidth, selected);
     },
   };
 }

@@ -1,12 +1,12 @@
-// Opens reports in the Chromium that is on the path, and reads what they show.
+// Opens reports in the Chromium or the Firefox that is on the path. BDPROF_BROWSER chooses between them.
 import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
-function findChromium() {
-  for (const name of ["chromium", "chromium-browser"]) {
+function findProgram(...names) {
+  for (const name of names) {
     for (const folder of process.env.PATH.split(delimiter)) {
       try {
         accessSync(join(folder, name), constants.X_OK);
@@ -16,18 +16,31 @@ function findChromium() {
       }
     }
   }
-  throw new Error("there is no chromium on the path; install it");
+  throw new Error(`there is no ${names[0]} on the path; install it`);
 }
 
-const flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+const launchers = {
+  chromium: () => playwright.chromium.launch({
+    executablePath: findProgram("chromium", "chromium-browser"),
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  }),
+  // Playwright's `firefox` needs a patched build. This one speaks WebDriver BiDi to a stock Firefox.
+  firefox: () => playwright._bidiFirefox.launch({
+    executablePath: findProgram("firefox", "firefox-esr"),
+    firefoxUserPrefs: { "network.dns.disabled": true },
+  }),
+};
 
 export class Browser {
   static async start(options = {}) {
+    const name = process.env.BDPROF_BROWSER ?? "chromium";
+    if (!Object.hasOwn(launchers, name)) throw new Error("BDPROF_BROWSER must be chromium or firefox");
     const self = new Browser();
-    self.browser = await chromium.launch({ executablePath: findChromium(), args: flags });
-    const context = await self.browser.newContext({ viewport: { width: 1440, height: 1000 }, ...options });
+    self.browser = await launchers[name]();
+    const context = await self.browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
     self.page = await context.newPage();
     self.folder = mkdtempSync(join(tmpdir(), "bdprof-viewer-"));
+    self.saved = 0;
     /** Exceptions, complaints on the console (the security policy's too), dialogs and network requests. */
     self.problems = [];
     self.page.on("pageerror", (error) => self.problems.push(error.stack));
@@ -40,13 +53,18 @@ export class Browser {
   }
 
   /** Returns the page's state: "ready" or "failed". */
-  async openFile(path) {
-    await this.page.goto(pathToFileURL(path).href);
+  async openFile(path, fragment = "") {
+    await this.page.goto(pathToFileURL(path).href + fragment);
+    return this.loaded();
+  }
+
+  loaded() {
     return this.page.locator("body[data-state]").getAttribute("data-state");
   }
 
+  /** Each file is new, since a browser does not load its page again for an address that differs after "#". */
   save(html) {
-    const path = join(this.folder, "report.html");
+    const path = join(this.folder, `report-${this.saved++}.html`);
     writeFileSync(path, html);
     return path;
   }

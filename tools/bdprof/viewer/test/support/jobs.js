@@ -15,6 +15,10 @@ export function addRow(table, row) {
   for (const name in row) table[name].push(row[name]);
 }
 
+function wait(name, lost, causes = [], unfinished = []) {
+  return { name, lost, other: lost / 2, queued: lost / 4, causes, unfinished };
+}
+
 /** Hosts alternate between the racks, and a superstep takes a second. */
 export function emptyJob({ hosts, ranksPerHost, racks = 0, bins }) {
   const ranks = hosts * ranksPerHost;
@@ -29,14 +33,17 @@ export function emptyJob({ hosts, ranksPerHost, racks = 0, bins }) {
     racks: times(racks, (i) => `rack${i}`),
     hosts: times(hosts, (i) => ({
       name: `node${i}`, rack: racks && i % racks, firstRank: i * ranksPerHost, ranks: ranksPerHost,
-      budget: 64 * MiB, slots: 1, state: "finished",
+      budget: 64 * MiB, slots: 1, until: bins, partial: false, state: "finished",
     })),
     bins: times(bins, (i) => ({ firstStep: i, lastStep: i, label: "", start: i, end: i + 1 })),
     links: [],
     paths: [],
+    waits: { total: wait("", 0), sites: [], sitesLeftOut: 0 },
+    memory: { sites: [], sitesLeftOut: 0, assignedRead: 0, assignedWritten: 0, diskRead: 0, diskWritten: 0 },
+    comparison: null,
     findings: [],
     warnings: [],
-    work: columns("work", () => new Float32Array(bins * ranks)),
+    work: columns("work", () => new Float64Array(bins * ranks)),
     flows: { ...columns("flows", () => []), binStart: times(bins + 1, () => 0) },
     turns: columns("turns", () => []),
     samples: columns("samples", () => []),
@@ -58,7 +65,7 @@ export function fill(job, visit) {
 
 export function finding(kind, rest) {
   const text = { title: `Found: ${kind}`, detail: `The ${kind} is so.`, advice: `Mend the ${kind}.` };
-  return { kind, ...text, ranks: [], hosts: [], bins: null, path: null, ...rest };
+  return { kind, ...text, ranks: [], hosts: [], bins: null, path: null, wait: null, ...rest };
 }
 
 export function point(count, seconds, pending = 0) {
@@ -80,6 +87,36 @@ function smallPaths() {
       pairsLeftOut: 3,
     },
   ];
+}
+
+function smallWaits() {
+  const solve = { rank: 5, stretch: "between its start and MPI_Allreduce in solve (a.c:9)", seconds: 6 };
+  const load = { rank: 2, stretch: "between its start and MPI_Send in load (a.c:5)", seconds: 1 };
+  return {
+    total: wait("", 10, [solve, load]),
+    sites: [
+      wait("MPI_Allreduce in solve (a.c:9)", 8, [solve]), wait("MPI_Recv in load (a.c:6)", 2, [load], [0, 1]),
+    ],
+    sitesLeftOut: 2,
+  };
+}
+
+function smallMemory() {
+  const sites = [
+    { name: "malloc (a.c:4)", ranks: 8, size: 9 * MiB, read: 36 * MiB + 1, written: 0, advice: "Shrink it." },
+    { name: "memory of unknown origin", ranks: 0, size: 0, read: 0, written: 6 * MiB, advice: "" },
+  ];
+  const disk = { diskRead: 48 * MiB, diskWritten: 12 * MiB };
+  return { sites, sitesLeftOut: 0, assignedRead: 36 * MiB, assignedWritten: 6 * MiB, ...disk };
+}
+
+export function smallComparison() {
+  const rows = [
+    { name: "time", unit: "seconds", before: 12, after: 6 },
+    { name: "  running", unit: "seconds", before: 1, after: 1 },
+    { name: "sent", unit: "bytes", before: 0, after: 1_234_567 },
+  ];
+  return { before: "./old\n   4 ranks", after: "./new\n   8 ranks", sections: [{ title: "the job", rows }] };
 }
 
 /**
@@ -114,14 +151,38 @@ export function smallJob() {
     }
     job.links.push({ from: host, to: (host + 1) % 4, bytes: (host + 1) * MiB });
   }
-  job.paths = smallPaths();
+  Object.assign(job, { paths: smallPaths(), waits: smallWaits(), memory: smallMemory() });
   job.findings = [
     finding("skew", { ranks: [5] }), finding("overloaded", { ranks: [2] }),
     finding("link", { hosts: [2, 1] }),
     finding("traffic", { bins: [3, 5] }), finding("server", { ranks: [5], path: 1 }),
     finding("slow-host", { hosts: [2] }), finding("failed-host", { hosts: [3] }),
-    finding("thrashing", { hosts: [1], bins: [1, 2] }),
+    finding("thrashing", { hosts: [1], bins: [1, 2] }), finding("late", { ranks: [2], wait: 1 }),
   ];
+  return job;
+}
+
+/** smallJob(), with the file of node1 cut after superstep 2 and its samples after 1, and node3's missing. */
+export function damagedJob() {
+  const job = { ...smallJob(), warnings: ["node1.trace is damaged", "node3.trace is missing"] };
+  Object.assign(job.hosts[1], { state: "cut short", until: 3, partial: true });
+  Object.assign(job.hosts[3], { state: "missing", until: 0, partial: true, budget: 0 });
+  const until = (rank) => job.hosts[rank >> 1].until;
+  for (const column of Object.values(job.work)) {
+    column.set(column.map((value, at) => (at >> 3 < until(at % 8) ? value : 0)));
+  }
+  const { flows, turns, samples } = job;
+  flows.source.forEach((source, i) => {
+    if (i >= flows.binStart[until(source)]) flows.messages[i] = flows.bytes[i] = 0;
+  });
+  const keep = (table, isKept) => Object.fromEntries(
+    Object.entries(table).map(([name, column]) => [name, column.filter((_, i) => isKept(i))]));
+  job.turns = keep(turns, (i) => turns.end[i] <= until(turns.rank[i]));
+  job.samples = keep(samples, (i) => samples.time[i] <= [6, 2, 6, 0][samples.host[i]]);
+  job.links = job.links.filter((link) => link.from !== 3);
+  Object.assign(job.paths[1].pairs[2], { receive: point(0, 0), reply: point(0, 0) });
+  job.paths[0].pairs[0] = { ...job.paths[0].pairs[0], target: 6, receive: point(0, 0) };
+  job.findings = [finding("failed-host", { hosts: [3] })];
   return job;
 }
 

@@ -8,7 +8,10 @@ export const templatePath = process.env.BDPROF_VIEWER ?? new URL("../../build/vi
 const arrays = { u8: Uint8Array, u32: Uint32Array, f32: Float32Array, f64: Float64Array };
 const all = (type, names) => Object.fromEntries(names.split(" ").map((name) => [name, type]));
 export const schema = {
-  work: all("f32", "running blocked slotWait diskWait pagedIn evicted spilled vertices memory pending"),
+  work: {
+    ...all("f32", "running blocked slotWait diskWait"),
+    ...all("f64", "pagedIn evicted spilled vertices memory pending"),
+  },
   flows: { ...all("u32", "binStart source target span"), kind: "u8", ...all("f64", "messages bytes") },
   turns: { ...all("u32", "rank count"), ...all("f64", "start end busy") },
   samples: { host: "u32", ...all("f64", "time read written memory runQueue") },

@@ -11,8 +11,8 @@ export const { page } = browser;
 // The last test stops the browser: some versions of Node.js hold back `after` while it is open.
 let unfinished = 0;
 
-async function open(job) {
-  assert.equal(await browser.openFile(browser.save(report(job))), "ready");
+export async function open(job, fragment) {
+  assert.equal(await browser.openFile(browser.save(report(job)), fragment), "ready");
 }
 
 /** A test that begins on a fresh report of `job`, if there is one, and fails on any problem in the page. */
@@ -47,6 +47,13 @@ export const press = (name) => button(name).click();
 export const slide = (name, stop) => control(name).fill(String(stop));
 export const choose = (name, label) => control(name).selectOption({ label });
 export const openTab = (name) => page.getByRole("tab", { name }).click();
+export const currentTab = () => text("[role=tab][aria-selected=true]");
+export const caption = () => text("#frame .caption");
+export const tile = (name) => `#cluster .tile[aria-label^="${name}"]`;
+export const plot = (index) => `.multiple >> nth=${index} >> .plot`;
+export const table = (name) => `table[aria-label="${name}"]`;
+export const chart = (name) => `[role=application][aria-label^="${name}"]`;
+export const scrolled = () => page.evaluate(() => globalThis.scrollY);
 export const selected = () => control("Selected ranks").inputValue();
 
 export async function enter(name, value) {
@@ -56,14 +63,42 @@ export async function enter(name, value) {
 
 /** Moves to a place given in parts of the element's size, and returns the tooltip there. */
 export async function pointAt(selector, across, down) {
-  await page.locator(selector).first().scrollIntoViewIfNeeded();
-  const { x, y, width, height } = await boxOf(selector);
-  await page.mouse.move(x + across * width, y + down * height);
+  const { x, y, width, height } = await page.locator(selector).evaluateAll(([element]) => {
+    element.scrollIntoView({ block: "nearest" });
+    return element.getBoundingClientRect().toJSON();
+  });
+  await page.mouse.move(Math.round(x + across * width), Math.round(y + down * height));
   return tip();
 }
 
+/** Without its hints. */
 export async function tip() {
-  return await page.locator("#tooltip").isVisible() ? text("#tooltip") : null;
+  const shown = await page.evaluate(() =>
+    globalThis.document.querySelector("#tooltip:not([hidden]) .figures")?.innerText);
+  return shown === undefined ? null : oneLine(shown);
+}
+
+/** Presses keys, and returns the tooltip after the last. */
+export async function keys(...names) {
+  for (const name of names) await page.keyboard.press(name);
+  return tip();
+}
+
+/** Points at a curved shape, whose middle need not be on it. */
+export async function pointAtShape(selector) {
+  const place = await page.locator(selector).first().evaluate((shape) => {
+    shape.closest("svg").scrollIntoView({ block: "nearest" });
+    const { left, right, top, bottom } = shape.getBoundingClientRect();
+    const hits = [];
+    for (let x = Math.ceil(left); x < right; x += 4) {
+      for (let y = Math.ceil(top); y < bottom; y += 4) {
+        if (shape.ownerDocument.elementFromPoint(x, y) === shape) hits.push([x, y]);
+      }
+    }
+    return hits[hits.length >> 1];
+  });
+  await page.mouse.move(...place);
+  return place;
 }
 
 export async function clickAt(selector, across, down) {
