@@ -24,7 +24,7 @@ try {
   if (values.tab) await page.getByRole("tab", { name: values.tab }).click();
   await page.mouse.move(0, 0);
   await page.evaluate(() => globalThis.scrollTo(0, 0));
-  await page.screenshot({ path: positionals[1], fullPage: true });
+  await page.screenshot({ path: positionals[1], fullPage: true, caret: "initial" });
   if (browser.problems.length > 0) throw new Error(browser.problems.join("\n"));
 } finally {
   await browser.stop();

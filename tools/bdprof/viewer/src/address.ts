@@ -103,7 +103,6 @@ export function keepInAddress(app: App): () => void {
     app.set(state);
   }
   window.addEventListener("popstate", read);
-  window.addEventListener("beforeunload", flush);
   read();
 
   return () => {

@@ -30,6 +30,11 @@ scenario("a finding sets the views to its evidence", async () => {
   assert.equal(await text("#waits h3"), "MPI_Recv in load (a.c:6)");
 });
 
+scenario("any finding that names a call site leads to it", async () => {
+  assert.deepEqual(await show("overloaded"), ["Waits", "5"]);
+  assert.equal(await text("#waits h3"), "MPI_Allreduce in solve (a.c:9)");
+}, { ...smallJob(), findings: [finding("overloaded", { ranks: [5], wait: 0 })] });
+
 scenario("a finding keeps the filter, and says what that hides of it", async () => {
   await page.click(tile("rank 5"));
   await enter("First superstep", "2");

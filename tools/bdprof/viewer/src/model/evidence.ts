@@ -39,6 +39,8 @@ export function evidenceFor(trace: Trace, finding: Finding, now: State): { state
     ["running", heavier("messagesSent", "messagesReceived"), heavier("bytesSent", "bytesReceived")];
 
   if (finding.path !== null) return show("paths", { tab: "paths", path: finding.path });
+  const waits = show("waits", { tab: "waits", wait: finding.wait });
+  if (finding.wait !== null) return waits;
   const lane = hosts.length > 0 ? `lane-${hosts[0]}` : "turns";
   switch (finding.kind) {
     case "overloaded":
@@ -49,7 +51,7 @@ export function evidenceFor(trace: Trace, finding: Finding, now: State): { state
     case "slow-host":
       return show("trend", { timeOf: "ranks", timeParts: ["running", "diskWait"] });
     case "late":
-      return show("waits", { tab: "waits", wait: finding.wait });
+      return waits;
     case "link":
       return show("frame", {});
     case "traffic":

@@ -67,7 +67,7 @@ export function columnChart(app: App, reader: Reader, chart: Columns) {
   const names = range(0, units.length, every).map((i) => svg("text",
     { class: "middle name", x: (i + 0.5) * pitch, y: height + 17 }, fitLabel(units[i], every * pitch - 3)));
 
-  const axisName = svg("text", { class: "end", x: -10, y: height + 17 }, units[0].level);
+  const axisName = svg("text", { x: -margin.left, y: height + 17 }, units[0].level);
   const veil = svg("path", { class: "veil" });
   const cursor = svg("path", { class: "cursor" });
   const surface = svg("rect", { class: "surface", width, height });

@@ -63,6 +63,7 @@ export async function enter(name, value) {
 
 /** Moves to a place given in parts of the element's size, and returns the tooltip there. */
 export async function pointAt(selector, across, down) {
+  await page.locator(selector).first().waitFor({ state: "attached" });
   const { x, y, width, height } = await page.locator(selector).evaluateAll(([element]) => {
     element.scrollIntoView({ block: "nearest" });
     return element.getBoundingClientRect().toJSON();
