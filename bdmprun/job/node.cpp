@@ -55,7 +55,8 @@ void log_plan(const NodePlan& plan) {
            config.scratch.data());
 }
 
-void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::string& command) {
+void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::string& command,
+                int masters_on_host) {
   NodeConfig& config = plan.config;
   config.trace_began = start.instant;
   plan.trace = {.began = trace::nanoseconds(start.time_of_day.time_since_epoch()),
@@ -65,7 +66,8 @@ void plan_trace(NodePlan& plan, const RollCall::Start& start, const std::string&
                 .slots = static_cast<uint64_t>(config.slots),
                 .budget = plan.budget,
                 .machine = host_name(),
-                .command = command};
+                .command = command,
+                .masters_on_machine = static_cast<uint64_t>(masters_on_host)};
   for (const JobShape::Run& run : config.shape.runs()) {
     if (run.nodes > 0)
       plan.trace->runs.push_back({static_cast<uint64_t>(run.nodes), static_cast<uint64_t>(run.slaves)});
@@ -115,7 +117,7 @@ class Node {
     std::optional<Failure> own_failure;
     try {
       NodePlan plan = prepare(link);
-      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.command_line());
+      if (!options_.trace_folder.empty()) plan_trace(plan, start, options_.command_line(), host_.masters);
       master.emplace(options_, plan, std::move(setup_), std::move(input.for_master), link, signals_, output_);
     } catch (const std::exception& error) {
       own_failure = judge_exception(error);

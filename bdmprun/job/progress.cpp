@@ -13,6 +13,9 @@ namespace {
 // A look at a node of thousands of slaves takes long.
 constexpr int kRestPerCost = 100;
 
+// So that it shows the other nodes as they are now, and not a whole interval ago.
+constexpr Duration kLagOfNode0 = std::chrono::milliseconds(30);
+
 uint64_t rate_of(uint64_t bytes, Duration time) {
   return static_cast<uint64_t>(static_cast<double>(bytes) /
                                std::max(std::chrono::duration<double>(time).count(), 0.1));
@@ -54,7 +57,9 @@ Duration Progress::step(Instant now) {
   own.write_rate = rate_of(excess(own.written, before.written), now - measured_);
   measured_ = now;
   status_.elapsed = static_cast<uint64_t>((now - started_) / std::chrono::seconds(1));
-  next_ = now + std::max<Duration>(kStatusEvery, kRestPerCost * (Clock::now() - now));
+  const Duration earliest = now - started_ + kRestPerCost * (Clock::now() - now);
+  next_ = started_ + (earliest / kStatusEvery + 1) * kStatusEvery +
+          (status_.node == 0 ? kLagOfNode0 : Duration{});
   publish();
   if (status_.node == 0) {
     show();

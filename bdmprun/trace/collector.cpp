@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bdmprun/trace/naming.hpp"
 #include "common/trace/coding.hpp"
 #include "common/trace/logbook.hpp"
 
@@ -67,6 +68,8 @@ void Collector::finish(std::span<const uint64_t> sent, NodeEnd end) {
   sample(sent);
   end.time = nanoseconds(since_start());
   write(end);
+  file_.write_block();
+  if (const std::string symbols = symbol_records(file_.path()); !symbols.empty()) file_.add(0, symbols);
   file_.finish();
 }
 

@@ -17,6 +17,8 @@ class TraceFile {
   // this job lacks. Throws std::exception.
   TraceFile(const std::string& folder, int node, int nodes);
 
+  const std::string& path() const { return path_; }
+
   // Stream 0 is the master's, and stream 1 + i that of local rank i.
   void add(uint64_t stream, std::string_view bytes);
 

@@ -35,10 +35,12 @@ struct NodeHead {
   std::string machine;
   std::string command;
   std::vector<NodeRun> runs{};  // Empty if the ranks are spread evenly.
+  uint64_t masters_on_machine = 0;
 
   void fields(auto& each) {
     each(began, node, nodes, ranks, slots, budget, machine, command);
     each.since_version_2(runs);
+    each.since_version_2(masters_on_machine);
   }
 };
 
@@ -69,7 +71,7 @@ struct NodeSample {
 // Why a job failed. Only the first is the fault of the node that reports it.
 enum class Cause : uint8_t { kNode, kSignal, kTimeLimit, kDeadlock };
 
-// The last record of a file, unless its master was killed.
+// Only symbols follow it. A master that is killed writes none.
 struct NodeEnd {
   static constexpr uint64_t kType = 3;
   uint64_t time = 0;
@@ -270,6 +272,41 @@ struct Remainder {
   Call call{};
 
   void fields(auto& each) { each(local, stretch, turns, call); }
+};
+
+struct SourceLine {
+  std::string function;  // Empty if it is not known.
+  std::string file;      // Likewise.
+  std::string place;     // "ring.c:12" or, without a file, "ring+0x11d4".
+
+  std::string text() const { return function.empty() ? place : function + " (" + place + ')'; }
+  void fields(auto& each) { each(function, file, place); }
+};
+
+struct ReturnAddress {
+  uint64_t offset = 0;
+  std::vector<SourceLine> lines;  // Its own, and then the calls by which that was inlined.
+
+  void fields(auto& each) { each(offset, lines); }
+};
+
+struct Variable {
+  std::string name;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+
+  void fields(auto& each) { each(name, offset, size); }
+};
+
+// From the master, after its end: the names in one of the user's own modules.
+struct ModuleSymbols {
+  static constexpr uint64_t kType = 13;
+  std::string path;
+  std::string build_id;
+  std::vector<ReturnAddress> returns;
+  std::vector<Variable> variables;
+
+  void fields(auto& each) { each(path, build_id, returns, variables); }
 };
 
 }  // namespace bdmpi::trace

@@ -80,7 +80,7 @@ void Runtime::give_up() {
 void Runtime::polled(Poll outcome, CallSite site, Describe describe) {
   send_withheld();
   Described duties(*this, describe);
-  if (outcome == Poll::kEmpty && client.recorder() != nullptr) client.recorder()->calls().polled_in_vain();
+  if (trace::Recorder* recorder = client.recorder()) recorder->calls().polled(outcome != Poll::kEmpty);
   if (outcome != Poll::kNothingNew) client.polled(outcome == Poll::kCompleted, duties, site);
   if (!orphans_.empty()) finish_orphans();
 }

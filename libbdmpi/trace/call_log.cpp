@@ -18,7 +18,7 @@ constexpr uint64_t kBurst = 1024;
 // unless it naps.
 constexpr uint64_t kPollsALook = 16;
 constexpr uint64_t kLongestPoll = nanoseconds(2us);
-constexpr uint64_t kLongestNap = nanoseconds(10ms);
+constexpr uint64_t kLongestNap = nanoseconds(20ms);
 
 }  // namespace
 
@@ -57,14 +57,11 @@ void CallLog::write_open_call() {
   if (call.joins || has_waited_) write(Link::kNone, call.joins ? call.peer : 0, call.joins ? call.number : 0);
 }
 
-bool CallLog::was_polling(uint64_t site, uint64_t time) {
+bool CallLog::was_polling(uint64_t site, WorkMeter::Reading reading) {
   const uint64_t polls = std::exchange(polls_, 0);
-  const uint64_t cpu_before = std::exchange(cpu_at_slow_poll_, 0);
   if (polls == 0) return false;
-  if (time <= (polls + 1) * kLongestPoll) return true;
-  if (site != book_.call().site || polls < kPollsALook || time > polls * kLongestNap) return false;
-  cpu_at_slow_poll_ = nanoseconds(sys::cpu_time(CLOCK_THREAD_CPUTIME_ID));
-  return cpu_before != 0 && cpu_at_slow_poll_ - cpu_before < time / 2;
+  if (reading.work <= (polls + 1) * kLongestPoll) return true;
+  return site == book_.call().site && 2 * reading.naps >= polls && reading.work <= reading.naps * kLongestNap;
 }
 
 void CallLog::arrive() {
@@ -72,9 +69,9 @@ void CallLog::arrive() {
   const uint64_t site = sites_.current();
   book_.account_until(book_.now());
   Call& call = book_.call();
-  const uint64_t work =
-      meter_.work_in(book_.uncharged_running(), node_.paging.load(std::memory_order_relaxed));
-  if (was_polling(site, work)) {
+  const WorkMeter::Reading reading =
+      meter_.read(book_.uncharged_running(), node_.paging.load(std::memory_order_relaxed));
+  if (was_polling(site, reading)) {
     meter_.skip(book_.uncharged_time() - book_.uncharged_running());
     book_.charge(Doing::kPolling);
     has_waited_ = true;
@@ -85,7 +82,7 @@ void CallLog::arrive() {
   if (call.work >= kShortestSpacing && call.site != 0) write(Link::kNone, 0, 0);
   call.from = std::exchange(call.site, site);
   book_.doing() = Doing::kWorking;
-  book_.charge(Doing::kWorking, work);
+  book_.charge(Doing::kWorking, reading.work);
 }
 
 uint64_t CallLog::sent() {
@@ -119,7 +116,12 @@ void CallLog::end_wait() {
   has_waited_ = true;
 }
 
-void CallLog::polled_in_vain() {
+void CallLog::polled(bool found) {
+  if (found) {
+    if (polls_ != 0) arrive();
+    book_.doing() = Doing::kWorking;
+    return;
+  }
   if (polls_ == 0 || polls_ == kPollsALook) arrive();
   book_.doing() = Doing::kPolling;
   ++polls_;

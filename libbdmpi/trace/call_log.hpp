@@ -29,7 +29,7 @@ class CallLog {
 
   void begin_wait();
   void end_wait();
-  void polled_in_vain();
+  void polled(bool found);
 
   // A rank joins a collective if others need its part, and leaves one if it needs theirs.
   void join(CollectiveName name);
@@ -38,7 +38,7 @@ class CallLog {
   uint64_t written() const { return written_; }
 
  private:
-  bool was_polling(uint64_t site, uint64_t time);
+  bool was_polling(uint64_t site, WorkMeter::Reading reading);
   void write(Link link, uint64_t peer, uint64_t number);
   void write_open_call();
   bool may_write();
@@ -50,8 +50,7 @@ class CallLog {
 
   uint64_t written_ = 0;
   uint64_t paid_until_ = 0;
-  uint64_t polls_ = 0;  // Since the time was last charged.
-  uint64_t cpu_at_slow_poll_ = 0;
+  uint64_t polls_ = 0;       // Since the time was last charged.
   bool has_waited_ = false;  // In the open call.
   WorkMeter meter_;
 };

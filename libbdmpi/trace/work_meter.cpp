@@ -33,13 +33,15 @@ void WorkMeter::skip(uint64_t time) {
   if (time >= kShortestWait) last_ = look();
 }
 
-uint64_t WorkMeter::work_in(uint64_t time, bool is_paging) {
-  if (time < kShortestStretch) return time;
+WorkMeter::Reading WorkMeter::read(uint64_t time, bool is_paging) {
+  if (time < kShortestStretch) return {time};
   const Usage before = std::exchange(last_, look());
-  if (pthread_equal(before.thread, last_.thread) == 0) return time;
-  if (is_paging && last_.faults != before.faults) return std::min(time, excess(last_.user, before.user));
-  if (last_.sleeps != before.sleeps) return time;
-  return excess(time, excess(last_.wall - before.wall, last_.cpu - before.cpu));
+  if (pthread_equal(before.thread, last_.thread) == 0) return {time};
+  const uint64_t cpu = last_.cpu - before.cpu;
+  const auto sleeps = static_cast<uint64_t>(last_.sleeps - before.sleeps);
+  if (is_paging && last_.faults != before.faults) return {std::min(time, excess(last_.user, before.user))};
+  if (sleeps != 0) return {time, cpu < time / 2 ? sleeps : 0};
+  return {excess(time, excess(last_.wall - before.wall, cpu))};
 }
 
 }  // namespace bdmpi::trace

@@ -13,8 +13,12 @@ class WorkMeter {
   // After a wait or a run of polls that took so long.
   void skip(uint64_t time);
 
+  struct Reading {
+    uint64_t work;
+    uint64_t naps = 0;  // How often it slept, if that was most of the time.
+  };
   // After a stretch of the program's code that took so long.
-  uint64_t work_in(uint64_t time, bool is_paging);
+  Reading read(uint64_t time, bool is_paging);
 
  private:
   struct Usage {

@@ -241,6 +241,17 @@ TEST_F(GraphCommands, SearchAGridWithoutReadingItAtEachLevel) {
             20.0 * static_cast<double>(std::filesystem::file_size(folder / "store")) / kMiB);
 }
 
+TEST_F(GraphCommands, WalkAStoreThatIsLargerThanTheCap) {
+  const MemoryCap cap(64 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  succeed({"gen", "uniform", "--scale", "20", "-o", "store"});
+  const Args job{"walk", "store", "--length", "3", "--walks", "1", "--seed", "5", "-o"};
+  succeed(job + Args{"free"});
+  succeed(bdgraph(job + Args{"capped"}).under(cap));
+  EXPECT_GT(std::filesystem::file_size(folder / "store"), 64 * kMiB);
+  EXPECT_TRUE(read_file(folder / "capped") == read_file(folder / "free"));
+}
+
 class GraphCheckpoints : public GraphCommands, public testing::WithParamInterface<Args> {};
 
 INSTANTIATE_TEST_SUITE_P(, GraphCheckpoints,

@@ -44,7 +44,8 @@ TEST_F(PagedTrace, NamesEachArrayWithItsSizeTrafficAndAdvice) {
             0.9 * figure("SELECT sum(read + written) FROM samples"));
   const std::string text = ask("memory");
   EXPECT_THAT(text, ContainsRegex(line_of("changed") + "[^\n]*\n +It is written [0-9.]+ times"));
-  EXPECT_THAT(text, ContainsRegex("static table in arrays\n +It is read [0-9.]+ times and seldom changed"));
+  EXPECT_THAT(text,
+              ContainsRegex("static table in arrays\n +It is read [0-9.]+ times over and seldom changed"));
 }
 
 TEST_F(PagedTrace, NamesThePythonLineOfAnExtensionsMemory) {

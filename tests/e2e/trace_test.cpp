@@ -108,12 +108,27 @@ TEST_F(Trace, NamesACallSiteByFunctionAndLine) {
                                   HasSubstr("traced.c:" + printed.substr(printed.rfind(' ') + 1))));
 }
 
-TEST_F(Trace, DoesNotResolveASiteInAProgramThatWasReplaced) {
+TEST_F(Trace, KeepsItsNamesWhenTheProgramIsReplaced) {
+  const std::string copy = folder_ / "copy";
+  for (const Args& job : {Args{"traced", "site"}, Args{"arrays", "1"}}) {
+    std::filesystem::copy_file(program(job[0]), copy, std::filesystem::copy_options::overwrite_existing);
+    trace({"-ns", "2", copy, job[1]});
+    const auto all = [&] { return ask("paths") + ask("waits") + ask("memory", {"--top", "4"}); };
+    const std::string before = all();
+    ASSERT_THAT(before, HasSubstr(job[0] + ".c:"));
+    std::filesystem::copy_file(program("stuck"), copy, std::filesystem::copy_options::overwrite_existing);
+    EXPECT_EQ(all(), before);
+  }
+}
+
+TEST_F(Trace, ThatWasCutShortTakesNoNamesFromAnotherProgram) {
   const std::string copy = folder_ / "copy";
   std::filesystem::copy_file(program("traced"), copy);
   trace({"-ns", "2", copy, "site"});
+  const std::string file = trace_ + "/node-0.bdtrace";
+  std::filesystem::resize_file(file, std::filesystem::file_size(file) - 1);
   std::filesystem::copy_file(program("stuck"), copy, std::filesystem::copy_options::overwrite_existing);
-  EXPECT_THAT(ask("paths"), AllOf(HasSubstr("copy+0x"), Not(HasSubstr("stuck.c"))));
+  EXPECT_THAT(bdprof("paths").out, AllOf(HasSubstr("copy+0x"), Not(HasSubstr("stuck.c"))));
 }
 
 TEST_F(Trace, IsWholeAfterADeadlockOrACrash) {
@@ -165,6 +180,13 @@ TEST_F(Trace, IsReadableWhileTheJobRunsAndAfterItsMastersAreKilled) {
   EXPECT_EQ(pairs.out, expected);
   EXPECT_THAT(pairs.err, HasSubstr("has no end"));
   EXPECT_THAT(bdprof("summary").out, HasSubstr("stops short"));
+}
+
+TEST_F(Trace, KeepsAHostsNameWhenAnothersFileIsMissing) {
+  trace({"-np", "2", "-ns", "2", program("traced"), "ring", "1"});
+  const std::string row = lines(ask("pairs", {"--by", "host"})).at(1);
+  std::filesystem::remove(trace_ + "/node-1.bdtrace");
+  EXPECT_EQ(lines(bdprof("pairs", {"--by", "host"}).out).at(1), row);
 }
 
 TEST_F(Trace, LosesNothingOfManySupersteps) {

@@ -36,7 +36,8 @@ class LateRank : public Waits, public testing::WithParamInterface<std::string> {
 
 INSTANTIATE_TEST_SUITE_P(Calls, LateRank,
                          testing::Values("wrapper", "barrier", "bcast", "reduce", "alltoall", "half", "fence",
-                                         "ibarrier", "recv", "probe", "wait", "test", "ssend", "chain"),
+                                         "ibarrier", "recv", "probe", "wait", "test", "naps", "ssend",
+                                         "chain"),
                          [](const auto& each) { return each.param; });
 
 TEST_P(LateRank, IsBlamedByLine) {
@@ -56,6 +57,17 @@ TEST_F(Waits, ForASlotAreBlamedOnNoPeer) {
   EXPECT_EQ(
       query("SELECT lost_ns < (other_ns + queued_ns) / 4 FROM waits WHERE site LIKE 'MPI_Barrier in main%'"),
       "1\n")
+      << ask("waits");
+}
+
+TEST_F(Waits, ForARankThatRunsOnAloneAreItsFault) {
+  trace({"-ns", "4", "-nr", "1", mpich_program("late"), "scans"});
+  EXPECT_THAT(cause_at("MPI_Finalize%"), ContainsRegex("^1\\|between calls of MPI_Scan"));
+}
+
+TEST_F(Waits, InADeadlockAreBlamedOnNoTurns) {
+  ASSERT_GT(job({"-ns", "4", program("traced"), "then", "cycle"}).run().status, 0);
+  EXPECT_EQ(query("SELECT stuck_ns > 0, other_ns FROM waits WHERE site LIKE 'MPI_Recv in main%'"), "1|0\n")
       << ask("waits");
 }
 

@@ -63,6 +63,11 @@ static void from_the_late_rank(const char* scenario) {
     HERE(MPI_Probe(kLate, 0, WORLD, MPI_STATUS_IGNORE));
     MPI_Recv(in, 1, MPI_INT, kLate, 0, WORLD, MPI_STATUS_IGNORE);
   }
+  if (is(scenario, "naps")) {
+    before(__LINE__ + 1);
+    while (MPI_Iprobe(kLate, 0, WORLD, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) usleep(1000);
+    MPI_Recv(in, 1, MPI_INT, kLate, 0, WORLD, MPI_STATUS_IGNORE);
+  }
   if (is(scenario, "wait") || is(scenario, "test")) MPI_Irecv(in, 1, MPI_INT, kLate, 0, WORLD, &request);
   if (is(scenario, "wait")) HERE(MPI_Wait(&request, MPI_STATUS_IGNORE));
   if (!is(scenario, "test")) return;
@@ -71,7 +76,8 @@ static void from_the_late_rank(const char* scenario) {
 }
 
 static void messages(const char* scenario) {
-  if (is(scenario, "recv") || is(scenario, "probe") || is(scenario, "wait") || is(scenario, "test")) {
+  if (is(scenario, "naps") || is(scenario, "recv") || is(scenario, "probe") || is(scenario, "wait") ||
+      is(scenario, "test")) {
     if (rank == kLate) HERE(MPI_Send(out, 1, MPI_INT, size - 1, 0, WORLD));
     if (rank == size - 1) from_the_late_rank(scenario);
   }
@@ -97,6 +103,10 @@ int main(int argc, char** argv) {
   for (int step = 0; is(scenario, "even") && step < 5; ++step) {
     compute(20);
     MPI_Barrier(WORLD);
+  }
+  for (int step = 0; is(scenario, "scans") && step < 20; ++step) {
+    if (rank == kLate) compute(20);
+    MPI_Scan(out, in, 1, MPI_INT, MPI_SUM, WORLD);
   }
   if (is(scenario, "never")) {
     if (rank == kLate) {

@@ -65,7 +65,7 @@ std::vector<CallPath> read_call_paths(const Trace& trace) {
                   }});
 
   // The compiler may have made several call sites of one line.
-  Symbols symbols;
+  Symbols symbols(trace.symbols);
   std::map<std::vector<std::string>, Pairs> by_name;
   for (const auto& [id, pairs] : by_id) {
     const std::vector<std::string> senders = names_of(id, links, symbols);

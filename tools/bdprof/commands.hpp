@@ -27,6 +27,9 @@ void write_memory(const Trace& trace, size_t most, Output& out);
 void write_diff(const Trace& before, const Trace& after, size_t most, Output& out);
 void write_report(const Trace& trace, const Trace* before, Output& out);  // `before` may be null.
 
+// For a master: the records that name the addresses in its file.
+void write_symbol_records(const std::string& file, Output& out);
+
 // On a terminal it goes on until the jobs have ended, unless `once` is set.
 void show_top(std::optional<pid_t> process, bool once);
 

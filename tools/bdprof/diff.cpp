@@ -109,7 +109,7 @@ struct Comparison {
       figures.elapsed[run] = (site.work + site.waited()) / ranks;
       figures.work[run] = site.work / ranks;
       figures.lost[run] = site.lost / ranks;
-      figures.other[run] = (site.other + site.queued) / ranks;
+      figures.other[run] = (site.waited() - site.lost) / ranks;
     }
     for (const MemorySite& site : MemoryUses(trace, places).sites) {
       if (site.read + site.written != 0) memory[site.name].moved[run] = site.read + site.written;

@@ -152,7 +152,8 @@ void find_failed_hosts(const Profile& profile, Findings& findings) {
       findings.push_back({"failed-host",
                           "The trace of " + named + " stops short",
                           "The master was killed or is still running, or the file is damaged.",
-                          fmt::format("It has nothing after superstep {}. Its host's log may say why.",
+                          fmt::format("It has nothing after {}, in superstep {}. Its host's log may say why.",
+                                      time_text(static_cast<double>(trace.hosts[hosts.front()].last_time)),
                                       trace.hosts[hosts.front()].last_step),
                           {},
                           hosts});

@@ -204,6 +204,11 @@ void dispatch(int argc, char** argv) {
   const std::string command = argv[1];
   if (command == "diff") return compare_runs(argc - 1, argv + 1);
   if (command == "top") return watch_jobs(argc - 1, argv + 1);
+  if (command == "symbols" && argc == 3) {
+    Output out("-");
+    write_symbol_records(argv[2], out);
+    return out.commit();
+  }
   if (bdgraph::is_among(command, "summary waits memory pairs paths report export"))
     return Command(command).run(argc - 1, argv + 1);
   if (!bdgraph::is_among(command, "help -h --help -version --version"))

@@ -22,11 +22,13 @@ constexpr double kLeastTraffic = 4 * bdmpi::kMiB;
 
 class SiteSums {
  public:
-  explicit SiteSums(const Places& places) : places_(places) {}
+  SiteSums(const Trace& trace, const Places& places) : places_(places), symbols_(trace.symbols) {}
 
   void add(int rank, const MemoryUse& use) {
     if (const uint32_t place = places_.of(rank, use.site); place != 0) {
-      add_traffic(places_.text(place), use, 1).sizes[{rank, use.site}] = use.size;
+      Entry& entry = add_traffic(places_.text(place), use, 1);
+      entry.sizes[{rank, use.site}] = use.size;
+      entry.can_be_freed = true;
     } else if (const ModuleFile* module = places_.module(rank, use.place.module)) {
       add_static(rank, *module, use);
     } else if (use.kind.empty()) {
@@ -40,7 +42,7 @@ class SiteSums {
   std::vector<MemorySite> sites() const {
     std::vector<MemorySite> all;
     for (const auto& [name, entry] : entries_) {
-      MemorySite& site = all.emplace_back(name, 0, 0, entry.read, entry.written);
+      MemorySite& site = all.emplace_back(name, 0, 0, entry.read, entry.written, entry.can_be_freed);
       for (int last = -1; const auto& [key, size] : entry.sizes) {
         site.ranks += std::exchange(last, key.first) != key.first ? 1 : 0;
         site.size += static_cast<double>(size);
@@ -53,6 +55,7 @@ class SiteSums {
   struct Entry {
     double read = 0;
     double written = 0;
+    bool can_be_freed = false;
     std::map<std::pair<int, uint64_t>, uint64_t> sizes;  // By rank and site.
   };
 
@@ -96,32 +99,36 @@ std::string share_text(double part, double whole) {
 
 }  // namespace
 
+// The size is a peak, so what stays in use may be less, and move more often.
 std::string MemorySite::advice() const {
   if (size == 0 || read + written < kLeastTraffic) return {};
   const std::string reads = bdgraph::rounded(read / size);
   const std::string writes = bdgraph::rounded(written / size);
+  const char* free_it = can_be_freed ? "free it" : "allocate it instead, and free it";
   if (written > size / 2 && read < written / 4) {
-    return "It is written out but hardly read back. Free it as soon as it is no longer needed, and before "
-           "the rank next waits.";
+    return fmt::format(
+        "It is written out but hardly read back. If it is no longer needed, {} before the rank next waits.",
+        free_it);
   }
   if (written >= 1.5 * size && written >= read / 4) {
     return fmt::format(
-        "It is written {} times and read {} times. If it is a work array, free it before the rank waits, so "
+        "It is written {} times over and read {} times. If it is a work array, {} before the rank waits, so "
         "that it is not saved. Otherwise change it in fewer passes, or keep what changes apart from what "
         "does not.",
-        writes, reads);
+        writes, reads, free_it);
   }
   if (read >= 1.5 * size) {
     return fmt::format(
-        "It is read {} times and seldom changed. Make it smaller or do more in each pass over it; {} more "
+        "It is read {} times over and seldom changed. Make it smaller or do more in each pass over it; at "
+        "most {} more "
         "memory would hold it.",
         reads, bytes_text(size));
   }
-  return "It goes to disk about once, which costs little.";
+  return std::max(read, written) < size / 2 ? "" : "It goes to disk about once.";
 }
 
 MemoryUses::MemoryUses(const Trace& trace, const Places& places) {
-  SiteSums sums(places);
+  SiteSums sums(trace, places);
   trace.read({.sample =
                   [&](int, const bdmpi::trace::NodeSample& sample) {
                     disk_read += static_cast<double>(sample.read);

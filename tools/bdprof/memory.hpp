@@ -14,6 +14,7 @@ struct MemorySite {
   double size = 0;  // The most that it had on each rank. 0 for memory of unknown origin.
   double read = 0;
   double written = 0;
+  bool can_be_freed = false;
 
   std::string advice() const;  // Empty if it costs little.
 };

@@ -53,15 +53,13 @@ Code code_of(const std::string& module, const SourceLine& source) {
       function.starts_with("operator new") || function.starts_with("__pyx_") ||
       function.starts_with("__Pyx_"))
     return Code::kHidden;
-  const bool is_library = holds_any(module.substr(module.rfind('/') + 1), {".so"});
-  const bool is_installed =
-      module.starts_with("/usr/lib") || module.starts_with("/lib") || holds_any(module, {"/lib/python"});
-  return is_library && (is_installed || source.file.empty()) ? Code::kLibrary : Code::kOwn;
+  return is_library(module) && (is_installed(module) || source.file.empty()) ? Code::kLibrary : Code::kOwn;
 }
 
 class Namer {
  public:
-  explicit Namer(const std::map<Stack, uint32_t>& stacks) : shown_(stacks.size()) {
+  Namer(const std::map<Stack, uint32_t>& stacks, const KeptSymbols& kept)
+      : symbols_(kept), shown_(stacks.size()) {
     for (const auto& [stack, number] : stacks) {
       std::vector<Line*>& lines = shown_[number];
       for (const Address& address : stack.returns) {
@@ -88,9 +86,12 @@ class Namer {
       if (names.empty() || names.back() != text) names.push_back(text);
     }
     lines = lines.subspan(own);
-    for (const Line* line : lines.first(count_past_wrappers(lines, kMostOwnFrames)))
+    for (const Line* line :
+         lines.first(std::max(count_past_wrappers(lines, kMostOwnFrames), count_to_last_fork(lines))))
       names.push_back(line->source.text());
     if (!stack.script.empty()) names.push_back(stack.script);
+
+    if (names.empty() && !stack.call.starts_with("MPI_")) names.emplace_back("the C library or MPI");
 
     std::string text = stack.call;
     for (auto each = names.rbegin(); each != names.rend(); ++each)
@@ -126,6 +127,13 @@ class Namer {
     return count;
   }
 
+  // Up to the outermost near line that tells these callers from others. A wrapper may call a wrapper.
+  static size_t count_to_last_fork(std::span<Line* const> lines) {
+    size_t count = std::min(lines.size(), kMostOwnFrames);
+    while (count > 1 && lines[count - 2]->callers.size() < 2) --count;
+    return count;
+  }
+
   Symbols symbols_;
   std::map<std::tuple<const ModuleFile*, std::string, std::string>, Line> lines_;
   std::map<Address, std::vector<Line*>> by_address_;
@@ -158,7 +166,7 @@ Places::Places(const Trace& trace) : of_ranks_(static_cast<size_t>(trace.ranks()
                         stacks.try_emplace(std::move(stack), number).first->second);
                   }});
 
-  const Namer namer(stacks);
+  const Namer namer(stacks, trace.symbols);
   std::map<std::string, uint32_t> by_text;
   std::vector<uint32_t> of_stack(stacks.size());
   for (const auto& [stack, number] : stacks) {

@@ -165,7 +165,9 @@ class Replay {
     Rank& rank = ranks_[here.rank];
     LoggedCall& call = at(here);
     const bool is_same_call = site_of_[call.stretch] == site_of_[rank.unexplained_in];
-    if (rank.was_linked && (call.blocked > 0 || !is_same_call)) rank.unexplained = 0;
+    // A peer that ran on alone was waited for once, in the first of these calls.
+    if (rank.was_linked && (call.blocked > kLeastShare * rank.unexplained || !is_same_call))
+      rank.unexplained = 0;
     if (call.blocked > rank.unexplained) rank.unexplained_in = call.stretch;
     rank.unexplained += call.blocked;
     rank.was_linked = link_of(call) != Link::kNone || call.blocked == 0;

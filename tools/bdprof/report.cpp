@@ -162,6 +162,7 @@ Json wait_of(const Waits& waits, const WaitSite& site) {
           {"lost", site.lost * kToSeconds},
           {"other", site.other * kToSeconds},
           {"queued", site.queued * kToSeconds},
+          {"stuck", site.stuck * kToSeconds},
           {"causes", std::move(causes)},
           {"unfinished", site.unfinished}};
 }

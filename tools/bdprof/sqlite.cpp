@@ -29,7 +29,7 @@ CREATE TABLE samples (host INT, time_ns INT, read INT, written INT, memory INT, 
 CREATE TABLE links (src_host INT, dst_host INT, time_ns INT, bytes INT);
 CREATE TABLE paths (path TEXT, origin INT, target INT, point TEXT, count INT, time_ns INT, max_time_ns INT,
   pending_sum INT, max_pending INT, run_queue_sum INT, memory INT);
-CREATE TABLE waits (site TEXT, lost_ns INT, other_ns INT, queued_ns INT);
+CREATE TABLE waits (site TEXT, lost_ns INT, other_ns INT, queued_ns INT, stuck_ns INT);
 CREATE TABLE delays (site TEXT, rank INT, stretch TEXT, lost_ns INT);
 CREATE TABLE allocations (site TEXT, ranks INT, size INT, read INT, written INT);
 )";
@@ -114,7 +114,8 @@ void insert_sites(Database& database, const Trace& trace) {
   const Waits waits(trace, places);
   for (const WaitSite& site : waits.sites_with_waits()) {
     const std::string name = waits.site_text(site);
-    database.insert("waits", name, whole(site.lost), whole(site.other), whole(site.queued));
+    database.insert("waits", name, whole(site.lost), whole(site.other), whole(site.queued),
+                    whole(site.stuck));
     for (const Delay& delay : site.delays)
       database.insert("delays", name, delay.rank, waits.stretch_text(delay), whole(delay.time));
   }

@@ -7,6 +7,7 @@
 #include "libbdgraph/base/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/findings.hpp"
+#include "tools/bdprof/memory.hpp"
 #include "tools/bdprof/words.hpp"
 
 namespace bdprof {
@@ -68,6 +69,13 @@ void write_time(const Profile& profile, Output& out) {
         std::pair("read from disk", disk.read), std::pair("written to disk", disk.written)}) {
     out << fmt::format("  {:<20}{:>12}\n", name, bytes_text(static_cast<double>(bytes)));
   }
+  if (sum.evicted == 0) return;
+  const MemoryUses uses(profile.trace, profile.places);
+  if (uses.sites.empty()) return;
+  const MemorySite& worst = uses.sites.front();
+  out << paragraph(fmt::format("The most traffic, {}, is for {}. bdprof memory lists the rest.",
+                               bytes_text(worst.read + worst.written), worst.name),
+                   2);
 }
 
 void write_traffic(const Profile& profile, Output& out) {

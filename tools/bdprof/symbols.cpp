@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <span>
 #include <utility>
@@ -16,6 +17,9 @@ namespace {
 
 constexpr Dwfl_Callbacks kCallbacks{dwfl_build_id_find_elf, dwfl_standard_find_debuginfo, nullptr, nullptr};
 
+// A smaller one is seldom hit by the samples that `bdprof memory` takes.
+constexpr uint64_t kSmallestVariableKept = 32768;
+
 std::string_view build_id_of(Dwfl_Module* module) {
   GElf_Addr ignored = 0;
   const unsigned char* bytes = nullptr;
@@ -24,6 +28,10 @@ std::string_view build_id_of(Dwfl_Module* module) {
 }
 
 std::string demangled(const char* symbol) {
+  // GNU Fortran's names are __MODULE_MOD_NAME.
+  if (const char* infix = std::strstr(symbol, "_MOD_");
+      infix != nullptr && std::strncmp(symbol, "__", 2) == 0)
+    return infix + std::strlen("_MOD_");
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr),
                                                      std::free);
@@ -93,6 +101,13 @@ bool is_system_header(const std::string& file) {
          file.find("/include/c++/") != std::string::npos || file.find("/include/boost/") != std::string::npos;
 }
 
+bool is_library(const std::string& module) { return last_part(module).find(".so") != std::string::npos; }
+
+bool is_installed(const std::string& module) {
+  return module.starts_with("/usr/lib") || module.starts_with("/lib") ||
+         module.find("/lib/python") != std::string::npos;
+}
+
 // libdw's own search goes through all symbols for each address.
 class Symbols::Module {
  public:
@@ -101,6 +116,12 @@ class Symbols::Module {
     uint64_t size;
     bool is_weak;
     const char* name;
+
+    // A function's static variable has a number after its name, or the function before it.
+    Variable as_variable() const {
+      const std::string text = demangled(name);
+      return {text.substr(0, text.find('.')), address, size};
+    }
   };
 
   explicit Module(const std::string& path) {
@@ -109,7 +130,11 @@ class Symbols::Module {
     session_.reset(dwfl_begin(&kCallbacks));
     handle = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);
-    for (int index = handle != nullptr ? dwfl_module_getsymtab(handle) - 1 : 0; index > 0; --index) {
+  }
+
+  const std::vector<Symbol>& symbols() {
+    if (std::exchange(has_read_symbols_, true)) return symbols_;
+    for (int index = dwfl_module_getsymtab(handle) - 1; index > 0; --index) {
       GElf_Sym symbol{};
       GElf_Addr address = 0;
       const char* name = dwfl_module_getsym_info(handle, index, &symbol, &address, nullptr, nullptr, nullptr);
@@ -119,10 +144,11 @@ class Symbols::Module {
     }
     std::ranges::stable_sort(symbols_, {},
                              [](const Symbol& symbol) { return std::pair(symbol.address, !symbol.is_weak); });
+    return symbols_;
   }
 
-  const Symbol* symbol_at(uint64_t address) const {
-    auto symbol = std::ranges::upper_bound(symbols_, address, {}, &Symbol::address);
+  const Symbol* symbol_at(uint64_t address) {
+    auto symbol = std::ranges::upper_bound(symbols(), address, {}, &Symbol::address);
     if (symbol == symbols_.begin()) return nullptr;
     --symbol;
     return address - symbol->address < symbol->size ? &*symbol : nullptr;
@@ -133,18 +159,21 @@ class Symbols::Module {
  private:
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{nullptr, dwfl_end};
   std::vector<Symbol> symbols_;
+  bool has_read_symbols_ = false;
 };
 
-const Symbols::Module* Symbols::module_of(const ModuleFile& file) {
+Symbols::Module* Symbols::module_of(const ModuleFile& file) {
   std::shared_ptr<Module>& module = modules_[file.path];
   if (!module) module = std::make_shared<Module>(file.path);
   return module->handle != nullptr && build_id_of(module->handle) == file.build_id ? module.get() : nullptr;
 }
 
 std::vector<SourceLine> Symbols::lines_at(const ModuleFile& file, uint64_t offset) {
+  if (const auto kept = kept_.lines_.find(file); kept != kept_.lines_.end() && kept->second.contains(offset))
+    return kept->second.at(offset);
   std::vector<SourceLine> lines{{"", "", fmt::format("{}+{:#x}", last_part(file.path), offset)}};
   const Dwarf_Addr call = offset - 1;
-  const Module* module = module_of(file);
+  Module* module = module_of(file);
   if (module == nullptr) return lines;
 
   int line = 0;
@@ -170,12 +199,40 @@ std::string Symbols::describe(const bdmpi::trace::PathName& site) {
 }
 
 std::optional<Variable> Symbols::variable_at(const ModuleFile& file, uint64_t offset) {
+  if (Module* module = module_of(file)) {
+    const Module::Symbol* symbol = module->symbol_at(offset);
+    return symbol != nullptr ? std::optional(symbol->as_variable()) : std::nullopt;
+  }
+  if (const auto kept = kept_.variables_.find(file); kept != kept_.variables_.end()) {
+    for (const Variable& variable : kept->second) {
+      if (offset - variable.offset < variable.size) return variable;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Symbols::has_lines(const ModuleFile& file) {
+  Dwarf_Addr bias = 0;
   const Module* module = module_of(file);
-  const Module::Symbol* symbol = module != nullptr ? module->symbol_at(offset) : nullptr;
-  if (symbol == nullptr) return std::nullopt;
-  // A function's static variable has a number after its name, or the function before it.
-  const std::string text = demangled(symbol->name);
-  return Variable{text.substr(0, text.find('.')), symbol->size};
+  return module != nullptr && dwfl_module_getdwarf(module->handle, &bias) != nullptr;
+}
+
+std::vector<Variable> Symbols::large_variables(const ModuleFile& file) {
+  std::vector<Variable> variables;
+  if (Module* module = module_of(file)) {
+    for (const Module::Symbol& symbol : module->symbols()) {
+      if (symbol.size >= kSmallestVariableKept) variables.push_back(symbol.as_variable());
+    }
+  }
+  return variables;
+}
+
+void KeptSymbols::add(bdmpi::trace::ModuleSymbols symbols) {
+  const ModuleFile file{std::move(symbols.path), std::move(symbols.build_id)};
+  for (auto& [offset, lines] : symbols.returns) {
+    if (!lines.empty()) lines_[file].try_emplace(offset, std::move(lines));
+  }
+  variables_[file] = std::move(symbols.variables);
 }
 
 }  // namespace bdprof

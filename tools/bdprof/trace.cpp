@@ -25,13 +25,6 @@ constexpr uint64_t kMostNodes = 65536;
 constexpr uint64_t kMostRanks = 1U << 24U;
 
 template <class Record>
-Record decode(Decoder fields) {
-  Record record;
-  fields(record);
-  return record;
-}
-
-template <class Record>
 void pass_on(const std::function<void(int, const Record&)>& reader, int owner, uint64_t type,
              Decoder fields) {
   if (type == Record::kType && reader) reader(owner, decode<Record>(fields));
@@ -183,6 +176,7 @@ void Trace::find_files(const std::string& folder) {
       warnings.push_back(path + " is left out: it is of the same node as " + host.file);
     } else {
       host = {path, head.machine, "", 0, head.budget, head.slots, Host::State::kCutShort, ""};
+      host.shares_machine = head.masters_on_machine > 1;
     }
   }
 }
@@ -193,7 +187,8 @@ void Trace::name_hosts() {
   for (int node = 0; Host & host : hosts) {
     const std::string number = std::to_string(node++);
     host.name = host.machine.empty() ? "node" + number : host.machine;
-    if (!host.machine.empty() && masters[host.machine] > 1) host.name.append("/").append(number);
+    if (host.shares_machine || (!host.machine.empty() && masters[host.machine] > 1))
+      host.name.append("/").append(number);
     if (host.file.empty())
       warnings.push_back("the file of node " + number + " is missing; copy it from its host");
   }
@@ -218,11 +213,13 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
   };
   const std::string damage = read_records(host.file, [&](uint64_t stream, uint64_t type, Decoder fields) {
     if (stream > ended.size() ||
-        (stream == 0) != (type <= trace::NodeEnd::kType || type == trace::Remainder::kType))
+        (stream == 0) != (type <= trace::NodeEnd::kType || type == trace::Remainder::kType ||
+                          type == trace::ModuleSymbols::kType))
       throw Malformed("a record is in the wrong stream");
     if (type == Stretch::kType) see_stretch(stream - 1, decode<Stretch>(fields));
     if (type == trace::PathName::kType) decode<trace::PathName>(fields);
     if (type == trace::ModuleName::kType) decode<trace::ModuleName>(fields);
+    if (type == trace::ModuleSymbols::kType) symbols.add(decode<trace::ModuleSymbols>(fields));
     if (type == trace::Site::kType) decode<trace::Site>(fields);
     if (type == trace::Call::kType) decode<trace::Call>(fields);
     if (type == trace::MemoryUse::kType) decode<trace::MemoryUse>(fields);

@@ -9,6 +9,7 @@
 
 #include "common/job_shape.hpp"
 #include "common/trace/records.hpp"
+#include "tools/bdprof/symbols.hpp"
 
 namespace bdprof {
 
@@ -28,8 +29,9 @@ struct Host {
   State state = State::kMissing;
   std::string failure;
   uint64_t last_time = 0;
-  uint64_t last_step = 0;   // If it is cut short.
-  bool is_partial = false;  // It lacks much of what the others have, and cannot be compared with them.
+  uint64_t last_step = 0;       // If it is cut short.
+  bool shares_machine = false;  // With another master, whose file may be missing.
+  bool is_partial = false;      // It lacks much of what the others have, and cannot be compared with them.
 };
 
 // From `source` to each of `span` consecutive ranks.
@@ -101,6 +103,7 @@ class Trace {
   std::optional<bdmpi::trace::NodeEnd> ending;  // If the job failed, and not by the fault of a host.
   std::vector<Host> hosts;
   std::vector<std::string> racks;  // Empty without a rack file.
+  KeptSymbols symbols;
   std::vector<std::string> warnings;
 
  private:

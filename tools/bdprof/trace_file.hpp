@@ -9,6 +9,13 @@
 
 namespace bdprof {
 
+template <class Record>
+Record decode(bdmpi::trace::Decoder fields) {
+  Record record;
+  fields(record);
+  return record;
+}
+
 // Returns false to stop. It may throw bdmpi::trace::Malformed, which counts as damage.
 using RecordHandler = std::function<bool(uint64_t stream, uint64_t type, bdmpi::trace::Decoder fields)>;
 

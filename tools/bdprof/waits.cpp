@@ -79,7 +79,10 @@ Waits::Waits(const Trace& trace, const Places& names) : places(names), sites(nam
     sites[place].work += static_cast<double>(call.work);
     sites[place].other += static_cast<double>(call.blocked);
     sites[place].queued += static_cast<double>(call.queued);
-    if (call.link == Link::kUnfinished) sites[place].unfinished.push_back(rank);
+    if (call.link == Link::kUnfinished) {
+      sites[place].unfinished.push_back(rank);
+      sites[place].stuck += static_cast<double>(call.blocked);
+    }
     if (call.site == 0 && call.link == Link::kNone)
       running_at_end.push_back({rank, after, 0, static_cast<double>(call.work)});
   }});
@@ -104,14 +107,18 @@ Waits::Waits(const Trace& trace, const Places& names) : places(names), sites(nam
   for (uint32_t place = 0; WaitSite & site : sites) {
     site.place = place++;
     site.other = std::max(site.other - site.lost, 0.0);
+    site.stuck = std::min(site.stuck, site.other);
+    site.other -= site.stuck;
+    total.stuck += site.stuck;
     sort_delays(site.delays);
     total.lost += site.lost;
     total.other += site.other;
     total.queued += site.queued;
   }
   std::erase_if(sites, [](const WaitSite& site) { return site.work + site.waited() == 0; });
-  std::ranges::stable_sort(sites, std::greater(),
-                           [](const WaitSite& site) { return std::pair(site.lost, site.waited()); });
+  std::ranges::stable_sort(sites, std::greater(), [](const WaitSite& site) {
+    return std::pair(site.lost + site.stuck, site.waited());
+  });
 }
 
 std::span<const WaitSite> Waits::sites_with_waits() const {
@@ -142,6 +149,8 @@ void write_waits(const Trace& trace, size_t most, Output& out) {
         std::pair("for the rank's own slot or disk", waits.total.queued)}) {
     out << fmt::format("  {:<44}{:>10}\n", name, time_text(time));
   }
+  if (waits.total.stuck > 0)
+    out << fmt::format("  {:<44}{:>10}\n", "in other waits that never ended", time_text(waits.total.stuck));
   if (!waits.total.delays.empty()) out << "\ncauses of the lost time\n";
   write_delays(waits, waits.total, most, out);
   const std::span<const WaitSite> sites = waits.sites_with_waits();
@@ -150,7 +159,8 @@ void write_waits(const Trace& trace, size_t most, Output& out) {
                        printable(waits.site_text(site)), time_text(site.lost), time_text(site.other),
                        time_text(site.queued));
     if (!site.unfinished.empty())
-      out << "  still waiting at the end: " << ranks_text(site.unfinished) << "\n";
+      out << fmt::format("  still waiting at the end: {}; {} more\n", ranks_text(site.unfinished),
+                         time_text(site.stuck));
     write_delays(waits, site, kDelaysOfASite, out);
   }
   if (sites.size() > most)

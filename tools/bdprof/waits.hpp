@@ -24,10 +24,11 @@ struct WaitSite {
   double lost = 0;    // To late peers.
   double other = 0;   // Blocked while peers waited for their turns or the disk, or a message was on its way.
   double queued = 0;  // The rank itself waited for a slot or for the disk.
+  double stuck = 0;   // In waits that never ended, and for no rank that was still running.
   std::vector<Delay> delays{};
   std::vector<int> unfinished{};  // The ranks that were waiting here when they ended.
 
-  double waited() const { return lost + other + queued; }
+  double waited() const { return lost + other + queued + stuck; }
 };
 
 // The lists are by falling time.

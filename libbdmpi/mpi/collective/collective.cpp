@@ -25,6 +25,8 @@ Signature shared_part(const Signature& signature) {
   return signature.root >= 0 ? signature : Signature{signature.kind, MPI_PROC_NULL};
 }
 
+bool is_scan(CollectiveKind kind) { return kind == CollectiveKind::kScan || kind == CollectiveKind::kExscan; }
+
 bool flows_from_root(CollectiveKind kind) {
   return kind == CollectiveKind::kBcast || kind == CollectiveKind::kScatter;
 }
@@ -44,7 +46,7 @@ Collective::Collective(Runtime& runtime, Party party, const Signature& signature
   store().retain(meeting_);
   party.comm.latest_collective = signature;
   if (trace::Recorder* recorder = runtime.client.recorder();
-      recorder != nullptr && (is_root() || !flows_from_root(signature.kind)))
+      recorder != nullptr && !is_scan(signature.kind) && (is_root() || !flows_from_root(signature.kind)))
     recorder->calls().join(name_in_trace());
 }
 
@@ -59,6 +61,20 @@ bool Collective::is_root() const { return signature_.root == (across() ? MPI_ROO
 trace::CollectiveName Collective::name_in_trace() const {
   const auto leader = static_cast<uint64_t>(std::min(group().world_rank(0), peers().world_rank(0)));
   return {(key_.context * 0x9e3779b97f4a7c15U >> 32U) + leader, static_cast<uint32_t>(key_.within)};
+}
+
+// A rank of a scan needs only those below it, so each passes the scan on to the next.
+void Collective::leave_in_trace(trace::CallLog& calls) const {
+  const trace::CollectiveName name = name_in_trace();
+  const auto link_to = [&](int rank) {
+    return trace::CollectiveName{name.communicator + (static_cast<uint64_t>(rank) << 34U), name.number};
+  };
+  if (is_scan(signature_.kind)) {
+    if (group().rank() > 0) calls.leave(link_to(group().rank()));
+    calls.join(link_to(group().rank() + 1));
+  } else if (!has_root(signature_.kind) || is_root() != flows_from_root(signature_.kind)) {
+    calls.leave(name);
+  }
 }
 
 void Collective::end_superstep() {
@@ -77,9 +93,7 @@ uint64_t Collective::needed() {
 void Collective::finish(MPI_Status* status) {
   set_empty_status(status);
   if (failure_) throw Error(*failure_);
-  const bool needs_others = !has_root(signature_.kind) || is_root() != flows_from_root(signature_.kind);
-  if (trace::Recorder* recorder = runtime_.client.recorder(); recorder != nullptr && needs_others)
-    recorder->calls().leave(name_in_trace());
+  if (trace::Recorder* recorder = runtime_.client.recorder()) leave_in_trace(recorder->calls());
   complete();
   end_superstep();
   if (has_ended_superstep_) runtime_.client.leave_collective();

@@ -68,6 +68,7 @@ class Collective : public Request, private Mailroom::Listener {
   void end_superstep();
   bool is_root() const;
   trace::CollectiveName name_in_trace() const;
+  void leave_in_trace(trace::CallLog& calls) const;
   MessageHeader header_to(const Group& to, int rank, int source) const;
 
   Runtime& runtime_;
