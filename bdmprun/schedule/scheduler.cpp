@@ -71,7 +71,7 @@ class Scheduler::Impl {
   }
 
   NodeMachine& machine() { return machine_; }
-  Load load() { return {disk_traffic(), std::exchange(recent_peak_, held_)}; }
+  Load load() { return {traced_disk_ = disk_traffic(), std::exchange(recent_peak_, held_)}; }
 
   NodeStatus status() {
     NodeStatus status{.node = static_cast<uint64_t>(segment_.config().node),
@@ -142,7 +142,11 @@ class Scheduler::Impl {
     return place;
   }
 
-  DiskTraffic disk_traffic() { return final_disk_ ? *final_disk_ : machine_.disk_traffic(); }
+  // The kernel's count can fall back, but a trace cannot take back what it has recorded.
+  DiskTraffic disk_traffic() {
+    const DiskTraffic now = final_disk_ ? *final_disk_ : machine_.disk_traffic();
+    return {std::max(now.read, traced_disk_.read), std::max(now.written, traced_disk_.written)};
+  }
 
   // Returns whether ranks are waiting for a slot.
   bool lend_slots(Instant now) {
@@ -213,6 +217,7 @@ class Scheduler::Impl {
   Instant last_step_;
   Instant last_watch_;
   Instant last_sample_;
+  DiskTraffic traced_disk_;
   NodeStats stats_;
   uint64_t held_ = 0;
   uint64_t recent_peak_ = 0;

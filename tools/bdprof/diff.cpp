@@ -146,8 +146,7 @@ void add_sections(const std::string& kind, const auto& entries, size_t most,
   });
   for (const auto& [name, rows] : std::span(sorted).first(std::min(most, sorted.size())))
     sections.push_back(section_of(fmt::format("{} {}", kind, name), rows));
-  if (sorted.size() > most)
-    sections.push_back({"and " + counted(sorted.size() - most, "more " + kind) + "; see --top", {}});
+  if (sorted.size() > most) sections.push_back({"and " + counted(sorted.size() - most, "more " + kind), {}});
 }
 
 std::string text_of(Unit unit, double value) {

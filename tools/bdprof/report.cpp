@@ -119,6 +119,7 @@ void add_columns(const Profile& profile, Columns& columns, Json& header) {
   sample("read", &NodeSample::read);
   sample("written", &NodeSample::written);
   sample("memory", &NodeSample::memory);
+  sample("spilled", &NodeSample::spilled);
   sample("runQueue", &NodeSample::run_queue);
 }
 

@@ -66,6 +66,7 @@ export interface Wait {
   lost: number; // To late peers.
   other: number; // While peers waited for their turns or the disk, or a message was on its way.
   queued: number; // For the rank's own slot or disk.
+  stuck: number; // In waits that never ended, and for no rank that was still running.
   /** The largest parts of `lost`. A stretch reads "between MPI_Bcast in ... and MPI_Wait in ...". */
   causes: { rank: number; stretch: string; seconds: number }[];
   unfinished: number[]; // The ranks that were still waiting here when they ended.
@@ -157,9 +158,9 @@ export interface Header {
   turns: Record<"rank" | "start" | "end" | "busy" | "count", Column>;
 
   /**
-   * Sorted by host and then by time. `read` and `written` are the disk's bytes since the host's last
+   * Sorted by host and then by time. `read`, `written` and `spilled` are bytes since the host's last
    * sample; `memory` is the most that the node held since then, and `runQueue` its ranks that waited for
    * a slot. host is u32; the rest are f64.
    */
-  samples: Record<"host" | "time" | "read" | "written" | "memory" | "runQueue", Column>;
+  samples: Record<"host" | "time" | "read" | "written" | "spilled" | "memory" | "runQueue", Column>;
 }

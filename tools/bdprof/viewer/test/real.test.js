@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Cluster, obstacle } from "./support/bdmpi.js";
-import { MiB, times } from "./support/jobs.js";
+import { times } from "./support/jobs.js";
 
 if (obstacle()) {
   console.log(`viewer: Skipped\n${obstacle()}`);
@@ -73,22 +73,19 @@ function figure(words, name) {
 
 scenario("Hosts has the figures of -stats", async () => {
   await show("#tab=hosts", "paged");
-  // The least and the most by which the page may exceed -stats. A master still writes its trace after it has
-  // taken its -stats, and the page has only the spills of ranks.
   const figures = [
-    ["Budget", "budget", 0, 0], ["Peak memory", "peak memory", 0, 0], ["Evicted", "paged out", 0, 0],
-    ["Disk read", "read from disk", 0, MiB], ["Disk written", "written to disk", 0, MiB],
-    ["Disk wait", "waiting for disk", 0, 0], ["Spilled", "spilled", -Infinity, 0],
+    ["Budget", "budget"], ["Peak memory", "peak memory"], ["Evicted", "paged out"], ["Spilled", "spilled"],
+    ["Disk read", "read from disk"], ["Disk written", "written to disk"], ["Disk wait", "waiting for disk"],
   ];
   for (const host of [0, 1]) {
     const stats = paged.stderr.slice(paged.stderr.search(RegExp(`node ${host}: 6 slaves`)));
     const tip = await pointAt(`${table("Hosts")} tbody tr:nth-child(${host + 1})`, 0.5, 0.5);
     assert.ok(tip.startsWith(`${hostName(host)} Ranks 6`));
     assert.ok(figure(tip, "Evicted").value > 0);
-    for (const [name, statsName, least, most] of figures) {
+    for (const [name, statsName] of figures) {
       const [ours, theirs] = [figure(tip, name), figure(stats, statsName)];
-      const [excess, error] = [ours.value - theirs.value, ours.error + theirs.error];
-      assert.ok(least - error <= excess && excess <= most + error, `${name}: ${tip}\n${stats}`);
+      assert.ok(Math.abs(ours.value - theirs.value) <= ours.error + theirs.error,
+        `${name}: ${tip}\n${stats}`);
     }
   }
 }, null);

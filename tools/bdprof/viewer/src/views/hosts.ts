@@ -37,6 +37,7 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
     value: (unit: Unit) =>
       (trace.hosts[unit.id].state === "missing" || Number.isNaN(of(unit)) ? noTrace : of(unit)),
   });
+  const spilled = total("spilled");
   const help = "Summed over the host's ranks";
   return [
     { name: "Ranks", color: "transparent", dimension: "count", value: (unit) => unit.ranks.length },
@@ -47,10 +48,9 @@ function hostColumns(trace: Trace, units: Unit[]): TableColumn<Unit>[] {
     { ...column("Disk wait", timeColors.diskWait, "seconds", total("diskWait")), help },
     column("Paged in", hostColors.read, "bytes", total("pagedIn")),
     column("Evicted", hostColors.written, "bytes", total("evicted")),
-    {
-      ...column("Spilled", hostColors.written, "bytes", total("spilled")),
-      help: "By the host's ranks. -stats also counts what the master spilled",
-    },
+    // Format version 1 has only what the ranks spilled, and not the master.
+    column("Spilled", hostColors.written, "bytes",
+      (unit) => Math.max(spilled(unit), sum(samples("spilled", unit)))),
     column("Disk read", hostColors.read, "bytes", (unit) => sum(samples("read", unit))),
     column("Disk written", hostColors.written, "bytes", (unit) => sum(samples("written", unit))),
   ];

@@ -17,6 +17,7 @@ const parts = [
   ["lost", "Lost to late peers", "while a peer was still at work"],
   ["other", "Turns and network", "for a peer's turn or disk, or a message on its way"],
   ["queued", "Own slot or disk", "after the call could have returned"],
+  ["stuck", "Never ended", "in other waits, when the job stopped"],
 ] as const;
 
 const nameOf = (wait: Wait) => wait.name || "All call sites";
@@ -54,13 +55,14 @@ export function waitsView(app: App): View {
     () => app.set({ wait: i === 0 ? null : i - 1 })));
   const leftOut = waits.sitesLeftOut > 0 ? [`Left out: ${plural(waits.sitesLeftOut, "site")} with less`] : [];
   const detail = el("div", { class: "wordy" });
+  const shown = parts.filter(([part]) => part !== "stuck" || waits.total.stuck > 0);
 
   const draw = memo((wait: Wait) => {
     const table = wait.causes.length > 0 ? causeTable(app, wait) : null;
     const rest = wait.lost - sum(wait.causes, (cause) => cause.seconds);
     detail.replaceChildren(
       el("h3", {}, el("code", {}, nameOf(wait))),
-      el("div", { class: "stages" }, ...parts.map(([part, name, meaning]) => el("div", { class: "stage" },
+      el("div", { class: "stages" }, ...shown.map(([part, name, meaning]) => el("div", { class: "stage" },
         el("span", {}, name), el("b", {}, seconds(wait[part])), el("small", {}, meaning)))),
       remarks([
         ...wait.unfinished.length > 0 ? [`Still waiting at the end: ${ranksText(wait.unfinished)}`] : [],

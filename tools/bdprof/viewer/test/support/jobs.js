@@ -16,7 +16,7 @@ export function addRow(table, row) {
 }
 
 function wait(name, lost, causes = [], unfinished = []) {
-  return { name, lost, other: lost / 2, queued: lost / 4, causes, unfinished };
+  return { name, lost, other: lost / 2, queued: lost / 4, stuck: 0, causes, unfinished };
 }
 
 /** Hosts alternate between the racks, and a superstep takes a second. */
@@ -147,7 +147,7 @@ export function smallJob() {
   for (let host = 0; host < 4; host++) {
     for (let time = 1; time <= 6; time++) {
       const read = time * MiB;
-      addRow(job.samples, { host, time, read, written: 4 * MiB, memory: 8 * read, runQueue: 1 });
+      addRow(job.samples, { host, time, read, written: 4 * MiB, spilled: 0, memory: 8 * read, runQueue: 1 });
     }
     job.links.push({ from: host, to: (host + 1) % 4, bytes: (host + 1) * MiB });
   }
@@ -222,7 +222,7 @@ export function seededJob({ seed = 1, partners = 4, collectiveBytes = 8, turnsPe
     for (const time of times(200, (i) => (i + 1) * seconds / 200)) {
       const [read, written] = [random() * 9 * MiB | 0, random() * 3 * MiB | 0];
       const memory = (50 + 9 * random()) * MiB;
-      addRow(job.samples, { host, time, read, written, memory, runQueue: random() * 4 | 0 });
+      addRow(job.samples, { host, time, read, written, spilled: 0, memory, runQueue: random() * 4 | 0 });
     }
     for (const to of job.hosts.keys()) {
       if (to !== host) job.links.push({ from: host, to, bytes: random() * 90 * MiB | 0 });

@@ -14,7 +14,7 @@ export const schema = {
   },
   flows: { ...all("u32", "binStart source target span"), kind: "u8", ...all("f64", "messages bytes") },
   turns: { ...all("u32", "rank count"), ...all("f64", "start end busy") },
-  samples: { host: "u32", ...all("f64", "time read written memory runQueue") },
+  samples: { host: "u32", ...all("f64", "time read written spilled memory runQueue") },
 };
 
 const padding = (length) => Buffer.alloc(-length & 7);
