@@ -26,6 +26,11 @@ if(NOT SKBUILD)
   find_package(SQLite3 REQUIRED)
   find_library(BDMPI_DW_LIBRARY dw REQUIRED)
   find_library(BDMPI_OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
+  find_file(BDMPI_OTF2_HEADER otf2/OTF2_GeneralDefinitions.h REQUIRED)
+  file(STRINGS ${BDMPI_OTF2_HEADER} too_old REGEX "define OTF2_VERSION_MAJOR +[12]$")
+  if(too_old)
+    message(FATAL_ERROR "bdprof needs OTF2 3.0 or later, and ${BDMPI_OTF2_HEADER} is older.")
+  endif()
 endif()
 
 # Optional, for Parquet and Arrow files. Its own CMake files would bring in much else from a conda prefix.

@@ -28,7 +28,7 @@ Segment::Files create_files(const NodeConfig& config) {
   Segment::Files files;
   files.memory.reset(memfd_create("bdmpi", MFD_CLOEXEC));
   if (!files.memory || fchmod(files.memory.get(), 0600) != 0 ||
-      ftruncate(files.memory.get(), static_cast<off_t>(arenas_at + Store::arena_bytes(config))) != 0) {
+      ftruncate(files.memory.get(), static_cast<off_t>(arenas_at + MessageStore::arena_bytes(config))) != 0) {
     sys::throw_errno(errno == EFBIG ? "cannot create the shared segment (see ulimit -f)"
                                     : "cannot create the shared segment");
   }
@@ -77,7 +77,7 @@ std::span<std::byte> Segment::arenas() const {
   return {node().arenas.get(), mapping_.data() + mapping_.size()};
 }
 
-void Segment::post(Store& store, Ref message) {
+void Segment::post(MessageStore& store, Ref message) {
   const MessageHeader header = store.at<Envelope>(message).header;
   const int local = header.destination - config().first_rank();
   if (local >= 0 && local < config().slaves()) {

@@ -133,11 +133,11 @@ class Segment final : private Slots::Waker {
   // Puts a blocked rank among those that wait for a slot.
   void make_ready(int local);
 
-  // The store's shared memory: page-aligned, Store::arena_bytes long, and the end of the segment.
+  // The store's shared memory: page-aligned, MessageStore::arena_bytes long, and the end of the segment.
   std::span<std::byte> arenas() const;
 
   // Passes a message to the rank that it names: to its inbox, or to the master for another node.
-  void post(Store& store, Ref message);
+  void post(MessageStore& store, Ref message);
 
   // The master's call, when a message from the outbox has left the node or has been dropped.
   void sent(const MessageHeader& header);

@@ -62,21 +62,21 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
                          if (router_) router_->send_note(node, note);
                        },
                    .end = [this](const Failure& failure) { fail_impatiently(failure); },
-                   .inquire = [this] { vigil_.census().inquire(); },
+                   .inquire = [this] { stall_watch_.census().inquire(); },
                    .grace_began = [this] { output_.write(Channel::kGrace, "yes"); }}),
-      vigil_(segment_, router_, options.link_timeout,
-             {.say = [this](const std::string& text) { output_.say(message_line(link_.node(), text)); },
-              .deadlocked =
-                  [this](const std::string& text, const std::vector<int>& cycle) {
-                    // After a signal, the ranks wait for those that have left.
-                    const std::optional<int> signal = signalling_.ending_for();
-                    fail(signal ? judge_stranded(*signal)
-                                : Failure{1, text, true, trace::Cause::kDeadlock, cycle});
-                  },
-              .cut_off =
-                  [this](const std::string& text) {
-                    fail_impatiently({1, text});
-                  }}),
+      stall_watch_(segment_, router_, options.link_timeout,
+                   {.say = [this](const std::string& text) { output_.say(message_line(link_.node(), text)); },
+                    .deadlocked =
+                        [this](const std::string& text, const std::vector<int>& cycle) {
+                          // After a signal, the ranks wait for those that have left.
+                          const std::optional<int> signal = signalling_.ending_for();
+                          fail(signal ? judge_stranded(*signal)
+                                      : Failure{1, text, true, trace::Cause::kDeadlock, cycle});
+                        },
+                    .cut_off =
+                        [this](const std::string& text) {
+                          fail_impatiently({1, text});
+                        }}),
       progress_(options, plan.config, scheduler_, output, [this](int node, std::string_view note) {
         if (router_) router_->send_note(node, note);
       }) {
@@ -113,9 +113,9 @@ Master::Outcome Master::run() {
       timeout = step_link();
       timeout = sooner(timeout, step_time_limit());
       timeout = sooner(timeout, step_signals());
-      if (agreement_.stopping()) vigil_.census().stop_judging();
-      if (signalling_.ending_for()) vigil_.census().expect_leavers();
-      timeout = sooner(timeout, vigil_.step(Clock::now()));
+      if (agreement_.stopping()) stall_watch_.census().stop_judging();
+      if (signalling_.ending_for()) stall_watch_.census().expect_leavers();
+      timeout = sooner(timeout, stall_watch_.step(Clock::now()));
       timeout = sooner(timeout, step_node());
       if (collector_) timeout = sooner(timeout, collector_->step(bytes_sent()));
     } catch (const std::exception& error) {
@@ -156,7 +156,7 @@ void Master::on_input_news() {
 void Master::on_note(int node, std::string_view note) {
   if (Signalling::owns(note)) return signalling_.receive(node, note);
   if (Progress::owns(note)) return progress_.receive(node, note);
-  Census::owns(note) ? vigil_.census().receive(node, note) : agreement_.receive(node, note);
+  Census::owns(note) ? stall_watch_.census().receive(node, note) : agreement_.receive(node, note);
 }
 
 void Master::fail(const Failure& failure) {

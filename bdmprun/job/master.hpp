@@ -10,7 +10,7 @@
 #include "bdmprun/link/router.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
-#include "bdmprun/stall/vigil.hpp"
+#include "bdmprun/stall/stall_watch.hpp"
 #include "bdmprun/trace/collector.hpp"
 
 namespace bdmpi {
@@ -64,7 +64,7 @@ class Master {
   EventLoop loop_;
   EventLoop::Watch news_watch_;
   Segment segment_;
-  Store store_;
+  MessageStore store_;
   std::optional<Router> router_;  // Only when there are other nodes.
   Agreement agreement_;
   LineRelay relay_;
@@ -72,7 +72,7 @@ class Master {
   Witness witness_;  // Before the slaves, whose owner would take it for one of their processes.
   Slaves slaves_;
   Signalling signalling_;
-  Vigil vigil_;
+  StallWatch stall_watch_;
   Progress progress_;
   std::optional<trace::Collector> collector_;
 

@@ -59,13 +59,13 @@ void check(int code, const char* action, int node) {
 }
 
 // A thread that lives for a scope. Its body is given a future that is ready when the scope ends.
-class Bystander {
+class ScopedThread {
  public:
   template <class Body>
-  explicit Bystander(Body body) {
+  explicit ScopedThread(Body body) {
     thread_ = std::thread(body, done_.get_future());
   }
-  ~Bystander() {
+  ~ScopedThread() {
     done_.set_value();
     thread_.join();
   }
@@ -78,7 +78,7 @@ class Bystander {
 // UCX's thread must inherit a full mask, or it would take the signals that the master reads from a
 // descriptor. Meanwhile another thread keeps the present mask, so that a start that hangs can be interrupted.
 int initialize_mpich() {
-  const Bystander listener([](std::future<void> done) { done.wait(); });
+  const ScopedThread listener([](std::future<void> done) { done.wait(); });
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -238,7 +238,7 @@ void MpichLink::close(int status) {
   std::fflush(nullptr);
   // The memory of an unfinished body may be gone by now.
   if (!bodies_out_.empty() || !bodies_in_.empty()) _exit(status);
-  const Bystander watchdog([status](std::future<void> done) {
+  const ScopedThread watchdog([status](std::future<void> done) {
     if (done.wait_for(kClosePatience) == std::future_status::timeout) _exit(status);
   });
   try {

@@ -29,7 +29,7 @@ constexpr Duration kLongestPause = microseconds(1000);
 
 }  // namespace
 
-Router::Router(Link& link, Segment& segment, Store& store, uint64_t chunk_bytes, NoteHandler on_note)
+Router::Router(Link& link, Segment& segment, MessageStore& store, uint64_t chunk_bytes, NoteHandler on_note)
     : link_(link),
       segment_(segment),
       store_(store),

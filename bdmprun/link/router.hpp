@@ -23,7 +23,7 @@ class Router {
 
   // `chunk_bytes` (-mm) bounds a frame; it is the same on all nodes, and is brought within 1 KiB to
   // 64 MiB. `on_note` is called from `step`, and may send notes.
-  Router(Link& link, Segment& segment, Store& store, uint64_t chunk_bytes, NoteHandler on_note);
+  Router(Link& link, Segment& segment, MessageStore& store, uint64_t chunk_bytes, NoteHandler on_note);
 
   // Sends a note of any length to another master. Notes keep their order and never wait for credit.
   void send_note(int node, std::string_view note);
@@ -103,7 +103,7 @@ class Router {
 
   Link& link_;
   Segment& segment_;
-  Store& store_;
+  MessageStore& store_;
   uint64_t chunk_bytes_;
   NoteHandler on_note_;
   Credit credit_;

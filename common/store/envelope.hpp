@@ -9,7 +9,7 @@
 
 namespace bdmpi {
 
-class Store;
+class MessageStore;
 
 // What crosses the network unchanged. Masters read `destination`, `urgent` and `bytes` alone.
 struct MessageHeader {
@@ -34,15 +34,15 @@ struct Envelope {
 };
 
 // An envelope with room for header.bytes: inline up to NodeConfig::inline_limit, else in a new payload.
-Ref make_message(Store& store, const MessageHeader& header);
+Ref make_message(MessageStore& store, const MessageHeader& header);
 
 // An envelope around the first header.bytes of `payload`, to which it takes a reference of its own.
-Ref wrap_payload(Store& store, const MessageHeader& header, Payload payload);
+Ref wrap_payload(MessageStore& store, const MessageHeader& header, Payload payload);
 
-void write_message(Store& store, Ref message, uint64_t offset, const void* data, uint64_t bytes);
-void read_message(Store& store, Ref message, uint64_t offset, void* data, uint64_t bytes);
+void write_message(MessageStore& store, Ref message, uint64_t offset, const void* data, uint64_t bytes);
+void read_message(MessageStore& store, Ref message, uint64_t offset, void* data, uint64_t bytes);
 
 // Releases the envelope and its payload.
-void release_message(Store& store, Ref message);
+void release_message(MessageStore& store, Ref message);
 
 }  // namespace bdmpi

@@ -6,17 +6,19 @@
 namespace bdmpi {
 namespace {
 
-std::atomic<Ref>& link_of(Store& store, Ref message) { return store.at<Envelope>(message).next_in_inbox; }
+std::atomic<Ref>& link_of(MessageStore& store, Ref message) {
+  return store.at<Envelope>(message).next_in_inbox;
+}
 
 }  // namespace
 
-void Inbox::push(Store& store, Ref message) {
+void Inbox::push(MessageStore& store, Ref message) {
   link_of(store, message).store(Ref{}, std::memory_order_relaxed);
   const Ref before = tail_.exchange(message);
   (before == Ref{} ? first_ : link_of(store, before)).store(message, std::memory_order_release);
 }
 
-Ref Inbox::pop(Store& store) {
+Ref Inbox::pop(MessageStore& store) {
   const Ref kept = last_popped_.load(std::memory_order_relaxed);
   const Ref message = (kept == Ref{} ? first_ : link_of(store, kept)).load(std::memory_order_acquire);
   if (message == Ref{}) return message;

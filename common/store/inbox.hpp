@@ -8,7 +8,7 @@
 
 namespace bdmpi {
 
-class Store;
+class MessageStore;
 
 // Lives in the segment; all zeros is an empty inbox. No call waits for another process.
 //
@@ -19,11 +19,11 @@ class Store;
 class Inbox {
  public:
   // Passes the caller's reference to the receiver. An envelope is pushed once in its life.
-  void push(Store& store, Ref message);
+  void push(MessageStore& store, Ref message);
 
   // The receiver's calls. `pop` gives the oldest message, or Ref{}. A push that is half done hides the ones
   // after it for a moment: then `pop` gives Ref{} although `drained` is false.
-  Ref pop(Store& store);
+  Ref pop(MessageStore& store);
   bool drained() const;
 
  private:

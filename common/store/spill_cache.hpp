@@ -11,8 +11,8 @@ namespace bdmpi {
 class Segment;
 
 // Writes back and drops cached spill until it is within the limit, or until all has been tried: pages that a
-// process has mapped stay (see Store::rest), as does everything on tmpfs. Blocks on the disk. Any thread may
-// call it, while the store is in use. Throws std::system_error when the disk fails.
+// process has mapped stay (see MessageStore::rest), as does everything on tmpfs. Blocks on the disk. Any
+// thread may call it, while the store is in use. Throws std::system_error when the disk fails.
 void trim_spill_cache(Segment& segment);
 
 // At the end of a job: throws std::system_error if the disk has lost some of the spill file unnoticed.

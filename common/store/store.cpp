@@ -41,7 +41,7 @@ void check_range(const PayloadRecord& record, uint64_t offset, uint64_t bytes) {
 
 }  // namespace
 
-struct Store::Spill {
+struct MessageStore::Spill {
   explicit Spill(Segment& segment) : file(segment) {}
 
   SpillFile file;
@@ -50,9 +50,9 @@ struct Store::Spill {
   SpillPayloads payloads{file, behind};
 };
 
-uint64_t Store::arena_bytes(const NodeConfig& config) { return StoreLayout(config).end; }
+uint64_t MessageStore::arena_bytes(const NodeConfig& config) { return StoreLayout(config).end; }
 
-Store::Store(Segment& segment, int owner)
+MessageStore::MessageStore(Segment& segment, int owner)
     : arena_(segment, owner),
       transit_(segment),
       spill_(std::make_unique<Spill>(segment)),
@@ -63,29 +63,29 @@ Store::Store(Segment& segment, int owner)
   posix_fadvise(spill_->file.fd(), 0, 0, POSIX_FADV_RANDOM);
 }
 
-Store::~Store() {
+MessageStore::~MessageStore() {
   if (getpid() != process_) return;  // A forked child's copy owns nothing.
   arena_.close();
   spill_->records.close();
   spill_->payloads.close();
 }
 
-Ref Store::allocate(size_t bytes) {
+Ref MessageStore::allocate(size_t bytes) {
   if (bytes > kMaxRecordBytes) throw std::length_error("a record of " + format_bytes(bytes) + " is too long");
   if (const Ref record = arena_.allocate(bytes); record != Ref{}) return record;
   spilled_ += bytes;
   return spill_->records.allocate(bytes);
 }
 
-void Store::retain(Ref record, uint32_t count) {
+void MessageStore::retain(Ref record, uint32_t count) {
   sharers(record).fetch_add(count, std::memory_order_relaxed);
 }
 
-void Store::release(Ref record) {
+void MessageStore::release(Ref record) {
   if (drop_reference(record)) free(record);
 }
 
-Payload Store::create(uint64_t bytes) {
+Payload MessageStore::create(uint64_t bytes) {
   const bool fits = bytes <= inline_limit_;
   const Ref ref = allocate(sizeof(PayloadRecord) + (fits ? bytes : 0));
   PayloadRecord record{bytes, 0, PayloadRecord::kInline};
@@ -104,15 +104,15 @@ Payload Store::create(uint64_t bytes) {
   return Payload{static_cast<uint64_t>(ref)};
 }
 
-uint64_t Store::size(Payload payload) { return at<PayloadRecord>(record_of(payload)).bytes; }
+uint64_t MessageStore::size(Payload payload) { return at<PayloadRecord>(record_of(payload)).bytes; }
 
-std::byte* Store::bytes_in_memory(Payload payload) {
+std::byte* MessageStore::bytes_in_memory(Payload payload) {
   auto& record = at<PayloadRecord>(record_of(payload));
   if (record.place == PayloadRecord::kSpill) return nullptr;
   return record.place == PayloadRecord::kInline ? record.inline_data() : transit_.address(record.offset);
 }
 
-void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t bytes) {
+void MessageStore::write(Payload payload, uint64_t offset, const void* data, uint64_t bytes) {
   const auto& record = at<PayloadRecord>(record_of(payload));
   check_range(record, offset, bytes);
   if (record.place == PayloadRecord::kSpill) {
@@ -123,7 +123,7 @@ void Store::write(Payload payload, uint64_t offset, const void* data, uint64_t b
   }
 }
 
-void Store::read(Payload payload, uint64_t offset, void* data, uint64_t bytes) {
+void MessageStore::read(Payload payload, uint64_t offset, void* data, uint64_t bytes) {
   const auto& record = at<PayloadRecord>(record_of(payload));
   check_range(record, offset, bytes);
   if (record.place == PayloadRecord::kSpill) {
@@ -133,9 +133,9 @@ void Store::read(Payload payload, uint64_t offset, void* data, uint64_t bytes) {
   }
 }
 
-void Store::retain(Payload payload, uint32_t count) { retain(record_of(payload), count); }
+void MessageStore::retain(Payload payload, uint32_t count) { retain(record_of(payload), count); }
 
-void Store::release(Payload payload) {
+void MessageStore::release(Payload payload) {
   const Ref ref = record_of(payload);
   if (!drop_reference(ref)) return;
   const PayloadRecord record = at<PayloadRecord>(ref);
@@ -144,22 +144,22 @@ void Store::release(Payload payload) {
   free(ref);
 }
 
-std::optional<Store::Place> Store::place_to_map(Payload payload) {
+std::optional<MessageStore::Place> MessageStore::place_to_map(Payload payload) {
   const auto& record = at<PayloadRecord>(record_of(payload));
   if (record.place != PayloadRecord::kSpill || record.bytes < kSpillExtentBytes || spill_is_crowded())
     return std::nullopt;
   return Place{spill_->file.fd(), record.offset};
 }
 
-void Store::retain_mapped(Payload payload) {
+void MessageStore::retain_mapped(Payload payload) {
   const auto& record = at<PayloadRecord>(record_of(payload));
   spill_->file.count_cached({record.offset, record.bytes});
   retain(payload);
 }
 
-bool Store::spill_is_crowded() const { return spill_->file.state().spill_live_bytes > spill_memory_; }
+bool MessageStore::spill_is_crowded() const { return spill_->file.state().spill_live_bytes > spill_memory_; }
 
-bool Store::should_yield() {
+bool MessageStore::should_yield() {
   if (spilled_ - spilled_at_yield_ < kLeastYieldBytes) return false;
   const uint64_t limit = spill_->file.state().spill_cache_limit.load(std::memory_order_relaxed);
   if (spilled_ - spilled_at_yield_ < std::min(limit / 2, kMostYieldBytes)) return false;
@@ -167,17 +167,17 @@ bool Store::should_yield() {
   return true;
 }
 
-void Store::rest() { spill_->records.rest(); }
+void MessageStore::rest() { spill_->records.rest(); }
 
-void* Store::spilled_address(Ref record) { return spill_->records.address(record); }
+void* MessageStore::spilled_address(Ref record) { return spill_->records.address(record); }
 
-std::atomic<uint32_t>& Store::sharers(Ref record) {
+std::atomic<uint32_t>& MessageStore::sharers(Ref record) {
   return is_spilled(record) ? spill_->records.sharers(record) : arena_.sharers(record);
 }
 
 // True for the last reference, which writes nothing. Each of the others releases what its holder did, and
 // the last acquires it all.
-bool Store::drop_reference(Ref record) {
+bool MessageStore::drop_reference(Ref record) {
   std::atomic<uint32_t>& count = sharers(record);
   uint32_t others = count.load(std::memory_order_acquire);
   while (others != 0 && !count.compare_exchange_weak(others, others - 1, std::memory_order_acq_rel)) {
@@ -185,7 +185,7 @@ bool Store::drop_reference(Ref record) {
   return others == 0;
 }
 
-void Store::free(Ref record) {
+void MessageStore::free(Ref record) {
   if (is_spilled(record)) {
     spill_->records.free(record);
   } else {

@@ -22,7 +22,7 @@ struct NodeConfig;
 // One process's view of the store. Not thread-safe, but any number of processes work on the store at once,
 // and none ever waits for another. What one process allocates, any other may retain, release and outlive.
 // A full or failing disk throws std::system_error with a message fit for the user.
-class Store {
+class MessageStore {
  public:
   static constexpr size_t kMaxRecordBytes = 256 * kKiB;
 
@@ -30,10 +30,10 @@ class Store {
   static uint64_t arena_bytes(const NodeConfig& config);
 
   // `owner` is the slave's local index, or the number of slaves for the master.
-  Store(Segment& segment, int owner);
-  Store(const Store&) = delete;
-  Store& operator=(const Store&) = delete;
-  ~Store();
+  MessageStore(Segment& segment, int owner);
+  MessageStore(const MessageStore&) = delete;
+  MessageStore& operator=(const MessageStore&) = delete;
+  ~MessageStore();
 
   uint64_t inline_limit() const { return inline_limit_; }
   uint64_t spilled_bytes() const { return spilled_; }  // By this process, so far.

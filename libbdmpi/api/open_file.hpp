@@ -4,7 +4,7 @@
 #include "libbdmpi/api/files.hpp"
 #include "libbdmpi/api/representation.hpp"
 #include "libbdmpi/mpi/file_data.hpp"
-#include "libbdmpi/mpi/shared_pointer.hpp"
+#include "libbdmpi/mpi/shared_file_offset.hpp"
 
 namespace bdmpi::api {
 
@@ -40,7 +40,7 @@ struct File {
 
   // Both count bytes of the view.
   uint64_t position = 0;
-  mpi::SharedPointer shared;
+  mpi::SharedFileOffset shared;
 
   std::unique_ptr<mpi::Request> split;  // Between its begin and its end.
   int split_form = 0;

@@ -35,7 +35,8 @@ struct Comm : std::enable_shared_from_this<Comm>, CommHook {
   // The newest first. It is never destroyed, since a program may call MPI from an exit handler.
   static CommList& all_open();
 
-  Comm(Store& store, std::shared_ptr<const Group> members, std::shared_ptr<const Group> others = nullptr)
+  Comm(MessageStore& store, std::shared_ptr<const Group> members,
+       std::shared_ptr<const Group> others = nullptr)
       : group(std::move(members)),
         remote(std::move(others)),
         meetings(store, group->local_size()),
@@ -46,7 +47,7 @@ struct Comm : std::enable_shared_from_this<Comm>, CommHook {
 
   // The twin on which its nonblocking collectives run. They have an order of their own, as in MPICH, so
   // members may differ in whether they start one before or after a blocking one.
-  Comm& for_nonblocking(Store& store);
+  Comm& for_nonblocking(MessageStore& store);
 
   // The group that the ranks of sources, destinations and roots refer to.
   const Group& peers() const { return remote ? *remote : *group; }

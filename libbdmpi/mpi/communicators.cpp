@@ -18,7 +18,7 @@ void Comm::open(uint64_t id, MeetingChain::Start start) {
   all_open().push_front(*this);
 }
 
-Comm& Comm::for_nonblocking(Store& store) {
+Comm& Comm::for_nonblocking(MessageStore& store) {
   if (!twin) {
     twin = std::make_unique<Comm>(store, group, remote);
     twin->context = context | kNonblockingChannel;

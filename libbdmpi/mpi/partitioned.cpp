@@ -30,7 +30,7 @@ class PartitionSource {
   }
 
  private:
-  Store& store_;
+  MessageStore& store_;
   PostedReceive posted_;
   std::optional<PartitionPlan> plan_;
 };
@@ -111,7 +111,7 @@ PartitionedReceive::PartitionedReceive(Runtime& runtime, const Partitions& parti
     : runtime_(runtime), partitions_(partitions), source_(std::move(source)) {}
 
 PartitionedReceive::~PartitionedReceive() {
-  Store& store = runtime_.store();
+  MessageStore& store = runtime_.store();
   while (undelivered_.front() != Ref{}) release_message(store, undelivered_.pop(store));
 }
 
@@ -130,7 +130,7 @@ uint64_t PartitionedReceive::needed() {
 Awaited PartitionedReceive::awaited() { return awaited_message(source_->pattern()); }
 
 void PartitionedReceive::deliver(const PartitionPlan& plan) {
-  Store& store = runtime_.store();
+  MessageStore& store = runtime_.store();
   const Buffer& all = partitions_.data;
   is_delivered_.resize(plan.number);
   for (Ref message = undelivered_.pop(store); message != Ref{}; message = undelivered_.pop(store)) {

@@ -26,7 +26,7 @@ struct ProbedMessage {
 };
 
 struct StoreEnvelopes {
-  Store* store;
+  MessageStore* store;
   Envelope& operator()(Ref message) const { return store->at<Envelope>(message); }
 };
 
@@ -52,7 +52,7 @@ class Runtime final : private Wait {
  public:
   Runtime();
 
-  Store& store() { return client.store(); }
+  MessageStore& store() { return client.store(); }
 
   // Posts the buffer's packed form and then `trailer`; header.bytes is set here.
   void post(MessageHeader header, const Buffer& data, std::span<const std::byte> trailer = {});

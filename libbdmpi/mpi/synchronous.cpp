@@ -67,7 +67,7 @@ Ticket Receipts::ticket_of(Ref message) {
 
 // A message that is no longer queued has been matched, and gets the other receipt.
 void Receipts::recall(Ref request) {
-  Store& store = runtime_.store();
+  MessageStore& store = runtime_.store();
   const MessageHeader header = store.at<Envelope>(request).header;
   const Ticket ticket = ticket_of(request);
   const Ref message = runtime_.matcher.take_if({header.context, header.source}, [&](Ref queued) {

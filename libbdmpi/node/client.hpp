@@ -48,7 +48,7 @@ class Client {
     return world_rank >= config().first_rank() && world_rank < config().first_rank() + config().slaves();
   }
   Segment& segment() { return segment_; }
-  Store& store() { return store_; }
+  MessageStore& store() { return store_; }
   trace::Recorder* recorder() { return recorder_.get(); }  // Null unless the job is traced.
 
   // The library's one lock. It costs a branch until `allow_threads` has been called.
@@ -124,7 +124,7 @@ class Client {
   sys::Fd lifeline_;
   Segment segment_;
   RankRecord& record_;
-  Store store_;
+  MessageStore store_;
   std::unique_ptr<trace::Recorder> recorder_;
   std::mutex mutex_;
   std::atomic<bool> in_library_ = false;  // Some thread has the lock.

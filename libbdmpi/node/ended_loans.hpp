@@ -6,7 +6,7 @@
 
 namespace bdmpi {
 
-inline void release_ended_loans(Store& store) {
+inline void release_ended_loans(MessageStore& store) {
   while (const std::optional<uint64_t> token = heap::ended_loan()) store.release(Payload{*token});
 }
 

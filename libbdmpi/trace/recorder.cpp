@@ -26,7 +26,7 @@ constexpr size_t kLongestLabel = 256;
 
 }  // namespace
 
-Recorder::Recorder(Segment& segment, const Store& store, int local)
+Recorder::Recorder(Segment& segment, const MessageStore& store, int local)
     : segment_(segment),
       store_(store),
       book_(segment, local),

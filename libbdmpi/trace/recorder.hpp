@@ -16,7 +16,7 @@ namespace bdmpi::trace {
 // the text that it is given. Its memory grows with the peers of one superstep, and not with time.
 class Recorder {
  public:
-  Recorder(Segment& segment, const Store& store, int local);
+  Recorder(Segment& segment, const MessageStore& store, int local);
 
   void count(const Flow& flow);
   void set_vertices(uint64_t vertices) { book_.work().vertices = vertices; }
@@ -60,7 +60,7 @@ class Recorder {
   void write_if_due(uint64_t now);
 
   Segment& segment_;
-  const Store& store_;
+  const MessageStore& store_;
   Logbook book_;
   Outlet outlet_;
   Sites sites_;

@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "bdmprun/job/agreement.hpp"
-#include "bdmprun/stall/vigil.hpp"
+#include "bdmprun/stall/stall_watch.hpp"
 #include "tests/unit/fake_link.hpp"
 
 namespace bdmpi::test {
@@ -25,20 +25,20 @@ void feed(std::span<const std::byte> input) {
   static const NodeConfig config = two_nodes();
   FakeNetwork network(2);
   Segment segment(config);
-  Store store(segment, config.slaves());
+  MessageStore store(segment, config.slaves());
   std::optional<Router> router;
   const auto ignore = [](const auto&...) {};
-  Vigil vigil(segment, router, std::chrono::hours(1), {ignore, ignore, ignore});
+  StallWatch stall_watch(segment, router, std::chrono::hours(1), {ignore, ignore, ignore});
   Agreement agreement(0, 2, ignore);
   router.emplace(network.link(0), segment, store, 64 * kKiB, [&](int node, std::string_view note) {
-    Census::owns(note) ? vigil.census().receive(node, note) : agreement.receive(node, note);
+    Census::owns(note) ? stall_watch.census().receive(node, note) : agreement.receive(node, note);
   });
   try {
     for (Instant now; input.size() >= 2; now += std::chrono::seconds(1)) {
       const size_t wanted = std::to_integer<size_t>(input[0]) | std::to_integer<size_t>(input[1]) << 8U;
       const auto frame = input.subspan(2, std::min(wanted, input.size() - 2));
       input = input.subspan(2 + frame.size());
-      vigil.step(now);
+      stall_watch.step(now);
       network.link(1).send({0, {frame.begin(), frame.end()}});
       network.deliver(1, 0);
       router->step();

@@ -38,8 +38,8 @@ class Cluster {
                  [this](int from, std::string_view note) { notes[from].emplace_back(note); }) {}
 
     Segment segment;
-    Store rank{segment, 0};
-    Store master{segment, 1};
+    MessageStore rank{segment, 0};
+    MessageStore master{segment, 1};
     Router router;
     std::map<int, std::vector<std::string>> notes;
     std::map<int, std::deque<MessageHeader>> awaited;

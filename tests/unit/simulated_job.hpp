@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "bdmprun/stall/vigil.hpp"
+#include "bdmprun/stall/stall_watch.hpp"
 #include "libbdmpi/mpi/matcher.hpp"
 #include "tests/unit/fake_link.hpp"
 #include "tests/unit/fake_machine.hpp"
@@ -64,12 +64,12 @@ class SimulatedJob {
 
  private:
   struct Envelopes {
-    Store* store;
+    MessageStore* store;
     Envelope& operator()(Ref message) const { return store->at<Envelope>(message); }
   };
 
   struct Rank {
-    explicit Rank(Store& store) : matcher({&store}) {}
+    explicit Rank(MessageStore& store) : matcher({&store}) {}
 
     mpi::Matcher<Envelopes> matcher;
     mpi::PostedReceive receive;
@@ -92,15 +92,15 @@ class SimulatedJob {
                    owner.script_.sizes.begin() + first() + segment.config().slaves()},
                   segment.slots(), owner.time, owner.random_(),
                   {[this](int local) { proceed(local); }, [this] { settle(); }}),
-          vigil(segment, router, owner.script_.link_timeout,
-                {[&owner](const std::string& text) { owner.said += text; },
-                 [&owner](const std::string& text, const std::vector<int>&) { owner.failure = text; },
-                 [&owner](const std::string& text) { owner.failure = text; }}) {
+          stall_watch(segment, router, owner.script_.link_timeout,
+                      {[&owner](const std::string& text) { owner.said += text; },
+                       [&owner](const std::string& text, const std::vector<int>&) { owner.failure = text; },
+                       [&owner](const std::string& text) { owner.failure = text; }}) {
       machine.time_for_a_mib = owner.script_.time_for_a_mib;
       for (int local = 0; local < segment.config().slaves(); ++local) ranks.emplace_back(store);
       if (owner.script_.shape.nodes == 1) return;
       router.emplace(owner.network.link(node), segment, store, 4 * kKiB,
-                     [this](int from, std::string_view note) { vigil.census().receive(from, note); });
+                     [this](int from, std::string_view note) { stall_watch.census().receive(from, note); });
     }
 
     static NodeConfig config(const Script& script, int node) {
@@ -140,7 +140,7 @@ class SimulatedJob {
       for (size_t frames = SIZE_MAX; router && (std::exchange(frames, job.network.frames_sent()) != frames ||
                                                 job.network.has_arrivals(index));)
         router->step();
-      const Duration again = std::min(vigil.step(now), machine.step().value_or(Duration::max()));
+      const Duration again = std::min(stall_watch.step(now), machine.step().value_or(Duration::max()));
       wake_at(now + again + 1us);
       for (int to = 0; router && to < job.script_.shape.nodes; ++to) send_frames(to);
     }
@@ -245,10 +245,10 @@ class SimulatedJob {
     SimulatedJob& job;
     int index;
     Segment segment;
-    Store store{segment, segment.config().slaves()};
+    MessageStore store{segment, segment.config().slaves()};
     std::optional<Router> router;
     FakeMachine machine;
-    Vigil vigil;
+    StallWatch stall_watch;
     std::deque<Rank> ranks;
     std::map<int, bool> is_sending;
     Instant alarm;

@@ -51,8 +51,8 @@ class Spill : public testing::Test {
 
   Segment segment{store_config({2, 1}, 64 * kKiB)};
   StoreState& state = segment.node().store;
-  Store sender{segment, 0};
-  Store receiver{segment, 1};
+  MessageStore sender{segment, 0};
+  MessageStore receiver{segment, 1};
 };
 
 TEST_F(Spill, CacheIsBoundedForOneByteMessages) { flood(700'000, 1); }
@@ -145,7 +145,7 @@ TEST_F(Spill, ASenderIsAskedToYieldOnlyAfterSpillingMuch) {
 // Sends until the store refuses. What was accepted must be intact, and its space must be usable again.
 void expect_clean_refusal(Segment& segment, uint64_t bytes, const std::string& error) {
   for (int round = 0; round < 2; ++round) {
-    Store store(segment, 0);
+    MessageStore store(segment, 0);
     std::vector<Ref> accepted;
     Ref partial{};
     const auto fill = [&] {

@@ -43,13 +43,13 @@ inline uint64_t random_size(std::mt19937_64& random, uint64_t bits) {
 }
 
 // Its contents are noise(context, bytes).
-inline Ref noisy_message(Store& store, const MessageHeader& header) {
+inline Ref noisy_message(MessageStore& store, const MessageHeader& header) {
   const Ref message = make_message(store, header);
   write_message(store, message, 0, noise(header.context, header.bytes).data(), header.bytes);
   return message;
 }
 
-inline bool is_intact(Store& store, Ref message) {
+inline bool is_intact(MessageStore& store, Ref message) {
   const MessageHeader header = store.at<Envelope>(message).header;
   std::vector<std::byte> bytes(header.bytes);
   read_message(store, message, 0, bytes.data(), bytes.size());

@@ -39,12 +39,12 @@ struct Modelled {
   std::vector<std::byte> bytes;
   uint32_t references = 1;
 
-  void write(Store& store, uint64_t offset, const std::vector<std::byte>& data) {
+  void write(MessageStore& store, uint64_t offset, const std::vector<std::byte>& data) {
     std::ranges::copy(data, bytes.data() + offset);
     if (payload != Payload{}) return store.write(payload, offset, data.data(), data.size());
     std::ranges::copy(data, static_cast<std::byte*>(store.address(record)) + offset);
   }
-  bool matches(Store& store) const {
+  bool matches(MessageStore& store) const {
     std::vector<std::byte> found(bytes.size());
     if (payload != Payload{}) {
       if (store.size(payload) != bytes.size()) return false;
@@ -54,11 +54,11 @@ struct Modelled {
     }
     return bytes.empty() || std::memcmp(found.data(), bytes.data(), bytes.size()) == 0;
   }
-  void retain(Store& store, uint32_t count) {
+  void retain(MessageStore& store, uint32_t count) {
     payload != Payload{} ? store.retain(payload, count) : store.retain(record, count);
     references += count;
   }
-  void release(Store& store) {
+  void release(MessageStore& store) {
     payload != Payload{} ? store.release(payload) : store.release(record);
     --references;
   }
@@ -66,18 +66,19 @@ struct Modelled {
 
 TEST_P(StoreUnder, AnyViewMayUseWhatAnotherAllocated) {
   std::mt19937_64 random(1);
-  std::vector<std::unique_ptr<Store>> views;
-  for (int owner = 0; owner <= kSlaves; ++owner) views.push_back(std::make_unique<Store>(segment, owner));
+  std::vector<std::unique_ptr<MessageStore>> views;
+  for (int owner = 0; owner <= kSlaves; ++owner)
+    views.push_back(std::make_unique<MessageStore>(segment, owner));
   std::vector<Modelled> live;
 
   for (int step = 0; step < 8000; ++step) {
     const auto owner = static_cast<int>(random() % views.size());
-    Store& store = *views[owner];
+    MessageStore& store = *views[owner];
     const uint64_t choice = random() % 100;
     if (choice < 30 || live.empty()) {
       Modelled& made = live.emplace_back();
       made.bytes.resize(random_size(random, choice < 8 ? 22 : 18));
-      if (choice < 8 || made.bytes.size() > Store::kMaxRecordBytes) {
+      if (choice < 8 || made.bytes.size() > MessageStore::kMaxRecordBytes) {
         made.payload = store.create(made.bytes.size());
       } else {
         made.record = store.allocate(made.bytes.size());
@@ -102,7 +103,7 @@ TEST_P(StoreUnder, AnyViewMayUseWhatAnotherAllocated) {
       trim_spill_cache(segment);
     } else if (choice == 99) {
       views[owner].reset();
-      views[owner] = std::make_unique<Store>(segment, owner);
+      views[owner] = std::make_unique<MessageStore>(segment, owner);
     }
   }
   for (Modelled& each : live) {
@@ -115,7 +116,7 @@ TEST_P(StoreUnder, AnyViewMayUseWhatAnotherAllocated) {
 
   // Nothing has leaked if every page of every arena can be had again.
   for (int owner = 0; owner < kSlaves; ++owner) {
-    Store store(segment, owner);
+    MessageStore store(segment, owner);
     for (uint64_t bytes = 0; bytes < GetParam().message_memory; bytes += kPageBytes) {
       ASSERT_FALSE(is_spilled(store.allocate(kPageBytes))) << "owner " << owner << " after " << bytes;
     }
@@ -129,7 +130,7 @@ TEST_P(StoreUnder, ProcessesExchangeMessagesIntactAndInOrder) {
       for (int round = 0; round < 200; ++round, usleep(1000)) trim_spill_cache(segment);
       return;
     }
-    Store store(segment, me);
+    MessageStore store(segment, me);
     Inbox& inbox = segment.rank(me).inbox;
     std::mt19937_64 random(me);
     std::array<int, kSlaves> expected{};
@@ -162,10 +163,10 @@ TEST_P(StoreUnder, ProcessesExchangeMessagesIntactAndInOrder) {
   expect_no_spill(segment);
 }
 
-TEST(Store, PingPongReusesAFewLinesDespiteLongLivedRecords) {
+TEST(MessageStore, PingPongReusesAFewLinesDespiteLongLivedRecords) {
   Segment segment(store_config({2, 1}, 64 * kKiB));
-  Store sender(segment, 0);
-  Store receiver(segment, 1);
+  MessageStore sender(segment, 0);
+  MessageStore receiver(segment, 1);
 
   // One record survives in every page.
   std::vector<Ref> all;
@@ -191,17 +192,17 @@ TEST(Store, PingPongReusesAFewLinesDespiteLongLivedRecords) {
   EXPECT_LE(seen.size(), 2 * kPageBytes / kCacheLine);
 }
 
-TEST(Store, IdleSlavesKeepLittleSharedMemory) {
+TEST(MessageStore, IdleSlavesKeepLittleSharedMemory) {
   constexpr int kSlaves = 1024;
   constexpr int kBusy = 64;
   Segment segment(store_config({kSlaves, 1}, kMiB));
-  Store master(segment, kSlaves);
+  MessageStore master(segment, kSlaves);
   const StoreState& state = segment.node().store;
-  std::vector<std::unique_ptr<Store>> slaves;
+  std::vector<std::unique_ptr<MessageStore>> slaves;
   std::vector<Ref> records;
   slaves.reserve(kSlaves);
   for (int local = 0; local < kSlaves; ++local) {
-    Store& store = *slaves.emplace_back(std::make_unique<Store>(segment, local));
+    MessageStore& store = *slaves.emplace_back(std::make_unique<MessageStore>(segment, local));
     for (int i = 0; i < (local < kBusy ? 900 : 1); ++i) {
       records.push_back(store.allocate(1000 - i % 2 * 500));
       std::memset(store.address(records.back()), 1, 500);
@@ -218,14 +219,14 @@ TEST(Store, IdleSlavesKeepLittleSharedMemory) {
   EXPECT_EQ(state.spilled_bytes, 0U);
 }
 
-TEST(Store, AKilledSenderStopsNobody) {
+TEST(MessageStore, AKilledSenderStopsNobody) {
   for (int round = 0; round < 20; ++round) {
     Segment segment(store_config({3, 1}, 16 * kKiB));
     const pid_t victim = fork();
     ASSERT_GE(victim, 0);
     if (victim == 0) {
       alarm(60);
-      Store store(segment, 0);
+      MessageStore store(segment, 0);
       for (int tag = 0;; ++tag) {
         segment.post(store, noisy_message(store, {7, tag % 100 == 0 ? 20000U : 8U, 1, 0, tag, 0, false}));
       }
@@ -234,7 +235,7 @@ TEST(Store, AKilledSenderStopsNobody) {
     kill(victim, SIGKILL);
     waitpid(victim, nullptr, 0);
 
-    Store store(segment, 1);
+    MessageStore store(segment, 1);
     int received = 0;
     for (Ref message{}; (message = segment.rank(1).inbox.pop(store)) != Ref{};) {
       ASSERT_EQ(store.at<Envelope>(message).header.tag, received++);
@@ -247,18 +248,18 @@ TEST(Store, AKilledSenderStopsNobody) {
   }
 }
 
-TEST(Store, AForkedChildsCopyFreesNothing) {
+TEST(MessageStore, AForkedChildsCopyFreesNothing) {
   Segment segment(store_config({1, 1}, kPageBytes));
-  auto store = std::make_unique<Store>(segment, 0);
+  auto store = std::make_unique<MessageStore>(segment, 0);
   std::set<Ref> records{store->allocate(64)};
   in_processes(1, [&](int) { store.reset(); });
   for (int i = 0; i < 200; ++i) ASSERT_TRUE(records.insert(store->allocate(64)).second);
 }
 
-TEST(Store, RefusesAccessPastTheEnd) {
+TEST(MessageStore, RefusesAccessPastTheEnd) {
   Segment segment(store_config({1, 1}, kMiB));
-  Store store(segment, 0);
-  EXPECT_THROW(store.allocate(Store::kMaxRecordBytes + 1), std::length_error);
+  MessageStore store(segment, 0);
+  EXPECT_THROW(store.allocate(MessageStore::kMaxRecordBytes + 1), std::length_error);
   std::array<char, 2> two{};
   for (const uint64_t bytes : {uint64_t{10}, kMiB}) {
     const Ref message = make_message(store, {0, bytes, 0, 0, 0, 0, false});

@@ -24,13 +24,13 @@ class TransitArea : public testing::Test {
   }
 
   Segment segment{config()};
-  Store store{segment, 4};
+  MessageStore store{segment, 4};
   StoreState& state = segment.node().store;
 };
 
 TEST_F(TransitArea, ProcessesShareItWhileItShrinks) {
   in_processes(4, [&](int index) {
-    Store own(segment, index);
+    MessageStore own(segment, index);
     std::mt19937_64 random(index);
     std::deque<Ref> held;
     for (int round = 0; round < 1500; ++round) {

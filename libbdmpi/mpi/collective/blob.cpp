@@ -6,9 +6,9 @@
 
 namespace bdmpi::mpi {
 
-Blob::Blob(Store& store, const Buffer& data) : Blob(store, data.bytes()) { write(0, data); }
+Blob::Blob(MessageStore& store, const Buffer& data) : Blob(store, data.bytes()) { write(0, data); }
 
-Blob Blob::from_message(Store& store, Ref message) {
+Blob Blob::from_message(MessageStore& store, Ref message) {
   auto& envelope = store.at<Envelope>(message);
   Blob blob;
   if (envelope.payload != Payload{}) {
@@ -35,7 +35,7 @@ void Blob::read(uint64_t offset, const Buffer& into) const {
 
 void Blob::deliver(uint64_t offset, const Buffer& into) const {
   const bool large = into.bytes() >= kSpillExtentBytes && into.type->contiguous();
-  const std::optional<Store::Place> place = large ? store_->place_to_map(raw_.payload) : std::nullopt;
+  const std::optional<MessageStore::Place> place = large ? store_->place_to_map(raw_.payload) : std::nullopt;
   if (!place) return read(offset, into);
   const std::span buffer(into.base, into.bytes());
   const std::span mapped =

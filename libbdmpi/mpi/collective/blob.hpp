@@ -19,10 +19,10 @@ class Blob {
   };
 
   Blob() = default;
-  Blob(Store& store, Raw raw) : store_(&store), raw_(raw) {}
-  Blob(Store& store, uint64_t bytes)
+  Blob(MessageStore& store, Raw raw) : store_(&store), raw_(raw) {}
+  Blob(MessageStore& store, uint64_t bytes)
       : Blob(store, Raw{bytes == 0 ? Payload{} : store.create(bytes), bytes}) {}
-  Blob(Store& store, const Buffer& data);
+  Blob(MessageStore& store, const Buffer& data);
   Blob(Blob&& other) noexcept : store_(other.store_), raw_(other.leak()) {}
   Blob& operator=(Blob&& other) noexcept {
     Blob old(std::move(other));
@@ -35,7 +35,7 @@ class Blob {
   }
 
   // Consumes the message.
-  static Blob from_message(Store& store, Ref message);
+  static Blob from_message(MessageStore& store, Ref message);
 
   Payload payload() const { return raw_.payload; }
   uint64_t size() const { return raw_.bytes; }
@@ -59,7 +59,7 @@ class Blob {
   void deliver(uint64_t offset, const Buffer& into) const;
 
  private:
-  Store* store_ = nullptr;
+  MessageStore* store_ = nullptr;
   Raw raw_{};
 };
 

@@ -56,7 +56,7 @@ class Collective : public Request, private Mailroom::Listener {
   static void expect_size(const Blob& blob, uint64_t bytes);
 
   Runtime& runtime() const { return runtime_; }
-  Store& store() const { return runtime_.store(); }
+  MessageStore& store() const { return runtime_.store(); }
   const Group& group() const { return *group_; }
   const Group& peers() const { return remote_ ? *remote_ : *group_; }
   bool across() const { return remote_ != nullptr; }

@@ -24,13 +24,13 @@ void copy(const Blob& from, uint64_t from_offset, Blob& to, uint64_t to_offset, 
 
 }  // namespace
 
-Blob slice(Store& store, const Blob& whole, uint64_t offset, uint64_t bytes) {
+Blob slice(MessageStore& store, const Blob& whole, uint64_t offset, uint64_t bytes) {
   Blob result(store, bytes);
   copy(whole, offset, result, 0, bytes);
   return result;
 }
 
-Blob concatenate(Store& store, std::vector<Blob> parts) {
+Blob concatenate(MessageStore& store, std::vector<Blob> parts) {
   if (parts.size() == 1) return std::move(parts.front());
   uint64_t total = 0;
   for (const Blob& part : parts) total += part.size();

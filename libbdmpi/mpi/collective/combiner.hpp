@@ -45,14 +45,14 @@ struct Partial {
   const Buffer* buffer = nullptr;
 
   uint64_t size() const { return buffer != nullptr ? buffer->bytes() : blob.size(); }
-  Blob stored(Store& store) && { return buffer != nullptr ? Blob(store, *buffer) : std::move(blob); }
+  Blob stored(MessageStore& store) && { return buffer != nullptr ? Blob(store, *buffer) : std::move(blob); }
 };
 
 // A copy of some of its bytes.
-Blob slice(Store& store, const Blob& whole, uint64_t offset, uint64_t bytes);
+Blob slice(MessageStore& store, const Blob& whole, uint64_t offset, uint64_t bytes);
 
 // Puts the parts end to end.
-Blob concatenate(Store& store, std::vector<Blob> parts);
+Blob concatenate(MessageStore& store, std::vector<Blob> parts);
 
 // Whether the op may combine each node's members first, and then the nodes.
 inline bool may_fold_by_node(const Group& group, const Reduction& reduction) {
@@ -61,7 +61,7 @@ inline bool may_fold_by_node(const Group& group, const Reduction& reduction) {
 
 class Combiner {
  public:
-  Combiner(Store& store, const Reduction& reduction) : store_(store), reduction_(reduction) {}
+  Combiner(MessageStore& store, const Reduction& reduction) : store_(store), reduction_(reduction) {}
   Combiner(const Combiner&) = delete;
   Combiner& operator=(const Combiner&) = delete;
   virtual ~Combiner() = default;
@@ -80,7 +80,7 @@ class Combiner {
   Blob fold(std::vector<Blob> parts);
 
  protected:
-  Store& store_;
+  MessageStore& store_;
   Reduction reduction_;
 };
 

@@ -2,13 +2,13 @@
 
 namespace bdmpi::mpi {
 
-void MessageQueue::push(Store& store, Ref message) {
+void MessageQueue::push(MessageStore& store, Ref message) {
   store.at<Envelope>(message).next_unmatched = Ref{};
   (first_ == Ref{} ? first_ : store.at<Envelope>(last_).next_unmatched) = message;
   last_ = message;
 }
 
-Ref MessageQueue::pop(Store& store) {
+Ref MessageQueue::pop(MessageStore& store) {
   return first_ == Ref{} ? Ref{} : std::exchange(first_, store.at<Envelope>(first_).next_unmatched);
 }
 

@@ -11,8 +11,8 @@ namespace bdmpi::mpi {
 // A first-in, first-out queue of messages, linked through their envelopes.
 class MessageQueue {
  public:
-  void push(Store& store, Ref message);
-  Ref pop(Store& store);  // Ref{} when it is empty.
+  void push(MessageStore& store, Ref message);
+  Ref pop(MessageStore& store);  // Ref{} when it is empty.
   Ref front() const { return first_; }
 
  private:
@@ -31,7 +31,7 @@ class Mailroom {
     ~Listener() = default;
   };
 
-  explicit Mailroom(Store& store) : store_(store) {}
+  explicit Mailroom(MessageStore& store) : store_(store) {}
 
   // The sequence number is the message's tag.
   void arrive(Ref message);
@@ -54,7 +54,7 @@ class Mailroom {
     MessageQueue early;
   };
 
-  Store& store_;
+  MessageStore& store_;
   std::unordered_map<ContextKey, Box, ContextKey::Hash> boxes_;
 };
 

@@ -5,7 +5,7 @@
 namespace bdmpi::mpi {
 namespace {
 
-Ref make_meeting(Store& store, int seats) {
+Ref make_meeting(MessageStore& store, int seats) {
   const Ref record = store.allocate(sizeof(Meeting) + static_cast<size_t>(seats) * sizeof(Meeting::Seat));
   auto* meeting = new (store.address(record)) Meeting{};
   std::uninitialized_value_construct_n(&meeting->seat(0), seats);
@@ -14,7 +14,7 @@ Ref make_meeting(Store& store, int seats) {
 
 // Where the link leads. If that is nowhere yet, the first member to come makes the meeting.
 template <class Make>
-Ref follow(Store& store, std::atomic<Ref>& link, Make make) {
+Ref follow(MessageStore& store, std::atomic<Ref>& link, Make make) {
   Ref next = link.load();
   if (next != Ref{}) return next;
   const Ref fresh = make();
@@ -25,7 +25,7 @@ Ref follow(Store& store, std::atomic<Ref>& link, Make make) {
 
 }  // namespace
 
-Ref MeetingChain::make_anchor(Store& store) { return make_meeting(store, 0); }
+Ref MeetingChain::make_anchor(MessageStore& store) { return make_meeting(store, 0); }
 
 Ref MeetingChain::join(const Signature& signature, int rank, bool with_seats) {
   if (current_ == Ref{}) current_ = follow(store_, *first_link_, [&] { return make_anchor(store_); });

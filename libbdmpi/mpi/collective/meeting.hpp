@@ -33,7 +33,7 @@ struct Meeting {
 
   Seat& seat(int index) { return reinterpret_cast<Seat*>(this + 1)[index]; }
 };
-static_assert(sizeof(Meeting) + kMaxSlavesPerNode * sizeof(Meeting::Seat) <= Store::kMaxRecordBytes);
+static_assert(sizeof(Meeting) + kMaxSlavesPerNode * sizeof(Meeting::Seat) <= MessageStore::kMaxRecordBytes);
 
 // One member's position in a communicator's meetings on its node. Whoever comes first appends the next
 // meeting, and whoever moves on last releases the previous one.
@@ -44,9 +44,9 @@ class MeetingChain {
     std::atomic<Ref>* link = nullptr;  // To an anchor that is made on first use. Lasts as long as the job.
     Ref anchor{};                      // From make_anchor. The members take over its reference.
   };
-  static Ref make_anchor(Store& store);
+  static Ref make_anchor(MessageStore& store);
 
-  MeetingChain(Store& store, int members) : store_(store), members_(members) {}
+  MeetingChain(MessageStore& store, int members) : store_(store), members_(members) {}
   MeetingChain(const MeetingChain&) = delete;
   MeetingChain& operator=(const MeetingChain&) = delete;
   ~MeetingChain() { move_on(); }
@@ -70,7 +70,7 @@ class MeetingChain {
  private:
   void move_on();
 
-  Store& store_;
+  MessageStore& store_;
   int members_;
   std::atomic<Ref>* first_link_ = nullptr;
   Ref current_{};

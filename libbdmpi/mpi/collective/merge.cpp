@@ -46,7 +46,7 @@ class EntryReader {
 
 class EntryWriter {
  public:
-  EntryWriter(Store& store, uint64_t most_bytes, uint64_t entry_bytes)
+  EntryWriter(MessageStore& store, uint64_t most_bytes, uint64_t entry_bytes)
       : blob_(store, most_bytes), entry_bytes_(entry_bytes), chunk_(most_bytes, entry_bytes) {}
 
   // Returns where the entry's value goes.

@@ -143,7 +143,7 @@ void Origin::arrive(int target, Ref answer) {
 }
 
 void Origin::deliver(Line& line) {
-  Store& store = runtime_.store();
+  MessageStore& store = runtime_.store();
   for (Ref answer = line.answers_.pop(store); answer != Ref{}; answer = line.answers_.pop(store)) {
     for (Reader reader(store, answer); !reader.at_end(); --pending_fetches_) {
       const Line::Fetch& fetch = line.fetches_[line.fetches_done_++];

@@ -67,7 +67,7 @@ inline constexpr uint64_t kGatheredBytes = 8 * kKiB;
 
 class Reader {
  public:
-  Reader(Store& store, Ref message)
+  Reader(MessageStore& store, Ref message)
       : store_(store), message_(message), size_(store.at<Envelope>(message).header.bytes) {}
 
   bool at_end() const { return next_ == size_; }
@@ -87,7 +87,7 @@ class Reader {
   }
 
  private:
-  Store& store_;
+  MessageStore& store_;
   Ref message_;
   uint64_t size_;
   uint64_t next_ = 0;

@@ -1,24 +1,24 @@
-#include "libbdmpi/mpi/shared_pointer.hpp"
+#include "libbdmpi/mpi/shared_file_offset.hpp"
 
 #include "libbdmpi/mpi/collective/blocks.hpp"
 
 namespace bdmpi::mpi {
 namespace {
 
-constexpr uint8_t kSharedPointerKind = 0xe1;
+constexpr uint8_t kSharedFileOffsetKind = 0xe1;
 
 // Set in the context, which keeps the messages apart from those of the file's collectives.
 constexpr uint64_t kChannel = uint64_t{1} << 61U;
 
 }  // namespace
 
-SharedPointer::SharedPointer(Runtime& runtime, const Comm& comm) : runtime_(runtime), comm_(comm) {
+SharedFileOffset::SharedFileOffset(Runtime& runtime, const Comm& comm) : runtime_(runtime), comm_(comm) {
   runtime_.mailroom.listen({comm_.context | kChannel, 0}, *this);
 }
 
-SharedPointer::~SharedPointer() { runtime_.mailroom.stop_listening({comm_.context | kChannel, 0}); }
+SharedFileOffset::~SharedFileOffset() { runtime_.mailroom.stop_listening({comm_.context | kChannel, 0}); }
 
-uint64_t SharedPointer::fetch_add(CallSite site, uint64_t bytes) {
+uint64_t SharedFileOffset::fetch_add(CallSite site, uint64_t bytes) {
   const Note request{++last_ticket_, origin_, bytes};
   if (comm_.group->rank() == 0) {
     runtime_.progress();
@@ -29,12 +29,12 @@ uint64_t SharedPointer::fetch_add(CallSite site, uint64_t bytes) {
   return answers_.extract(request.ticket).mapped();
 }
 
-uint64_t SharedPointer::serve(const Note& request) {
+uint64_t SharedFileOffset::serve(const Note& request) {
   if (request.origin.resets > current_.resets) current_ = request.origin;
   return std::exchange(current_.bytes, current_.bytes + request.bytes);
 }
 
-void SharedPointer::on_message(Ref message) {
+void SharedFileOffset::on_message(Ref message) {
   const int source = runtime_.store().at<Envelope>(message).header.source;
   Note note{};
   runtime_.deliver(message, bytes_of(&note));
@@ -45,12 +45,12 @@ void SharedPointer::on_message(Ref message) {
   }
 }
 
-void SharedPointer::send(int rank, Note note) {
+void SharedFileOffset::send(int rank, Note note) {
   MessageHeader header{};
   header.context = comm_.context | kChannel;
   header.destination = comm_.group->world_rank(rank);
   header.source = comm_.group->rank();
-  header.kind = kSharedPointerKind;
+  header.kind = kSharedFileOffsetKind;
   header.urgent = rank == 0;
   runtime_.post(header, bytes_of(&note));
 }

@@ -1,5 +1,5 @@
-// A file's shared pointer. Rank 0 keeps it and serves the others' urgent messages, with or without a slot, so
-// it needs no lock and no second file.
+// What MPI calls a file's shared pointer. Rank 0 keeps it and serves the others' urgent messages, with or
+// without a slot, so it needs no lock and no second file.
 #pragma once
 
 #include <map>
@@ -8,12 +8,12 @@
 
 namespace bdmpi::mpi {
 
-class SharedPointer final : private Mailroom::Listener {
+class SharedFileOffset final : private Mailroom::Listener {
  public:
-  SharedPointer(Runtime& runtime, const Comm& comm);
-  SharedPointer(const SharedPointer&) = delete;
-  SharedPointer& operator=(const SharedPointer&) = delete;
-  ~SharedPointer();
+  SharedFileOffset(Runtime& runtime, const Comm& comm);
+  SharedFileOffset(const SharedFileOffset&) = delete;
+  SharedFileOffset& operator=(const SharedFileOffset&) = delete;
+  ~SharedFileOffset();
 
   // Returns the position before the addition.
   uint64_t fetch_add(CallSite site, uint64_t bytes);

@@ -9,7 +9,7 @@
 
 namespace bdmpi {
 
-class Vigil final : private Census::Node {
+class StallWatch final : private Census::Node {
  public:
   using Handler = std::function<void(const std::string& message)>;
   struct Handlers {
@@ -19,7 +19,7 @@ class Vigil final : private Census::Node {
   };
 
   // `router` stays empty on a node that is alone.
-  Vigil(Segment& segment, std::optional<Router>& router, Duration link_timeout, Handlers handlers)
+  StallWatch(Segment& segment, std::optional<Router>& router, Duration link_timeout, Handlers handlers)
       : router_(router),
         handlers_(std::move(handlers)),
         watch_(segment),
