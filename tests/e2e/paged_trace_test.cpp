@@ -62,6 +62,12 @@ MPI.COMM_WORLD.barrier()
   EXPECT_EQ(query("SELECT size >> 20 FROM allocations WHERE site LIKE '%(job.py:4)%'"), "32\n");
 }
 
+TEST_F(PagedTrace, OfAKilledJobGivesNoAdviceFromAPartOfItsTraffic) {
+  ASSERT_GT(job({"-ns", "2", "-mem", "48M", mpich_program("arrays"), "1", "abort"}).run().status, 0);
+  EXPECT_THAT(ask("memory"), testing::AllOf(testing::HasSubstr("after its last MPI call has no site"),
+                                            testing::Not(testing::HasSubstr("It is "))));
+}
+
 // -stats rounds to a tenth of a MiB and a hundredth of a second.
 TEST_F(PagedTrace, HasTheFiguresOfStats) {
   const Result result = run_arrays();

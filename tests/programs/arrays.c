@@ -1,9 +1,10 @@
-// arrays STEPS: each rank has four arrays of 16 MiB, which it uses in different ways. Rank 0 prints "NAME
-// LINE" for those that it allocates.
+// arrays STEPS [abort]: each rank has four arrays of 16 MiB, which it uses in different ways. Rank 0 prints
+// "NAME LINE" for those that it allocates.
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { kBytes = 16 << 20, kWords = kBytes / sizeof(long) };
 
@@ -33,7 +34,12 @@ int main(int argc, char** argv) {
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_LONG, MPI_BXOR, MPI_COMM_WORLD);
     for (long i = 0; i < kWords; ++i) sum ^= changed[i] += constant[i] + table[i];
   }
+  if (argc > 2) sleep(2);  // So that a trace gets its first report.
   MPI_Barrier(MPI_COMM_WORLD);
+  for (int pass = 0; argc > 2 && pass < 40; ++pass) {
+    for (long i = 0; i < kWords; i += 64) changed[i] += constant[i] + table[i] + forgotten[i]++;
+  }
+  if (argc > 2) abort();
   free(forgotten);
   free(changed);
   return MPI_Finalize();

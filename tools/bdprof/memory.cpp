@@ -18,6 +18,7 @@ using bdmpi::trace::MemoryUse;
 
 constexpr const char* kUnknown = "memory of unknown origin";
 constexpr uint64_t kSamplesOfAnExtent = 16;
+constexpr double kMostOfTheTraffic = 0.8;
 constexpr double kLeastTraffic = 4 * bdmpi::kMiB;
 
 class SiteSums {
@@ -101,7 +102,7 @@ std::string share_text(double part, double whole) {
 
 // The size is a peak, so what stays in use may be less, and move more often.
 std::string MemorySite::advice() const {
-  if (size == 0 || read + written < kLeastTraffic) return {};
+  if (size == 0 || lacks_traffic || read + written < kLeastTraffic) return {};
   const std::string reads = bdgraph::rounded(read / size);
   const std::string writes = bdgraph::rounded(written / size);
   const char* free_it = can_be_freed ? "free it" : "allocate it instead, and free it";
@@ -146,11 +147,19 @@ MemoryUses::MemoryUses(const Trace& trace, const Places& places) {
     assigned_read += site.read;
     assigned_written += site.written;
   }
+  if (trace.is_of_whole_job() ||
+      assigned_read + assigned_written >= kMostOfTheTraffic * (disk_read + disk_written))
+    return;
+  for (MemorySite& site : sites) site.lacks_traffic = true;
 }
 
 void write_memory(const Trace& trace, size_t most, Output& out) {
   constexpr const char* kRow = "{:>11}{:>11}{:>11}{:>7}  {}\n";
   const MemoryUses uses(trace, Places(trace));
+  if (uses.sites.empty() && !trace.is_of_whole_job()) {
+    out << "The job did not finish, and its ranks had reported no memory yet.\n";
+    return;
+  }
   if (uses.sites.empty()) {
     out << "This trace names no memory. The job had little or used an allocator of its own, or the trace is "
            "of format version 1.\n";
@@ -160,7 +169,9 @@ void write_memory(const Trace& trace, size_t most, Output& out) {
                      bytes_text(uses.disk_read), bytes_text(uses.disk_written),
                      bytes_text(uses.assigned_read), share_text(uses.assigned_read, uses.disk_read),
                      bytes_text(uses.assigned_written), share_text(uses.assigned_written, uses.disk_written));
-  out << "Any rest is mostly spilled messages and the program's own files.\n\n"
+  out << (trace.is_of_whole_job()
+              ? "Any rest is mostly spilled messages and the program's own files.\n\n"
+              : "The job did not finish, so what a rank moved after its last MPI call has no site.\n\n")
       << fmt::format(kRow, "size", "read", "written", "ranks", "site");
   for (const MemorySite& site : std::span(uses.sites).first(std::min(most, uses.sites.size()))) {
     out << fmt::format(kRow, site.size == 0 ? "-" : bytes_text(site.size), bytes_text(site.read),

@@ -15,6 +15,7 @@ struct MemorySite {
   double read = 0;
   double written = 0;
   bool can_be_freed = false;
+  bool lacks_traffic = false;  // The job was stopped, and much of what its ranks moved was never reported.
 
   std::string advice() const;  // Empty if it costs little.
 };
