@@ -141,7 +141,8 @@ add_environment(linux-6.1 on_debian_kernel.sh
 # libbdmpi exports only its API, so its state machines are compiled in.
 target_sources(unit_tests PRIVATE ../libbdmpi/heap/extent_table.cpp ../libbdmpi/heap/turn_history.cpp
   ../libbdmpi/heap/extent_use.cpp ../libbdmpi/heap/eviction_rule.cpp ../libbdmpi/heap/passes.cpp
-  ../libbdmpi/mpi/layout.cpp)
+  ../libbdmpi/heap/huge_pages.cpp ../libbdmpi/heap/scratch_file.cpp ../libbdmpi/mpi/layout.cpp)
+target_link_libraries(unit_tests PRIVATE ${BDMPI_AIO_LIBRARY})
 
 # Every build compiles the fuzz targets; the fuzz preset links them.
 function(add_fuzzer name library)

@@ -10,6 +10,7 @@
 #include "bdmprun/process/descendants.hpp"
 #include "bdmprun/process/linkage.hpp"
 #include "bdmprun/text/files.hpp"
+#include "common/file_name.hpp"
 
 namespace bdmpi {
 namespace {
@@ -23,8 +24,6 @@ constexpr size_t kNameLength = 15;             // What the kernel keeps of a pro
 // From the MPI_Init of MPICH and its relatives, and of Open MPI.
 constexpr auto kMarksOfMpi =
     std::to_array<std::string_view>({"MPIR_CVAR_BCAST_SHORT_MSG_SIZE", "mpi_init: invoked multiple times"});
-
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string folder_of(pid_t process) { return "/proc/" + std::to_string(process); }
 

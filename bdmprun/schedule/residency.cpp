@@ -191,7 +191,9 @@ void Residency::serve_queue() {
   }
   if (!paging() || next == queue_.size()) return;
 
-  // Reading further ahead than keeps the disk busy would only push out what could have stayed.
+  // Reading further ahead than keeps the disk busy would only push out what could have stayed. Nor is it
+  // worth writing what the next round will use, which scores up to two thirds of a round.
+  const Duration worth = Bin::kNearest + round_of_turns() * 3 / 4;
   const uint64_t kept_free =
       ledger_.reserve(queue_[next]) + (taken < slots() ? ledger_.admission_cost(*queue_[next]) : 0);
   uint64_t ahead = 0;
@@ -199,7 +201,7 @@ void Residency::serve_queue() {
     Rank& rank = *queue_[next];
     if (rank.order && rank.order->fetch == 0) break;
     if (worth_reading(rank) > 0 || next + 1 == queue_.size()) {
-      evictor_.make_room(kept_free + worth_reading(rank), beyond_this_round());
+      evictor_.make_room(kept_free + worth_reading(rank), worth);
       read_ahead(rank, excess(ledger_.room(), kept_free));
       if (worth_reading(rank) > 0) break;
     }

@@ -71,15 +71,19 @@ class Scheduler::Impl {
   }
 
   NodeMachine& machine() { return machine_; }
-  Load load() { return {traced_disk_ = disk_traffic(), std::exchange(recent_peak_, held_)}; }
+
+  Load load() {
+    const DiskTraffic before = std::exchange(traced_disk_, disk_traffic());
+    return {{traced_disk_.read - before.read, traced_disk_.written - before.written},
+            std::exchange(recent_peak_, held_)};
+  }
 
   NodeStatus status() {
     NodeStatus status{.node = static_cast<uint64_t>(segment_.config().node),
                       .memory = residency_.paging() ? residency_.held() : machine_.measure_unreclaimable(),
                       .budget = residency_.budget(),
                       .pages = residency_.paging()};
-    const Place place = latest_place();
-    status.superstep = place.marks != 0 ? place.marks : place.collectives;
+    status.superstep = latest_place().superstep();
     for (int rank = 0; rank < settings_.ranks; ++rank) {
       const uint8_t flags = segment_.slots().flags(rank);
       ++((flags & Slots::kDone) != 0      ? status.done
@@ -117,10 +121,8 @@ class Scheduler::Impl {
     stats.read_ahead = machine_.bytes_read_ahead();
     stats.spilled = segment_.node().store.spilled_bytes;
     stats.disk = disk_traffic();
-    const Place place = latest_place();
-    supersteps_.advance(
-        std::max(supersteps_.current(), place.marks != 0 ? place.marks : place.collectives) + 1, Clock::now(),
-        stats.disk);
+    supersteps_.advance(std::max(supersteps_.current(), latest_place().superstep()) + 1, Clock::now(),
+                        stats.disk);
     return format_report(stats, supersteps_);
   }
 
@@ -130,6 +132,8 @@ class Scheduler::Impl {
     uint64_t collectives = 0;
     uint64_t marks = 0;
     bool mark_follows_collective = false;
+
+    uint64_t superstep() const { return marks != 0 ? marks : collectives; }
   };
   Place latest_place() const {
     Place place;

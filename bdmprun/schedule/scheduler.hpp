@@ -40,7 +40,7 @@ class Scheduler {
   // The rank's slave has been reaped.
   void ended(int local);
 
-  // The traffic so far, and the most memory since the last call. For a trace.
+  // The traffic and the most memory since the last call. For a trace.
   struct Load {
     DiskTraffic disk;
     uint64_t memory;

@@ -92,14 +92,13 @@ void Collector::empty_rings() {
 void Collector::sample(std::span<const uint64_t> sent) {
   const Scheduler::Load load = scheduler_.load();
   NodeSample record{nanoseconds(since_start()),
-                    excess(load.disk.read, disk_.read),
-                    excess(load.disk.written, disk_.written),
+                    load.disk.read,
+                    load.disk.written,
                     load.memory,
                     static_cast<uint64_t>(std::max(segment_.slots().ready(), 0)),
                     {}};
   const uint64_t spilled = segment_.node().store.spilled_bytes;
   record.spilled = excess(spilled, std::exchange(spilled_, spilled));
-  disk_ = {disk_.read + record.read, disk_.written + record.written};
   for (size_t node = 0; node < sent.size(); ++node) {
     if (sent[node] != sent_[node]) record.sent.push_back({node, sent[node] - sent_[node]});
     sent_[node] = sent[node];

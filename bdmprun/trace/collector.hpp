@@ -35,7 +35,6 @@ class Collector {
   TraceFile file_;
   Instant next_sample_;
   Instant next_block_;
-  DiskTraffic disk_;
   uint64_t spilled_ = 0;
   bool are_ranks_closed_ = false;
   std::vector<uint64_t> sent_;

@@ -40,7 +40,8 @@ class ProfileTable:
             job = replace(self._trials.job(app, home, "bdmpi-2", limits), label=f"{app.name} {where}")
             jobs = job, replace(job, label=f"{job.label}, traced",
                                 command=(job.command[0], "-trace", trace, *job.command[1:]))
-            first = self._session.measure(1, jobs[1])[0].runs[0]
+            # The first run fills the page cache with the program's files, and is not counted.
+            first = self._session.measure(1, replace(jobs[1], label=f"{job.label}, warming up"))[0].runs[0]
             if first.timed_out or first.killed:
                 row.notes.append(f"{job.label} was stopped after {first.seconds:.0f} s")
                 continue

@@ -5,6 +5,8 @@
 #include <array>
 #include <string_view>
 
+#include "common/file_name.hpp"
+
 namespace bdmpi::trace {
 
 inline bool is_binding(std::string_view path) {
@@ -15,7 +17,7 @@ inline bool is_binding(std::string_view path) {
 }
 
 inline bool is_python(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const std::string_view name = file_name(path);
   return name == "python" || name.starts_with("python3") || name.starts_with("libpython3");
 }
 

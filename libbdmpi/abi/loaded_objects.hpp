@@ -9,6 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include "common/file_name.hpp"
+
 namespace bdmpi::abi {
 
 struct Range {
@@ -31,11 +33,6 @@ void for_each_object(Visit visit) {
     return 0;
   };
   dl_iterate_phdr(call, &visit);
-}
-
-inline std::string_view file_name(std::string_view path) {
-  path.remove_prefix(path.rfind('/') + 1);
-  return path;
 }
 
 inline Range segment_of(const dl_phdr_info& object, uint32_t type, uint32_t flags = 0) {

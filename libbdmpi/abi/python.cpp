@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "common/file_name.hpp"
 #include "libbdmpi/abi/stacks.hpp"
 
 // Objects, frames and thread states are all opaque here.
@@ -66,7 +67,7 @@ Function* function_of(void* frame) {
   if (entry == functions->end() && functions->size() < kMostFunctions) {
     const std::string path = text_of(code, "co_filename");
     const bool is_installed = path.find("/lib/python") != std::string::npos || path.starts_with("<frozen");
-    Function function{text_of(code, "co_name"), path.substr(path.rfind('/') + 1), is_installed};
+    Function function{text_of(code, "co_name"), std::string(file_name(path)), is_installed};
     return &functions->emplace(code, std::move(function)).first->second;
   }
   Py_DecRef(code);

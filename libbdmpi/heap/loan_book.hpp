@@ -48,6 +48,7 @@ class LoanBook {
     for (const Entry& entry : entries_) total += entry.extents;
     return total;
   }
+  uint64_t extents_ever_borrowed() const { return borrowed_; }
   bool any_mapped() const { return mapped_ != 0; }
   bool any_ended() const { return ended_.load(std::memory_order_relaxed) != 0; }  // Needs no lock.
 
@@ -60,7 +61,7 @@ class LoanBook {
   };
 
   std::array<Entry, kMostLoans> entries_{};
-  uint64_t borrowed_ = 0;  // Extents, ever.
+  uint64_t borrowed_ = 0;
   uint64_t written_ = 0;
   uint32_t mapped_ = 0;
   std::atomic<uint32_t> ended_ = 0;

@@ -17,6 +17,9 @@ namespace {
 // The same as phases::kPartsPerLook, when the master is waiting for memory or a pass is being fetched.
 constexpr int kPartsPerUrgentLook = 12;
 
+// Likewise while nearly all that the phase has mapped was foreseen, so that a look would tell nothing new.
+constexpr int kPartsPerLookAsPlanned = 4 * phases::kPartsPerLook;
+
 // In parts of what the rank may hold. Memory that has come in since the last look cannot be chosen, so an
 // order finds at most this much of it.
 constexpr uint64_t kPartsUnseen = 8;
@@ -34,9 +37,16 @@ int ticks_since_order = 0;
 bool is_fetching = false;
 uint64_t unseen = 0;
 uint64_t resident_at_last_tick = 0;
-uint64_t read_ahead_used = 0;
+uint64_t foreseen_used = 0;
+uint64_t foreseen_in_phase = 0;
+uint64_t growth_in_phase = 0;
 
 proc::Memory own_memory() { return proc::memory_of(getpid()); }
+
+// Since the rank began: the pages for which the master had made room before the rank mapped them.
+uint64_t bytes_foreseen(Space& space) {
+  return space.master().bytes_read_ahead() + space.loans().extents_ever_borrowed() * kExtentBytes;
+}
 
 uint64_t count_mapped_in() {
   const uint64_t resident = own_memory().resident;
@@ -99,18 +109,22 @@ void on_tick(Space& space, std::unique_lock<std::mutex>& lock) {
   if (space.has_file()) watch_for_thrashing(space);
   const OwnWork own_work;
   const uint64_t mapped_in = count_mapped_in();
-  // What the master has read ahead, it has made room for.
-  const uint64_t foreseen = std::min(mapped_in, space.master().bytes_read_ahead() - read_ahead_used);
-  read_ahead_used += foreseen;
+  const uint64_t foreseen = std::min(mapped_in, bytes_foreseen(space) - foreseen_used);
   const uint64_t growth = mapped_in - foreseen;
+  foreseen_used += foreseen;
+  foreseen_in_phase += foreseen;
+  growth_in_phase += growth;
 
   const MemoryAccount& account = space.master().account();
   if (account.order_given != account.order_done &&
       (space.master().is_running() || ++ticks_since_order > kTicksLeftToCall))
     carry_out(space, 0);
   const bool is_streaming = growth >= kExtentBytes && (is_fetching || !space.scratch().has_huge_pages());
-  if (look_if_due(space, is_streaming ? kPartsPerUrgentLook : phases::kPartsPerLook, true))
-    phases::publish(space, true);
+  const bool goes_as_planned = foreseen_in_phase > 4 * growth_in_phase;
+  const int parts = is_streaming      ? kPartsPerUrgentLook
+                    : goes_as_planned ? kPartsPerLookAsPlanned
+                                      : phases::kPartsPerLook;
+  if (look_if_due(space, parts, true)) phases::publish(space, true);
   static Duration last_look;
   if (space.has_file() && space.master().is_running() &&
       std::exchange(last_look, space.last_look()) != space.last_look()) {
@@ -124,7 +138,8 @@ void on_tick(Space& space, std::unique_lock<std::mutex>& lock) {
 }
 
 void end_phase(Space& space, bool has_looked) {
-  read_ahead_used = space.master().bytes_read_ahead();
+  foreseen_used = bytes_foreseen(space);
+  foreseen_in_phase = growth_in_phase = 0;
   if (!has_looked) return;
   count_mapped_in();
   unseen = 0;

@@ -12,6 +12,7 @@
 #include "common/holes.hpp"
 #include "common/sys.hpp"
 #include "common/turn_plan.hpp"
+#include "libbdmpi/heap/huge_pages.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -48,6 +49,11 @@ int ScratchFile::open(const char* folder) {
 
 void ScratchFile::close() {
   for (int* fd : {&fd_, &second_fd_}) sys::Fd(std::exchange(*fd, -1)).reset();
+}
+
+void ScratchFile::note_whole_extent(bool is_huge_page, const char* folder) {
+  if (is_huge_page || !has_huge_pages_.has_value())
+    has_huge_pages_ = is_huge_page || gives_huge_pages(folder);
 }
 
 int extend_file(int fd, uint64_t bytes) {

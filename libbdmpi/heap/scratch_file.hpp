@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace bdmpi::heap {
 
@@ -29,9 +30,10 @@ class ScratchFile {
   uint64_t size() const { return size_; }
   const void* io_context() const { return context_; }
 
-  // Whether extents come from it as huge pages. True until one that asked for that is seen not to.
-  bool has_huge_pages() const { return saw_huge_page_ || !saw_small_pages_; }
-  void note_whole_extent(bool is_huge_page) { (is_huge_page ? saw_huge_page_ : saw_small_pages_) = true; }
+  // Whether extents come from it as huge pages. That is assumed until one that asked for them lacks them.
+  // The kernel's own read-ahead can bring small pages anywhere, so the file system of `folder` is then tried.
+  bool has_huge_pages() const { return has_huge_pages_.value_or(true); }
+  void note_whole_extent(bool is_huge_page, const char* folder);
 
   // Makes the file at least this long. What is new is a hole, which takes disk space only once it is written.
   int extend(uint64_t bytes);
@@ -69,8 +71,7 @@ class ScratchFile {
   uint64_t bytes_read_ = 0;
   uint64_t size_ = 0;
   bool direct_ = false;
-  bool saw_huge_page_ = false;
-  bool saw_small_pages_ = false;
+  std::optional<bool> has_huge_pages_;
   int error_ = 0;
   int in_flight_ = 0;
   io_context_t context_ = nullptr;

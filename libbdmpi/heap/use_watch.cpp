@@ -167,7 +167,7 @@ void look_at_use(Space& space) {
         suspect_neighbours(space, index);
       }
       if (extent.traits.grain == Grain::kExtent && seen.mapped == kExtentPages)
-        space.scratch().note_whole_extent(seen.is_huge_page);
+        space.scratch().note_whole_extent(seen.is_huge_page, space.master().scratch_folder());
     }
     extent.gained = static_cast<uint16_t>(excess(seen.mapped, extent.use.seen().mapped));
     extent.rewritten = extent.rewritten ||

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "common/file_name.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/base/text.hpp"
@@ -82,7 +83,7 @@ class Trainer {
 
   void time_file(const std::string& path) const {
     time(open_graph({{path}, options_.input.options}, workspace_, !options_.quiet),
-         path.substr(path.rfind('/') + 1));
+         std::string(bdmpi::file_name(path)));
   }
 
   void time_generated(const Recipe& recipe) const {

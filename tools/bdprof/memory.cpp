@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "common/file_name.hpp"
 #include "common/turn_plan.hpp"
 #include "libbdgraph/base/text.hpp"
 #include "tools/bdprof/commands.hpp"
@@ -72,7 +73,7 @@ class SiteSums {
     const auto [known, is_new] = variables_.try_emplace({&module, use.place.offset});
     for (uint64_t at = 0; is_new && at < bdmpi::kExtentBytes; at += kStep)
       known->second.push_back(symbols_.variable_at(module, use.place.offset + at));
-    const std::string file = module.path.substr(module.path.rfind('/') + 1);
+    const std::string file(bdmpi::file_name(module.path));
     for (const std::optional<Variable>& variable : known->second) {
       const std::string name =
           variable ? "static " + variable->name + " in " + file : "static data in " + file;

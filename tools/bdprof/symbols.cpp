@@ -12,6 +12,8 @@
 #include <span>
 #include <utility>
 
+#include "common/file_name.hpp"
+
 namespace bdprof {
 namespace {
 
@@ -55,10 +57,8 @@ std::string function_name(std::string name) {
   return plain.ends_with("operator") ? plain + "()" : plain;
 }
 
-std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
 SourceLine line_in(const char* file, uint64_t line) {
-  return {"", file, fmt::format("{}:{}", last_part(file), line)};
+  return {"", file, fmt::format("{}:{}", bdmpi::file_name(file), line)};
 }
 
 // The calls by which the code at an address was inlined, from the innermost, each with the function that it
@@ -101,7 +101,9 @@ bool is_system_header(const std::string& file) {
          file.find("/include/c++/") != std::string::npos || file.find("/include/boost/") != std::string::npos;
 }
 
-bool is_library(const std::string& module) { return last_part(module).find(".so") != std::string::npos; }
+bool is_library(const std::string& module) {
+  return bdmpi::file_name(module).find(".so") != std::string::npos;
+}
 
 bool is_installed(const std::string& module) {
   return module.starts_with("/usr/lib") || module.starts_with("/lib") ||
@@ -171,7 +173,7 @@ Symbols::Module* Symbols::module_of(const ModuleFile& file) {
 std::vector<SourceLine> Symbols::lines_at(const ModuleFile& file, uint64_t offset) {
   if (const auto kept = kept_.lines_.find(file); kept != kept_.lines_.end() && kept->second.contains(offset))
     return kept->second.at(offset);
-  std::vector<SourceLine> lines{{"", "", fmt::format("{}+{:#x}", last_part(file.path), offset)}};
+  std::vector<SourceLine> lines{{"", "", fmt::format("{}+{:#x}", bdmpi::file_name(file.path), offset)}};
   const Dwarf_Addr call = offset - 1;
   Module* module = module_of(file);
   if (module == nullptr) return lines;
