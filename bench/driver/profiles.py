@@ -58,6 +58,9 @@ class ProfileTable:
                          median(run.written for run in plain.runs) / MIB)]
         [memory] = self._session.measure(
             1, Job(f"{app.name}, memory", ("bin/bdprof", "memory", trace), patterns=SHARES))
+        if first.timed_out and not memory.runs[0].figures:
+            row.notes.append("its ranks had reported no memory by then")
+            return
         row.lines += [Line(f"bytes {way} that have a site", "%", memory.figure(way), "all", 100, at_least=0.9)
                       for way, _ in SHARES]
 
