@@ -4,7 +4,10 @@
 
 namespace bdmpi {
 
-// The part of a path after its last slash. Unlike std::filesystem, it never allocates.
-constexpr std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+// The part of a path after its last slash. It neither allocates nor throws, so it needs no C++ runtime.
+constexpr std::string_view file_name(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
 
 }  // namespace bdmpi

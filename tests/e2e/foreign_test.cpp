@@ -51,6 +51,19 @@ std::string compile(const TempDir& folder, const std::string& source, const Args
   return path;
 }
 
+// Ours would be found in place of the newer one that a program opens later, as conda's Python does.
+TEST(MpichBinary, GetsNoCxxRuntimeFromBdmpi) {
+  size_t libraries = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(BDMPI_BUILD_DIR "/lib/bdmpi")) {
+    if (entry.path().filename().string().find(".so") == std::string::npos) continue;
+    const Result result = Command({"ldd", entry.path()}).run();
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(result.out, testing::Not(HasSubstr("libstdc++"))) << entry.path();
+    ++libraries;
+  }
+  EXPECT_GE(libraries, 8);
+}
+
 TEST(MpichBinary, KeepsTheUsersPreloadAndPassesOnNoOther) {
   const TempDir folder;
   const std::string path = compile(folder, R"(
