@@ -1,4 +1,4 @@
-// What an iteration costs by each scheme and variant. docs/models.md gives the formulas and their accuracy.
+// What an iteration costs by each scheme and variant. docs/models.md gives the formulas.
 #pragma once
 
 #include "libbdgraph/planner/profile.hpp"

@@ -183,7 +183,7 @@ Difference::Difference(const Trace& before, const Trace& after, size_t most) {
 }
 
 void write_diff(const Trace& before, const Trace& after, size_t most, Output& out) {
-  constexpr const char* kRow = "  {:<22}{:>12}{:>12}{:>13}{:>9}\n";
+  constexpr const char* kRow = "  {:<22}{:>12}{:>12}{:>13} {:>10}\n";
   const Difference difference(before, after, most);
   out << "A: " << difference.runs[0] << "\nB: " << difference.runs[1] << "\n\n"
       << fmt::format(kRow, "", "A", "B", "change", "B / A");
