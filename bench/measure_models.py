@@ -1,4 +1,4 @@
-"""Measures how well bdgraph predicts and chooses; see docs/models.md."""
+"""Measures how well bdgraph predicts and chooses; see docs/model-accuracy.md."""
 import sys
 
 from models.command import main

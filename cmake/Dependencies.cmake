@@ -3,6 +3,24 @@ if(SKBUILD)
   # pip often runs in a conda environment. One package taken from there would hide the system's headers of others.
   list(APPEND CMAKE_PREFIX_PATH /usr/local /usr)
 endif()
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR "BDMPI needs GCC 12 or Clang 14, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
+# Each symbol is the newest that BDMPI takes from those headers.
+include(CheckCXXSymbolExists)
+function(require_symbol symbol header what)
+  check_cxx_symbol_exists(${symbol} ${header} BDMPI_HAS_${symbol})
+  if(NOT BDMPI_HAS_${symbol})
+    unset(BDMPI_HAS_${symbol} CACHE)
+    message(FATAL_ERROR "BDMPI needs ${what} or later, and <${header}> is older.")
+  endif()
+endfunction()
+require_symbol(SMB2_SUPER_MAGIC linux/magic.h "the headers of Linux 5.17")
+require_symbol(MADV_POPULATE_READ sys/mman.h "glibc 2.35")
+
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)

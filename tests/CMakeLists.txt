@@ -89,8 +89,14 @@ if(TARGET bdgraph-tables AND EXISTS ${BDMPI_ARROW_ROOT}/bin/python)
     set_tests_properties(peers.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT BDGRAPH=$<TARGET_FILE:bdgraph_command>)
   endforeach()
 
-  # The Python package is tested as pip installs it, but with this build's programs, to save compiling them again.
   set(python ${BDMPI_ARROW_ROOT}/bin/python -B)
+  set(BDMPI_TEST_PETSC "" CACHE PATH "The prefix of petsc4py, for the first tutorial")
+  add_test(NAME tutorials COMMAND ${python} -m pytest -p no:cacheprovider -rs --basetemp ${PROJECT_BINARY_DIR}/tutorials
+    ${CMAKE_CURRENT_SOURCE_DIR}/tutorials.py)
+  set_tests_properties(tutorials PROPERTIES TIMEOUT 600
+    ENVIRONMENT "BDMPI_TEST_TOOLS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};BDMPI_TEST_PETSC=${BDMPI_TEST_PETSC}")
+
+  # The Python package is tested as pip installs it, but with this build's programs, to save compiling them again.
   set(site ${PROJECT_BINARY_DIR}/python)
   add_test(NAME python.install COMMAND ${python} -m pip install --no-build-isolation --no-index --no-deps --upgrade
     --config-settings wheel.cmake=false --target ${site} ${PROJECT_SOURCE_DIR})

@@ -1,1 +1,1 @@
-"""The measurements behind docs/models.md."""
+"""The measurements behind docs/model-accuracy.md."""

@@ -12,7 +12,7 @@ from .programs import Failure
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description="Measures bdgraph's models; see docs/models.md.")
+    parser = argparse.ArgumentParser(description="Measures bdgraph's models; see docs/model-accuracy.md.")
     parser.add_argument("--build", type=Path, default=Path("build/release"), metavar="DIR")
     parser.add_argument("--scratch", type=Path, default=Path("/var/tmp"), metavar="DIR")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -69,9 +69,17 @@ TEST_F(Dev, InstallsNodeAndBrowsersOnlyWhenTheyAreNotOnThePath) {
   EXPECT_THAT(dev({"test"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
   for (const char* name : {"node", "npm", "chromium", "firefox"}) take_away(name);
   EXPECT_THAT(dev({"test"}).out, EndsWith("libaio-dev nodejs npm chromium firefox-esr\n"));
-  EXPECT_THAT(dev({"demo"}).out, EndsWith("libaio-dev nodejs npm\n"));
-  write_in_viewer("dist/viewer.html", "ready-made");
   EXPECT_THAT(dev({"demo"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
+  EXPECT_THAT(dev({"install", "prefix"}).out, EndsWith("libaio-dev nodejs npm\n"));
+  write_in_viewer("dist/viewer.html", "ready-made");
+  EXPECT_THAT(dev({"install", "prefix"}).out, EndsWith("--no-install-recommends libaio-dev\n"));
+}
+
+TEST_F(Dev, BuildsForTheDemoOnlyWhatItRuns) {
+  reach_cmake();
+  stand_in("npm", "echo ran npm");
+  EXPECT_THAT(dev({"demo"}).out, AllOf(HasSubstr("--target bdmpiexec bdgraph_command example_pagerank\n"), Not(HasSubstr("npm"))));
+  EXPECT_THAT(dev({"install", "prefix"}).out, AllOf(HasSubstr("cmake --build"), Not(HasSubstr("--target"))));
 }
 
 TEST_F(Dev, RunsNpmOnceForEachLockFile) {

@@ -133,7 +133,8 @@ TEST(Docs, CommandsRunAsTheyAreWritten) {
   size_t count = 0;
   for (const fs::path& page : pages()) {
     std::vector<std::string> commands = commands_of(page);
-    if (commands.empty()) continue;
+    // tests/tutorials.py follows those.
+    if (commands.empty() || page.stem().string().starts_with("tutorial")) continue;
     const TempDir folder;
     furnish(folder);
     for (std::string& command : commands) {
