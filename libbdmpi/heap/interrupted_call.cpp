@@ -11,6 +11,7 @@
 #include "common/proc.hpp"
 #include "libbdmpi/heap/partial_transfer.hpp"
 #include "libbdmpi/heap/reserved_signal.hpp"
+#include "libbdmpi/heap/ring_wait.hpp"
 
 namespace bdmpi::heap {
 
@@ -55,20 +56,29 @@ constexpr int kCallInstructionBytes = 2;
 
 enum class Resumption { kNone, kRepeat, kContinue };
 
-// A thread that has only just fallen asleep was not seen, but libc loads the number right before the call.
-long number_of_call(const greg_t* registers, SleepingCall seen) {
-  const auto address = static_cast<uintptr_t>(registers[REG_RIP]);
-  if (seen.returns_to == address) return seen.number;
+bool was_seen(const greg_t* registers, SleepingCall seen) {
+  return seen.returns_to == static_cast<uintptr_t>(registers[REG_RIP]);
+}
+
+// The number that the code loads right before its call, as libc's does; or -1.
+long number_in_code(uintptr_t returns_to) {
   constexpr unsigned char kLoadEax = 0xb8;
-  const auto* code = reinterpret_cast<const unsigned char*>(address) - kCallInstructionBytes;
-  if (address % kPageBytes < 7) return -1;
+  const auto* code = reinterpret_cast<const unsigned char*>(returns_to) - kCallInstructionBytes;
+  if (returns_to % kPageBytes < 7) return -1;
   if (code[-5] != kLoadEax) return code[-2] == 0x31 && code[-1] == 0xc0 ? SYS_read : -1;  // xor %eax, %eax
   int32_t number = 0;
   std::memcpy(&number, code - sizeof number, sizeof number);
   return number;
 }
 
-Resumption resumption_of(long number, const greg_t* registers) {
+// A thread that has only just fallen asleep was not seen.
+long number_of_call(const greg_t* registers, SleepingCall seen) {
+  if (was_seen(registers, seen)) return seen.number;
+  const long number = number_in_code(registers[REG_RIP]);
+  return number < 0 && RingWait(registers).fits() ? SYS_io_uring_enter : number;
+}
+
+Resumption resumption_of(long number, const greg_t* registers, bool has_slept) {
   const auto repeat_if = [](bool keeps_time) { return keeps_time ? Resumption::kRepeat : Resumption::kNone; };
   switch (number) {
     case SYS_nanosleep:
@@ -94,8 +104,9 @@ Resumption resumption_of(long number, const greg_t* registers) {
     case SYS_semtimedop:
       return repeat_if(registers[REG_R10] == 0);
     case SYS_io_getevents:
-    case SYS_io_uring_enter:
       return repeat_if(registers[REG_R8] == 0);
+    case SYS_io_uring_enter:
+      return repeat_if(!has_slept || !RingWait(registers).may_time_out());
     case SYS_epoll_wait:
     case SYS_epoll_pwait:
       return repeat_if(static_cast<int>(registers[REG_R10]) < 0);
@@ -131,12 +142,12 @@ bool was_cut_short(const ucontext_t& interrupted) {
 
 void resume_call(ucontext_t& interrupted, SleepingCall seen) {
   greg_t* registers = interrupted.uc_mcontext.gregs;
-  if (registers[REG_RAX] > 0 && registers[REG_RCX] == registers[REG_RIP] && !program_has_signal(interrupted))
+  if (registers[REG_RAX] >= 0 && registers[REG_RCX] == registers[REG_RIP] && !program_has_signal(interrupted))
     return finish_transfer(interrupted, number_of_call(registers, seen));
   if (!was_cut_short(interrupted)) return;
   if (is_continuing(registers)) siglongjmp(*reinterpret_cast<sigjmp_buf*>(registers[REG_R8]), 1);
   const long number = number_of_call(registers, seen);
-  const Resumption resumption = resumption_of(number, registers);
+  const Resumption resumption = resumption_of(number, registers, was_seen(registers, seen));
   if (resumption == Resumption::kContinue) {
     sigjmp_buf again;
     sigsetjmp(again, 0);

@@ -35,14 +35,6 @@ bool any_descriptor(Test test) {
   return !proc::for_each_number(folder, [&](int fd) { found = found || test(fd); }) || found;
 }
 
-bool is_ring(int fd) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "/proc/self/fd/%d", fd);
-  std::array<char, 32> target{};
-  return readlink(text.data(), target.data(), target.size() - 1) > 0 &&
-         std::string_view(target.data()) == "anon_inode:[io_uring]";
-}
-
 bool can_register_buffers(int fd) {
   struct stat status {};
   if (fstat(fd, &status) != 0) return false;
@@ -68,6 +60,14 @@ bool is_busy_ring(int fd) {
 }
 
 }  // namespace
+
+bool is_ring(int fd) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "/proc/self/fd/%d", fd);
+  std::array<char, 32> target{};
+  return readlink(text.data(), target.data(), target.size() - 1) > 0 &&
+         std::string_view(target.data()) == "anon_inode:[io_uring]";
+}
 
 bool may_have_registered_buffers() {
   return proc::Text("/proc/self/status").number("\nVmPin:") != 0 || any_descriptor(can_register_buffers);

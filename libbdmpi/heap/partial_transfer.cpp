@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "libbdmpi/heap/ring_wait.hpp"
+
 namespace bdmpi::heap {
 
 #if defined(__x86_64__)
@@ -75,25 +77,39 @@ bool moves_all(long number, const greg_t* registers) {
   }
 }
 
+// Has the thread make the call again, with the arguments that the registers then hold.
+bool call_again(greg_t* registers, long number) {
+  if (registers[REG_RIP] != reinterpret_cast<greg_t>(kRestMoved)) {
+    if (transfer.returns_to != 0) return false;  // This call is made by a handler that interrupted that one.
+    transfer = {registers[REG_RIP], 0, {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX]}, number};
+  }
+  transfer.done += registers[REG_RAX];
+  registers[REG_RAX] = number;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(kMoveRest);
+  return true;
+}
+
+// The call gives the count of what it submitted, whether or not its wait was over. If it was, so is the next.
+void finish_ring_wait(greg_t* registers) {
+  const RingWait wait(registers);
+  if (wait.waits() && !wait.may_time_out() && registers[REG_RAX] == registers[REG_RSI] &&
+      call_again(registers, SYS_io_uring_enter)) {
+    registers[REG_RSI] = 0;
+  }
+}
+
 }  // namespace
 
 void finish_transfer(ucontext_t& interrupted, long number) {
   greg_t* registers = interrupted.uc_mcontext.gregs;
-  const bool is_again = registers[REG_RIP] == reinterpret_cast<greg_t>(kRestMoved);
-  if (is_again) number = transfer.number;
+  if (registers[REG_RIP] == reinterpret_cast<greg_t>(kRestMoved)) number = transfer.number;
+  if (number == SYS_io_uring_enter) return finish_ring_wait(registers);
   greg_t& buffer = registers[number == SYS_getrandom ? REG_RDI : REG_RSI];
   greg_t& count = registers[number == SYS_getrandom ? REG_RSI : REG_RDX];
   const greg_t moved = registers[REG_RAX];
-  if (moved <= 0 || moved >= count || !moves_all(number, registers)) return;
-  if (!is_again) {
-    if (transfer.returns_to != 0) return;  // This call is made by a handler that interrupted that one.
-    transfer = {registers[REG_RIP], 0, {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX]}, number};
-  }
-  transfer.done += moved;
+  if (moved <= 0 || moved >= count || !moves_all(number, registers) || !call_again(registers, number)) return;
   buffer += moved;
   count -= moved;
-  registers[REG_RAX] = number;
-  registers[REG_RIP] = reinterpret_cast<greg_t>(kMoveRest);
 }
 
 #else

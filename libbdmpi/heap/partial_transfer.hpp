@@ -1,5 +1,5 @@
-// Hides a signal of ours from a thread whose write or receive it ended half-way. The kernel then returns the
-// count so far, even with SA_RESTART. x86-64 only. Never allocates.
+// Hides a signal of ours from a thread whose write, receive or wait on an io_uring it ended half-way. The
+// kernel then returns the count so far, even with SA_RESTART. x86-64 only. Never allocates.
 #pragma once
 
 #include <ucontext.h>

@@ -1,6 +1,6 @@
 // Lets the library act while the program computes: a timer for each thread, on the CPU time that it uses. The
 // kernel raises such a timer's signal on the way back to user code, so unlike a signal from another process
-// it cuts no system call short.
+// it cuts no system call short, but for the one in ring_wait.hpp.
 #pragma once
 
 #include <ucontext.h>

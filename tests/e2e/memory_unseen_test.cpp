@@ -55,7 +55,7 @@ TEST_P(KernelIo, LosesNothing) {
 INSTANTIATE_TEST_SUITE_P(Unseen, KernelIo,
                          testing::Values("registered", "registered_when_paged", "registered_receive",
                                          "registered_fork", "buffer_ring", "aio_in_flight", "uring_in_flight",
-                                         "uring_worker"),
+                                         "uring_worker", "uring_waits"),
                          kNamed);
 
 // The cap is the judge: the ranks hold several times as much.

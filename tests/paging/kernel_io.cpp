@@ -4,10 +4,12 @@
 #include <libaio.h>
 #include <liburing.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 
 #include "tests/programs/memory/memory.hpp"
 
@@ -198,6 +200,53 @@ void uring_worker(const Arguments& arguments) {
   expect_snapshot(unloaded(buffer, 1), 1, fork);
 }
 
+// Waits for pairs of reads by the ring's workers, until the thread has had a hundred ticks. Those that fall
+// due within the call must not end the wait.
+template <class Wait>
+void wait_often(Ring& ring, Wait submit_and_wait) {
+  const int zeros = open("/dev/zero", O_RDONLY);
+  std::array<uint64_t, 2> words{};
+  const auto used = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  };
+  for (const double end = used() + 0.4; used() < end;) {
+    for (uint64_t& word : words) {
+      io_uring_sqe* request = ring.next();
+      io_uring_prep_read(request, zeros, &word, sizeof word, 0);
+      request->flags |= IOSQE_ASYNC;
+    }
+    submit_and_wait();
+    CHECK(io_uring_cq_ready(&ring.ring) == 2 && ring.result() == 8 && ring.result() == 8);
+  }
+}
+
+void uring_waits(const Arguments&) {
+  if (rank != 0) return;
+  Ring ring;
+  io_uring_cqe* done = nullptr;
+  wait_often(ring, [&] {
+    ring.submit(2);
+    CHECK(syscall(SYS_io_uring_enter, long{ring.ring.ring_fd}, 0L, 2L, long{IORING_ENTER_GETEVENTS}, 0L,
+                  0L) == 0);
+  });
+  for (const bool is_registered : {false, true}) {
+    if (is_registered && io_uring_register_ring_fd(&ring.ring) < 0) break;
+    wait_often(ring, [&] { CHECK(io_uring_submit_and_wait(&ring.ring, 2) == 2); });
+    wait_often(ring, [&] {
+      ring.submit(2);
+      CHECK(io_uring_wait_cqe_nr(&ring.ring, &done, 2) == 0);
+    });
+    wait_often(ring, [&] {
+      ring.submit(2);
+      __kernel_timespec hour{3600, 0};
+      while (io_uring_cq_ready(&ring.ring) < 2)
+        CHECK(io_uring_wait_cqes(&ring.ring, &done, 2, &hour, nullptr) == 0);
+    });
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -216,7 +265,8 @@ int main(int argc, char** argv) {
                             {"buffer_ring", buffer_ring},
                             {"aio_in_flight", aio_in_flight},
                             {"uring_in_flight", uring_in_flight},
-                            {"uring_worker", uring_worker}};
+                            {"uring_worker", uring_worker},
+                            {"uring_waits", uring_waits}};
   scenarios.at(argv[1])({argv + 2, argv + argc});
   MPI_Finalize();
   if (rank == 0) std::puts("ok");
