@@ -24,8 +24,24 @@ void add_error_class(Call& /*call*/, int* error_class) { *error_class = mpi::add
 void add_error_code(Call& /*call*/, int error_class, int* code) { *code = mpi::add_error_code(error_class); }
 void add_error_string(Call& /*call*/, int code, const char* string) { mpi::set_error_string(code, string); }
 
-void delete_error_class(Call& /*call*/, int error_class) { mpi::remove_error_class(error_class); }
-void delete_error_code(Call& /*call*/, int code) { mpi::remove_error_code(code); }
+// MPI 4.1's calls want the string removed first. Their forerunners in MPICH 4.0 remove it themselves.
+static void expect_no_string(const Call& call, int code) {
+  if (std::string_view(call.name).starts_with("MPI_") && code > MPI_ERR_LASTCODE &&
+      mpi::class_of_code(code) >= 0 && !mpi::string_of_code(code).empty()) {
+    mpi::fail(MPI_ERR_OTHER, "it still has a string; call MPI_Remove_error_string first");
+  }
+}
+
+void delete_error_class(Call& call, int error_class) {
+  expect_no_string(call, error_class);
+  mpi::remove_error_class(error_class);
+}
+
+void delete_error_code(Call& call, int code) {
+  expect_no_string(call, code);
+  mpi::remove_error_code(code);
+}
+
 void delete_error_string(Call& /*call*/, int code) { mpi::set_error_string(code, ""); }
 
 void error_class(Call& /*call*/, int code, int* result) {

@@ -23,7 +23,7 @@ void abi_get_info(Call& /*call*/, MPI_Info* made) {
   sizes.set("mpi_aint_size", std::to_string(sizeof(MPI_Aint)));
   sizes.set("mpi_count_size", std::to_string(sizeof(MPI_Count)));
   sizes.set("mpi_offset_size", std::to_string(sizeof(MPI_Offset)));
-  *made = is_standard_abi() ? hand_out(std::move(sizes)) : MPI_INFO_NULL;
+  *made = hand_out(std::move(sizes));
 }
 
 void abi_get_fortran_info(Call& /*call*/, MPI_Info* made) {

@@ -235,11 +235,12 @@ void type_create_f90_real(Call& /*call*/, int combiner, int precision, int range
 
 void type_match_size(Call& /*call*/, int type_class, int size, MPI_Datatype* found) {
   static constexpr std::pair<int, MPI_Datatype> kCandidates[] = {
-      {MPI_TYPECLASS_REAL, MPI_REAL4},        {MPI_TYPECLASS_REAL, MPI_REAL8},
-      {MPI_TYPECLASS_REAL, MPI_REAL16},       {MPI_TYPECLASS_INTEGER, MPI_INTEGER1},
-      {MPI_TYPECLASS_INTEGER, MPI_INTEGER2},  {MPI_TYPECLASS_INTEGER, MPI_INTEGER4},
-      {MPI_TYPECLASS_INTEGER, MPI_INTEGER8},  {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8},
-      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16}, {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32}};
+      {MPI_TYPECLASS_REAL, mpi::kReal2},     {MPI_TYPECLASS_REAL, MPI_REAL4},
+      {MPI_TYPECLASS_REAL, MPI_REAL8},       {MPI_TYPECLASS_REAL, MPI_REAL16},
+      {MPI_TYPECLASS_INTEGER, MPI_INTEGER1}, {MPI_TYPECLASS_INTEGER, MPI_INTEGER2},
+      {MPI_TYPECLASS_INTEGER, MPI_INTEGER4}, {MPI_TYPECLASS_INTEGER, MPI_INTEGER8},
+      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8}, {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16},
+      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32}};
   for (const auto& [its_class, handle] : kCandidates) {
     if (its_class != type_class || mpi::find_datatype(handle)->extent != size) continue;
     *found = handle;

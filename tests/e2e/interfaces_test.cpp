@@ -237,8 +237,7 @@ TEST_F(OpenMpi4, ItsClassesForCxxGiveItsAnswers) {
 }
 
 TEST_F(OpenMpi4, Mpi4pyIsPagedAndSeesOneMpi) {
-  if (Command({"/usr/bin/python3", "-c", "import mpi4py"}).run().status != 0)
-    GTEST_SKIP() << "needs python3-mpi4py";
+  SKIP_WITHOUT_MPI4PY();
   const std::string script = folder.write("job.py", R"(
 import ctypes, os
 from mpi4py import MPI

@@ -49,8 +49,7 @@ TEST_F(PagedTrace, NamesEachArrayWithItsSizeTrafficAndAdvice) {
 }
 
 TEST_F(PagedTrace, NamesThePythonLineOfAnExtensionsMemory) {
-  if (Command({"/usr/bin/python3", "-c", "import mpi4py, numpy"}).run().status != 0)
-    GTEST_SKIP() << "needs python3-mpi4py and python3-numpy";
+  SKIP_WITHOUT_MPI4PY();
   trace({"-n", "2", "/usr/bin/python3", folder_.write("job.py", R"(import numpy
 from mpi4py import MPI
 ones = numpy.ones(3 << 20)

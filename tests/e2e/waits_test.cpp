@@ -110,8 +110,7 @@ end
 }
 
 TEST_F(Waits, InPythonAreThoseOfTheScript) {
-  if (Command({"/usr/bin/python3", "-c", "import mpi4py"}).run().status != 0)
-    GTEST_SKIP() << "needs python3-mpi4py";
+  SKIP_WITHOUT_MPI4PY();
   const std::string script = folder_.write("late.py", R"(import time
 from mpi4py import MPI
 world = MPI.COMM_WORLD

@@ -6,6 +6,7 @@
 extern int MPIR_fortran_true;
 int PMPIX_Stream_progress(void);
 int MPI_Abi_get_version(int* major, int* minor);
+int MPI_Abi_get_info(MPI_Info* info);
 int MPIX_Stream_progress(void);
 int MPIX_Op_create_x(void (*function)(void*, void*, MPI_Count, MPI_Datatype, void*), void (*destroy)(void*),
                      int commutes, void* state, MPI_Op* op);
@@ -39,6 +40,10 @@ int main(int argc, char** argv) {
 
   int abi[2] = {0, 0};
   if (MPI_Abi_get_version(&abi[0], &abi[1]) != MPI_SUCCESS || abi[0] != -1 || abi[1] != -1) return 1;
+  MPI_Info sizes;
+  int keys = 0;
+  if (MPI_Abi_get_info(&sizes) != MPI_SUCCESS || MPI_Info_get_nkeys(sizes, &keys) != MPI_SUCCESS || keys < 3)
+    return 1;
 
   int base = 10;
   int digits = rank + MPIR_fortran_true;

@@ -56,6 +56,33 @@ static void requests(MPI_Comm comm) {
   EXPECT(pair == MPI_DOUBLE_INT);
 }
 
+static void removing_errors(void) {
+  int class = 0;
+  int code = 0;
+  MPI_Add_error_class(&class);
+  MPI_Add_error_code(class, &code);
+  MPI_Add_error_string(class, "a class");
+  MPI_Add_error_string(code, "a code");
+  EXPECT(MPI_Remove_error_code(code) != MPI_SUCCESS);
+  EXPECT(MPI_Remove_error_string(code) == MPI_SUCCESS && MPI_Remove_error_code(code) == MPI_SUCCESS);
+  EXPECT(MPI_Remove_error_class(class) != MPI_SUCCESS);
+  EXPECT(MPI_Remove_error_string(class) == MPI_SUCCESS && MPI_Remove_error_class(class) == MPI_SUCCESS);
+}
+
+/* Each sized type that exists is the match of its size. */
+static void sized_types(void) {
+  const int classes[] = {MPI_TYPECLASS_INTEGER, MPI_TYPECLASS_REAL, MPI_TYPECLASS_COMPLEX};
+  const MPI_Datatype types[][5] = {{MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16},
+                                   {MPI_REAL2, MPI_REAL4, MPI_REAL8, MPI_REAL16, MPI_REAL16},
+                                   {MPI_COMPLEX4, MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32, MPI_COMPLEX32}};
+  for (int i = 0; i < 15; ++i) {
+    int size = 0;
+    MPI_Datatype match = MPI_DATATYPE_NULL;
+    if (MPI_Type_size(types[i / 5][i % 5], &size) != MPI_SUCCESS) continue;
+    EXPECT(MPI_Type_match_size(classes[i / 5], size, &match) == MPI_SUCCESS && match == types[i / 5][i % 5]);
+  }
+}
+
 static unsigned long long read_control(const char* name) {
   int index = 0;
   int count = 0;
@@ -113,6 +140,10 @@ int main(int argc, char** argv) {
   MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
   buffers(own);
   requests(own);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  removing_errors();
+  sized_types();
   if (argc > 1) own_variables();
   MPI_T_finalize();
   puts("passed");

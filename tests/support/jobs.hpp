@@ -40,3 +40,7 @@ inline Command mpich_mpiexec(int ranks, const Args& args) {
 }
 
 }  // namespace bdmpi::test
+
+#define SKIP_WITHOUT_MPI4PY()                                                                     \
+  if (bdmpi::test::Command({"/usr/bin/python3", "-c", "import mpi4py, numpy"}).run().status != 0) \
+  GTEST_SKIP() << "needs python3-mpi4py and python3-numpy"
