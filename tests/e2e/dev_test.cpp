@@ -78,7 +78,8 @@ TEST_F(Dev, InstallsNodeAndBrowsersOnlyWhenTheyAreNotOnThePath) {
 TEST_F(Dev, BuildsForTheDemoOnlyWhatItRuns) {
   reach_cmake();
   stand_in("npm", "echo ran npm");
-  EXPECT_THAT(dev({"demo"}).out, AllOf(HasSubstr("--target bdmpiexec bdgraph_command example_pagerank\n"), Not(HasSubstr("npm"))));
+  EXPECT_THAT(dev({"demo"}).out, AllOf(HasSubstr("--target bdmpiexec bdgraph_command example_pagerank\n"),
+                                       Not(HasSubstr("npm"))));
   EXPECT_THAT(dev({"install", "prefix"}).out, AllOf(HasSubstr("cmake --build"), Not(HasSubstr("--target"))));
 }
 
