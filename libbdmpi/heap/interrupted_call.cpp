@@ -142,10 +142,11 @@ bool was_cut_short(const ucontext_t& interrupted) {
 
 void resume_call(ucontext_t& interrupted, SleepingCall seen) {
   greg_t* registers = interrupted.uc_mcontext.gregs;
+  // This comes first: a signal that was pending as the mask was set looks as if it followed a finished call.
+  if (is_continuing(registers)) siglongjmp(*reinterpret_cast<sigjmp_buf*>(registers[REG_R8]), 1);
   if (registers[REG_RAX] >= 0 && registers[REG_RCX] == registers[REG_RIP] && !program_has_signal(interrupted))
     return finish_transfer(interrupted, number_of_call(registers, seen));
   if (!was_cut_short(interrupted)) return;
-  if (is_continuing(registers)) siglongjmp(*reinterpret_cast<sigjmp_buf*>(registers[REG_R8]), 1);
   const long number = number_of_call(registers, seen);
   const Resumption resumption = resumption_of(number, registers, was_seen(registers, seen));
   if (resumption == Resumption::kContinue) {

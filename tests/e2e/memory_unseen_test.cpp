@@ -28,6 +28,7 @@ TEST(Unseen, NoSignalReachesAHandlerOfTheProgram) {
   succeed_crowded({"handlers", "late"});
 }
 TEST(Unseen, NoWaitOfAThreadIsCutShort) { succeed_crowded({"sleepers"}); }
+TEST(Unseen, NoWaitIsCutShortByHoldsInARow) { succeed_crowded({"holds_in_a_row"}); }
 TEST(Unseen, NoTransferOfAThreadIsCutShort) { succeed_crowded({"transfers"}); }
 TEST(Unseen, CancellingAndChangingIdsStillWork) { succeed_crowded({"glibcs_signals"}); }
 TEST(Unseen, ARankWhoseThreadCannotBeHeldStaysInMemory) { succeed_crowded({"unholdable_thread"}); }

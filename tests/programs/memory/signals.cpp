@@ -1,13 +1,16 @@
 // Scenarios in which a program would notice the pager's signals, or keep them from arriving.
 #include <aio.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -140,6 +143,38 @@ void sleepers(const Arguments&) {
   for (std::thread& thread : threads) thread.join();
 }
 
+// Each fork holds the threads. They run only while the holder waits, so the next hold finds them still in the
+// handler of the last.
+void holds_in_a_row(const Arguments&) {
+  const Words data = unloaded(allocate(kSize), 1);
+  cpu_set_t one_core{};
+  CPU_SET(sched_getcpu(), &one_core);
+  CHECK(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+  const auto sleep_in = [](void (*wait_long)()) {
+    std::thread([wait_long] {
+      const sched_param none{};
+      CHECK(sched_setscheduler(0, SCHED_IDLE, &none) == 0);
+      wait_long();
+      CHECK(!"a wait ended early");
+    }).detach();
+  };
+  sleep_in([] { sleep(3600); });
+  sleep_in([] { poll(nullptr, 0, 3'600'000); });
+  sleep_in([] {
+    uint32_t word = 0;
+    const timespec hour{3600, 0};
+    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &hour);
+  });
+  constexpr int kForks = 4;
+  for (int made = 0; made < kForks; ++made) {
+    const pid_t child = fork();
+    if (child == 0) _exit(0);
+    CHECK(child > 0);
+  }
+  for (int ended = 0; ended < kForks; ++ended) CHECK(wait(nullptr) > 0);
+  CHECK(holds(data, 1));
+}
+
 // Each call is half done when its thread is held, and must still move all that it was asked to.
 void transfers(const Arguments&) {
   static constexpr ssize_t kBytes = kMiB;
@@ -226,6 +261,7 @@ Scenarios signal_scenarios() {
   return {{"handlers", handlers},
           {"helper", helper},
           {"sleepers", sleepers},
+          {"holds_in_a_row", holds_in_a_row},
           {"transfers", transfers},
           {"glibcs_signals", glibcs_signals},
           {"unholdable_thread", unholdable_thread},
