@@ -141,6 +141,7 @@ endforeach()
 add_environment(linux-6.1 on_debian_kernel.sh
   Unseen/KernelIo.LosesNothing/registered
   Meaning.AMappingMayMoveAgainAndAgain
+  MastersWithPeers.*
   Writes.FreedDataIsNeverWritten
   Neighbours.TwoJobsThatStartTogetherBothFinish)
 

@@ -18,6 +18,7 @@
 
 #include "bdmprun/link/link.hpp"
 #include "bdmprun/link/ucx_settings.hpp"
+#include "bdmprun/process/huge_pages.hpp"
 
 namespace bdmpi {
 namespace {
@@ -100,6 +101,7 @@ bool started_by_open_mpi() { return count_in("PMI_SIZE") == 0 && count_in("OMPI_
 class MpichLink final : public Link {
  public:
   MpichLink() {
+    avoid_huge_pages();
     const UcxSettings settings(count_in("MPI_LOCALNRANKS") != count_in("PMI_SIZE"));
     check(initialize_mpich(), "start MPICH");
     check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "set up MPICH");

@@ -12,6 +12,7 @@
 #include <system_error>
 #include <vector>
 
+#include "bdmprun/process/huge_pages.hpp"
 #include "bdmprun/process/signals.hpp"
 #include "common/sys.hpp"
 
@@ -110,6 +111,7 @@ pid_t spawn(const SpawnRequest& request) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const int flags = CLONE_VM | CLONE_VFORK | SIGCHLD | (child.keeps_up_to ? CLONE_FILES : 0);
+  const OriginalHugePages original;
   const pid_t pid = clone(become, stack.data() + stack_bytes, flags, &child);
   const int clone_error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);

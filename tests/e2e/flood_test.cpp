@@ -3,6 +3,7 @@
 
 #include "tests/support/jobs.hpp"
 #include "tests/support/meter.hpp"
+#include "tests/support/stats.hpp"
 
 namespace bdmpi::test {
 namespace {
@@ -44,6 +45,21 @@ TEST_P(Flood, KeepsOrderAndBudget) {
   expect_delivered(GetParam(), result);
   constexpr int kLaunchersMiB = 8;
   meter.expect_peak_below(GetParam().nodes * kBudgetMiB + kLaunchersMiB, result);
+}
+
+// These two can fail only where the system gives huge pages to all, as Debian's kernel does.
+TEST(MastersWithPeers, KeepTheirBuffersWithinTheBudget) {
+  const Load load{"", 2, 4, 2 * kMiB + 1};
+  const Result result = flood(load, {"-mem", std::to_string(kBudgetMiB) + "M", "-stats"}).run();
+  expect_delivered(load, result);
+  EXPECT_LT(stat(result, "peak memory"), load.nodes * kBudgetMiB) << result;
+}
+
+TEST(MastersWithPeers, LeaveHugePagesToTheRanks) {
+  const Args ask{"grep", "THP_enabled", "/proc/self/status"};
+  const std::string alone = Command(ask).run().out;
+  ASSERT_FALSE(alone.empty());
+  EXPECT_EQ(bdmpiexec(Args{"-np", "2", "-ns", "1"} + ask).over_tcp().run().out, alone + alone);
 }
 
 TEST(FloodUnderHardCap, IsNotKilled) {
