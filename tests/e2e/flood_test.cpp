@@ -52,7 +52,8 @@ TEST(MastersWithPeers, KeepTheirBuffersWithinTheBudget) {
   const Load load{"", 2, 4, 2 * kMiB + 1};
   const Result result = flood(load, {"-mem", std::to_string(kBudgetMiB) + "M", "-stats"}).run();
   expect_delivered(load, result);
-  EXPECT_LT(stat(result, "peak memory"), load.nodes * kBudgetMiB) << result;
+  // The sum of both nodes, of which only one receives.
+  EXPECT_LT(stat(result, "peak memory"), 1.5 * kBudgetMiB) << result;
 }
 
 TEST(MastersWithPeers, LeaveHugePagesToTheRanks) {
