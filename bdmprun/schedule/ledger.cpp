@@ -32,6 +32,9 @@ constexpr Duration kGrowthGoesOn = 50ms;
 // A running rank whose order came to nothing is left alone for this long at least.
 constexpr Duration kShortestRest = 100ms;
 
+// Obeying an order can touch this much again: malloc's tables, the stack and the loader's lists.
+constexpr uint64_t kLastPages = 2 * kExtentBytes;
+
 uint64_t held_by(const Rank& rank) {
   return rank.unborn || rank.state == Rank::kDone
              ? 0
@@ -194,6 +197,7 @@ void Ledger::observe(Rank& rank, bool tick) {
     rank.since = now_;
     rank.ready_at_turn = turns_;
   }
+  if (rank.turns != before.turns) rank.orders_for_last_pages = 0;
   turns_ += rank.turns - before.turns;
   turns_timed_ += rank.turns - before.turns;
   if (ran && !rank.running_since) rank.running_since = now_;
@@ -211,6 +215,7 @@ void Ledger::observe(Rank& rank, bool tick) {
 void Ledger::update(Instant now, bool tick) {
   if (turns_ != 0) time_in_turns_ += (now - now_) * std::ranges::count(ranks_, Rank::kRunning, &Rank::state);
   now_ = now;
+  ++steps_;
   node_ = machine_.measure_node();
   for (Rank& rank : ranks_) observe(rank, tick);
   if (turns_timed_ > 4 * ranks_.size()) time_in_turns_ /= 2, turns_timed_ /= 2;
@@ -276,6 +281,7 @@ bool Ledger::revoke(Rank& rank) {
 
 void Ledger::allow(Rank& rank, uint64_t allowance) {
   recharge(rank, [&] { rank.allowed = allowance; });
+  rank.patience = {};
   machine_.allow(rank.index, allowance, anonymous_limit(rank));
 }
 
@@ -302,6 +308,8 @@ void Ledger::load(Rank& rank, uint64_t bytes) {
 
 void Ledger::give_order(Rank& rank, const Order& order) {
   begin_paging();
+  const bool takes_last_pages = order.release != 0 && evictable(rank) < kLastPages;
+  rank.orders_for_last_pages = takes_last_pages ? rank.orders_for_last_pages + 1 : 0;
   recharge(rank, [&] { rank.order = order; });
   rank.ordered_at = now_;
   rank.to_fetch -= order.fetch;
@@ -323,6 +331,7 @@ void Ledger::loaded(Rank& rank, uint64_t bytes) {
 
 void Ledger::order_done(Rank& rank, std::optional<uint64_t> freed) {
   const Order order = std::exchange(rank.order, std::nullopt).value_or(Order{});
+  orders_done_ += order.release != 0 ? 1 : 0;
   if (rank.state == Rank::kDone) return;
   if (std::exchange(rank.grows_without_slot, false)) rank.allowed = 0;
   if (rank.admitted && order.release != 0)
@@ -332,7 +341,8 @@ void Ledger::order_done(Rank& rank, std::optional<uint64_t> freed) {
   // Memory that will not go, as in a scratch folder in RAM, must not be asked for again and again.
   // A running rank may simply have used it again, so that one gets a few tries.
   rank.missed_order = !freed;
-  rank.futile_orders = freed.value_or(0) < order.release / 4 ? rank.futile_orders + 1 : 0;
+  const bool is_futile = freed.value_or(0) < order.release / 4 || rank.orders_for_last_pages > 2;
+  rank.futile_orders = is_futile ? rank.futile_orders + 1 : 0;
   if (rank.futile_orders > (rank.admitted ? 2 : 0)) {
     rank.no_order_before =
         rank.admitted ? now_ + std::max(kShortestRest, 10 * (now_ - rank.ordered_at)) : Instant::max();

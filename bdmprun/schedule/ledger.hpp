@@ -6,6 +6,7 @@
 #include <span>
 
 #include "bdmprun/schedule/machine.hpp"
+#include "bdmprun/schedule/patience.hpp"
 
 namespace bdmpi {
 
@@ -29,11 +30,13 @@ class Ledger {
     bool missed_order = false;  // Its last, which it would have seen had it been waiting for room.
     Instant granted_at;
     int futile_orders = 0;            // In a row.
+    int orders_for_last_pages = 0;    // Likewise, within a turn or a wait.
     Instant no_order_before;          // An order came to nothing. A waiting rank's next turn ends this too.
     bool stale = false;               // It has run since it was measured.
     bool told_to_map_less = false;    // Since it last ran.
     bool grows_without_slot = false;  // One of its threads has asked for memory since it lost its admission.
     uint32_t growth_settled = 0;
+    Patience patience;
     Instant since;  // When it became blocked or ready.
     uint64_t ready_at_turn = 0;
     uint64_t read_ahead = 0;   // For its next or current turn.
@@ -77,6 +80,9 @@ class Ledger {
   // What must still be freed, beyond the orders that are under way, to have room for `bytes`.
   uint64_t shortfall(uint64_t bytes) const { return excess(charged_ + bytes, settings_.budget + freeing_); }
   bool is_freeing() const { return freeing_ != 0; }
+
+  // For a rank that waits for room.
+  bool is_worth_waiting(Rank& rank) const { return rank.patience.lasts({steps_, orders_done_, charged_}); }
 
   uint64_t cost_of_allowing(const Rank& rank, uint64_t allowance) const;
   uint64_t admission_cost(const Rank& rank) const;
@@ -132,6 +138,8 @@ class Ledger {
   uint64_t freeing_ = 0;
   uint64_t unevictable_ = 0;
   uint64_t turns_ = 0;
+  uint64_t steps_ = 0;
+  uint64_t orders_done_ = 0;
   uint64_t load_tickets_ = 0;
   uint64_t largest_start_ = 0;
   Duration time_in_turns_{};  // These two fade alike.

@@ -152,7 +152,7 @@ void Residency::serve_growth(Rank& rank) {
     rank.wanted = 0;
     return machine_.answer_growth(rank.index, true);
   }
-  if (on_its_way) {
+  if (on_its_way && ledger_.is_worth_waiting(rank)) {
     stalled_ = {rank.index, true};
     return;
   }
@@ -213,10 +213,11 @@ void Residency::serve_queue() {
 bool Residency::admit_for_slot(Rank& rank, bool alone) {
   if (!alone && !working_sets_fit(&rank)) return false;
   rank.wait = {};
-  bool on_its_way = evictor_.make_room(ledger_.admission_cost(rank) + worth_reading(rank),
-                                       alone ? Bin::kNearest : beyond_this_round());
+  const bool waits = !alone || ledger_.is_worth_waiting(rank);
+  bool on_its_way = waits && evictor_.make_room(ledger_.admission_cost(rank) + worth_reading(rank),
+                                                alone ? Bin::kNearest : beyond_this_round());
   const uint64_t cost = ledger_.admission_cost(rank);
-  if (alone && !on_its_way && cost > ledger_.room())
+  if (alone && waits && !on_its_way && cost > ledger_.room())
     on_its_way = evictor_.make_room(cost, Evictor::kVital, &rank);
   read_ahead(rank, excess(ledger_.room(), cost));
   if (rank.order || (on_its_way && cost + worth_reading(rank) > ledger_.room())) {

@@ -85,6 +85,9 @@ class FakeMachine final : Machine {
   bool ranks_borrow = false;
   bool some_ignore_orders = false;  // While they run, as in a long system call.
   uint64_t spill_cached = 0;
+  uint64_t unpageable = 0;     // The node's, beside kFixed.
+  uint64_t touched_again = 0;  // Of its file, by a rank that has carried out an order.
+  uint64_t orders = 0;
   uint64_t bytes_fetched = 0;
   uint64_t looks = 0;  // At a rank's status.
   uint64_t bytes_read = 0;
@@ -165,7 +168,7 @@ class FakeMachine final : Machine {
     holdings.add({Cost::kWrite, {}}, ranks_[index].anonymous);
     return holdings;
   }
-  NodeMemory measure_node() override { return {kFixed, spill_cached}; }
+  NodeMemory measure_node() override { return {kFixed + unpageable, spill_cached}; }
 
   std::optional<uint64_t> claim_budget(uint64_t, bool) override { return budget; }
 
@@ -198,6 +201,7 @@ class FakeMachine final : Machine {
   }
   void give_order(int index, const Order& order) override {
     Rank& rank = ranks_[index];
+    ++orders;
     EXPECT_FALSE(std::exchange(rank.has_order, true));
     const bool is_running = slots_.running(index);
     EXPECT_TRUE(is_running ? order.fetch == 0 : (slots_.flags(index) & Slots::kAdmitted) == 0);
@@ -223,6 +227,7 @@ class FakeMachine final : Machine {
       bytes_evicted += converted + dropped;
       bytes_read += fetched;
       bytes_fetched += fetched;
+      read(rank, excess(touched_again, rank.cached));
       residency.order_done(index, converted + dropped);
     });
   }

@@ -193,5 +193,27 @@ TEST(Residency, ARankThatNeedsRoomToPageOutDoesNotWaitForItself) {
   }
 }
 
+// The budget is beyond reach, and yet every order seems to help.
+TEST(Residency, NoRankWaitsForEverForRoomThatOthersKeepTakingBack) {
+  for (unsigned seed = 0; seed < 42; ++seed) {
+    const RandomJob job(seed, 100 * kMiB);
+    SimulatedNode node(job.settings, job.sizes, seed);
+    node.machine.touched_again = 512 * kKiB << (seed % 6);
+    node.after(seed % 7 * 50ms, [&] { node.machine.unpageable = job.settings.budget; });
+    ASSERT_TRUE(node.run()) << "seed " << seed;
+  }
+}
+
+TEST(Residency, ARankIsNotOrderedAgainAndAgainToGiveUpItsLastPages) {
+  const auto orders = [](uint64_t touched_again) {
+    SimulatedNode node({.ranks = 4, .budget = 128 * kMiB}, std::vector<uint64_t>(4, 64 * kMiB), 1);
+    node.machine.touched_again = touched_again;
+    node.machine.unpageable = 128 * kMiB;
+    EXPECT_TRUE(node.run());
+    return node.machine.orders;
+  };
+  EXPECT_LT(orders(kMiB), 8 * orders(0));
+}
+
 }  // namespace
 }  // namespace bdmpi::test
