@@ -113,6 +113,10 @@ Remainder Logbook::close() {
   page_.flow_count = std::min<uint64_t>(page_.flow_count, page_.flows.size());
   take_flows(rest.stretch);
   take_work(rest.stretch);
+  for (const SiteTraffic& site : page_.largest_sites) {
+    if (site.read + site.written != 0)
+      rest.memory.push_back({site.site, {}, "", site.size, site.read, site.written});
+  }
 
   Call& call = page_.call;
   if (page_.doing == Doing::kWorking)

@@ -7,6 +7,7 @@
 
 #include "common/segment.hpp"
 #include "common/trace/records.hpp"
+#include "common/trace/site_traffic.hpp"
 
 namespace bdmpi::trace {
 
@@ -45,6 +46,8 @@ class Logbook {
   bool has_room_for_flow() const { return page_.flow_count < page_.flows.size(); }
   void add_flow(const Flow& flow) { page_.flows[page_.flow_count] = flow, ++page_.flow_count; }
 
+  std::span<SiteTraffic> largest_sites() { return page_.largest_sites; }
+
   // Both move what has been counted into the stretch, and set its end.
   void take_flows(Stretch& stretch);
   void take_work(Stretch& stretch);
@@ -77,6 +80,8 @@ class Logbook {
     uint64_t disk_wait_charged;
     uint64_t paged_in;
     uint64_t evicted;
+
+    std::array<SiteTraffic, 32> largest_sites;
 
     uint64_t flow_count;
     std::array<Flow, 2048> flows;

@@ -270,8 +270,9 @@ struct Remainder {
   Stretch stretch{};
   TurnRun turns;
   Call call{};
+  std::vector<MemoryUse> memory{};
 
-  void fields(auto& each) { each(local, stretch, turns, call); }
+  void fields(auto& each) { each(local, stretch, turns, call, memory); }
 };
 
 struct SourceLine {

@@ -17,6 +17,10 @@ namespace {
 
 constexpr uint64_t kExtentParts = kExtentBytes / kPartBytes;
 
+// `have_grown` needs this many new parts, and a quarter of those there were, so it is set only a few dozen
+// times.
+constexpr uint64_t kLeastGrowth = 8 * kMiB / kPartBytes;
+
 struct Traffic {
   std::atomic<uint64_t> read;
   std::atomic<uint64_t> written;
@@ -27,6 +31,7 @@ struct Owner {
   uint64_t parts;
   uint64_t most_parts;
   uint64_t reported_parts;
+  std::atomic<trace::SiteTraffic*> mirror;
 };
 
 struct ExtentOwners {
@@ -43,6 +48,8 @@ struct Tables {
   std::pair<uintptr_t, uintptr_t> unwinder;
   std::mutex mutex{};
   abi::Stacks stacks{};
+  uint64_t new_parts = 0;  // By which the owners' peaks have risen since the last report.
+  uint64_t reported_parts = 0;
 };
 Tables* tables = nullptr;
 
@@ -74,7 +81,11 @@ void give(const void* address, size_t bytes, uint32_t owner) {
     ++tables->owners[owner].parts;
     entry.store(static_cast<uint16_t>(owner), std::memory_order_relaxed);
   }
-  tables->owners[owner].most_parts = std::max(tables->owners[owner].most_parts, tables->owners[owner].parts);
+  if (owner == 0) return;
+  const uint64_t rise = excess(tables->owners[owner].parts, tables->owners[owner].most_parts);
+  tables->owners[owner].most_parts += rise;
+  tables->new_parts += rise;
+  if (tables->new_parts >= std::max(kLeastGrowth, tables->reported_parts / 4)) have_grown = true;
 }
 
 bool is_in_heap(const void* address) {
@@ -92,7 +103,10 @@ void share_out(Space& space, uint64_t extent, uint64_t bytes, std::atomic<uint64
     return;
   }
   for (const uint16_t owner : entry.of_part) {
-    if (owner != 0) tables->owners[owner].traffic.*direction += bytes / owned;
+    if (owner == 0) continue;
+    tables->owners[owner].traffic.*direction += bytes / owned;
+    if (trace::SiteTraffic* mirror = tables->owners[owner].mirror)
+      (direction == &Traffic::read ? mirror->read : mirror->written) += bytes / owned;
   }
 }
 
@@ -155,8 +169,12 @@ void report(const std::function<void(const Use&)>& visit) {
   if (!are_watched) return;
   std::vector<Use> uses;
   if (const auto lock = try_to_lock_tables()) {
+    have_grown = false;
+    tables->new_parts = tables->reported_parts = 0;
     for (uint32_t number = 1; number <= tables->stacks.size(); ++number) {
       Owner& owner = tables->owners[number];
+      tables->reported_parts += owner.parts;
+      if (trace::SiteTraffic* mirror = owner.mirror.exchange(nullptr)) mirror->read = mirror->written = 0;
       const Use use{number,
                     &tables->stacks[number],
                     0,
@@ -183,6 +201,25 @@ void report(const std::function<void(const Use&)>& visit) {
   }
   lock.unlock();
   for (const Use& use : uses) visit(use);
+}
+
+void mirror_largest(std::span<trace::SiteTraffic> sites, const std::function<uint64_t(uint32_t)>& site_of) {
+  if (!are_watched) return;
+  const auto lock = try_to_lock_tables();
+  if (!lock) return;
+  std::vector<uint32_t> numbers;
+  for (uint32_t number = 1; number <= tables->stacks.size(); ++number) {
+    if (tables->owners[number].mirror != nullptr) return;  // The last report did not get the lock.
+    if (tables->owners[number].parts != 0) numbers.push_back(number);
+  }
+  std::ranges::sort(numbers, std::greater(), [](uint32_t number) { return tables->owners[number].parts; });
+  for (size_t index = 0; index < std::min(sites.size(), numbers.size()); ++index) {
+    Owner& owner = tables->owners[numbers[index]];
+    sites[index].site = site_of(numbers[index]);
+    sites[index].size = owner.most_parts * kPartBytes;
+    sites[index].read = sites[index].written = 0;
+    if (sites[index].site != 0) owner.mirror = &sites[index];
+  }
 }
 
 }  // namespace bdmpi::heap::owners

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "common/trace/site_traffic.hpp"
 #include "libbdmpi/abi/stacks.hpp"
 #include "libbdmpi/heap/space.hpp"
 
@@ -47,5 +48,12 @@ struct Use {
 
 // Of all that has changed.
 void report(const std::function<void(const Use&)>& visit);
+
+// Whether much of the heap has been allocated since the last report.
+inline std::atomic<bool> have_grown = false;
+
+// Until the next report, the traffic of the largest owners is counted in `sites` too, where it outlives the
+// process. `site_of` gives 0 for an owner that has not been reported.
+void mirror_largest(std::span<trace::SiteTraffic> sites, const std::function<uint64_t(uint32_t)>& site_of);
 
 }  // namespace bdmpi::heap::owners

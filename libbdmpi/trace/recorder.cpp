@@ -78,9 +78,14 @@ void Recorder::write_tallies() {
     }
     outlet_.write(record);
   });
+  heap::owners::mirror_largest(book_.largest_sites(), [&](uint32_t owner) {
+    const auto entry = sites_of_owners_.find(owner);
+    return entry == sites_of_owners_.end() ? 0 : entry->second;
+  });
 }
 
 void Recorder::write_if_due(uint64_t now) {
+  if (heap::owners::have_grown.load(std::memory_order_relaxed)) write_tallies();
   if (now < written_ + kWriteEvery) return;
   write_stretch(Stretch::Ending::kUnfinished, now);
   write_turns();
@@ -117,7 +122,7 @@ void Recorder::write_stretch(Stretch::Ending ending, uint64_t end, std::string_v
   reported_ = now;
   book_.take_work(stretch_);
   hand_over(ending, label);
-  if (written_ - tallies_written_ >= kWriteTalliesEvery) write_tallies();
+  if (written_ - tallies_written_ >= kWriteTalliesEvery || heap::owners::have_grown) write_tallies();
 }
 
 void Recorder::hand_over(Stretch::Ending ending, std::string_view label) {

@@ -61,9 +61,16 @@ MPI.COMM_WORLD.barrier()
   EXPECT_EQ(query("SELECT size >> 20 FROM allocations WHERE site LIKE '%(job.py:4)%'"), "32\n");
 }
 
+TEST_F(PagedTrace, OfAKilledJobHasWhatItsArraysMovedAfterItsLastCall) {
+  ASSERT_GT(job({"-ns", "1", "-mem", "32M", mpich_program("arrays"), "0", "old"}).run().status, 0);
+  EXPECT_GT(figure("SELECT sum(read + written) FROM allocations WHERE site LIKE '%arrays.c:%'"),
+            0.8 * figure("SELECT sum(read + written) FROM samples"))
+      << ask("memory");
+}
+
 TEST_F(PagedTrace, OfAKilledJobGivesNoAdviceFromAPartOfItsTraffic) {
-  ASSERT_GT(job({"-ns", "2", "-mem", "48M", mpich_program("arrays"), "1", "abort"}).run().status, 0);
-  EXPECT_THAT(ask("memory"), testing::AllOf(testing::HasSubstr("after its last MPI call has no site"),
+  ASSERT_GT(job({"-ns", "1", "-mem", "32M", mpich_program("arrays"), "0", "new"}).run().status, 0);
+  EXPECT_THAT(ask("memory"), testing::AllOf(testing::HasSubstr("only its largest allocations have a site"),
                                             testing::Not(testing::HasSubstr("It is "))));
 }
 

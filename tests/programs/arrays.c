@@ -1,10 +1,10 @@
-// arrays STEPS [abort]: each rank has four arrays of 16 MiB, which it uses in different ways. Rank 0 prints
-// "NAME LINE" for those that it allocates.
+// arrays STEPS [old|new]: each rank has four arrays of 16 MiB, which it uses in different ways. Rank 0 prints
+// "NAME LINE" for those that it allocates. With the last argument it sweeps those or new ones after its last
+// MPI call, and aborts.
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { kBytes = 16 << 20, kWords = kBytes / sizeof(long) };
 
@@ -22,6 +22,13 @@ static void* map(void) {
   return mmap(NULL, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+static void sweep_and_abort(long* first, long* second, const long* third) {
+  for (int pass = 0; pass < 200; ++pass) {
+    for (long i = 0; i < kWords; i += 64) first[i] += second[i]++ + third[i];
+  }
+  abort();
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -34,12 +41,9 @@ int main(int argc, char** argv) {
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_LONG, MPI_BXOR, MPI_COMM_WORLD);
     for (long i = 0; i < kWords; ++i) sum ^= changed[i] += constant[i] + table[i];
   }
-  if (argc > 2) sleep(2);  // So that a trace gets its first report.
   MPI_Barrier(MPI_COMM_WORLD);
-  for (int pass = 0; argc > 2 && pass < 40; ++pass) {
-    for (long i = 0; i < kWords; i += 64) changed[i] += constant[i] + table[i] + forgotten[i]++;
-  }
-  if (argc > 2) abort();
+  if (argc > 2 && argv[2][0] == 'o') sweep_and_abort(changed, forgotten, constant);
+  if (argc > 2) sweep_and_abort(filled(NULL, 0, map()), filled(NULL, 0, map()), filled(NULL, 0, map()));
   free(forgotten);
   free(changed);
   return MPI_Finalize();

@@ -170,9 +170,9 @@ void write_memory(const Trace& trace, size_t most, Output& out) {
                      bytes_text(uses.disk_read), bytes_text(uses.disk_written),
                      bytes_text(uses.assigned_read), share_text(uses.assigned_read, uses.disk_read),
                      bytes_text(uses.assigned_written), share_text(uses.assigned_written, uses.disk_written));
-  out << (trace.is_of_whole_job()
-              ? "Any rest is mostly spilled messages and the program's own files.\n\n"
-              : "The job did not finish, so what a rank moved after its last MPI call has no site.\n\n")
+  out << (trace.is_of_whole_job() ? "Any rest is mostly spilled messages and the program's own files.\n\n"
+                                  : "The job did not finish, so after a rank's last MPI call only its "
+                                    "largest allocations have a site.\n\n")
       << fmt::format(kRow, "size", "read", "written", "ranks", "site");
   for (const MemorySite& site : std::span(uses.sites).first(std::min(most, uses.sites.size()))) {
     out << fmt::format(kRow, site.size == 0 ? "-" : bytes_text(site.size), bytes_text(site.read),

@@ -302,6 +302,9 @@ void Trace::read(int node, const Readers& readers) const {
           if (readers.step) see_stretch(step, rest.stretch);
           if (readers.turns && rest.turns.busy != 0) readers.turns(step.rank, rest.turns);
           if (readers.call) readers.call(step.rank, rest.call);
+          for (const trace::MemoryUse& use : rest.memory) {
+            if (readers.memory_use) readers.memory_use(step.rank, use);
+          }
         }
         return --left > 0;
       });
