@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "bdmprun/host/slurm.hpp"
-#include "bdmprun/io/descriptors.hpp"
 #include "bdmprun/job/node.hpp"
-#include "bdmprun/options/packed.hpp"
-#include "bdmprun/process/environment.hpp"
 #include "common/sys.hpp"
+#include "launch/host/slurm.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/options/packed.hpp"
+#include "launch/process/environment.hpp"
+#include "support/error.hpp"
 
 namespace bdmpi {
 namespace {
@@ -33,6 +34,14 @@ int run_as_lone_task(const slurm::LoneTask& task, const Options& options, std::v
   sys::throw_errno("cannot run " + words[0]);
 }
 
+void check_page_size() {
+  if (const auto bytes = static_cast<uint64_t>(getpagesize()); bytes != kPageBytes) {
+    throw std::runtime_error("this kernel has pages of " + format_bytes(bytes) + ", and this build is for " +
+                             format_bytes(kPageBytes) +
+                             "; build BDMPI with -DBDMPI_PAGE_BYTES=" + std::to_string(bytes));
+  }
+}
+
 }  // namespace
 }  // namespace bdmpi
 
@@ -51,6 +60,7 @@ int main(int argc, char** argv) {
       if (speaks) std::fputs(information(Tool::kBdmprun, options).c_str(), stdout);
       return 0;
     }
+    check_page_size();
     if (task) return run_as_lone_task(*task, options, words);
     return run_node(options, unpacked ? Output::Form::kRecords : Output::Form::kPlain);
   } catch (const UsageError& error) {

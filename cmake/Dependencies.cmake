@@ -1,4 +1,4 @@
-# Finds what BDMPI is built on. Nothing is downloaded; `./dev` installs the Debian packages.
+# Finds what BDMPI is built on. `./dev` installs it, from Debian or from conda-forge.
 if(SKBUILD)
   # pip often runs in a conda environment. One package taken from there would hide the system's headers of others.
   list(APPEND CMAKE_PREFIX_PATH /usr/local /usr)
@@ -9,19 +9,8 @@ if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LE
   message(FATAL_ERROR "BDMPI needs GCC 12 or Clang 14, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
 endif()
 
-# Each symbol is the newest that BDMPI takes from those headers.
-include(CheckCXXSymbolExists)
-function(require_symbol symbol header what)
-  check_cxx_symbol_exists(${symbol} ${header} BDMPI_HAS_${symbol})
-  if(NOT BDMPI_HAS_${symbol})
-    unset(BDMPI_HAS_${symbol} CACHE)
-    message(FATAL_ERROR "BDMPI needs ${what} or later, and <${header}> is older.")
-  endif()
-endfunction()
-require_symbol(SMB2_SUPER_MAGIC linux/magic.h "the headers of Linux 5.17")
-require_symbol(MADV_POPULATE_READ sys/mman.h "glibc 2.35")
-
 find_package(Threads REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -34,20 +23,23 @@ find_package(tsl-robin-map REQUIRED)
 
 find_library(BDMPI_ZSTD_LIBRARY zstd REQUIRED)
 find_library(BDMPI_XXHASH_LIBRARY xxhash REQUIRED)
+find_library(BDMPI_ELF_LIBRARY elf REQUIRED)
 find_library(BDMPI_AIO_LIBRARY aio REQUIRED)
-find_library(BDMPI_JEMALLOC_ARCHIVE libjemalloc_pic.a REQUIRED)
-# libbdmpi has jemalloc linked in, whose licence asks that its notice go along.
-find_file(BDMPI_JEMALLOC_NOTICE copyright PATHS /usr/share/doc/libjemalloc-dev NO_DEFAULT_PATH)
+include(Jemalloc)
 
 # For bdprof, which the Python package leaves out.
 if(NOT SKBUILD)
-  find_package(SQLite3 REQUIRED)
+  find_library(BDMPI_SQLITE_LIBRARY sqlite3 REQUIRED)
   find_library(BDMPI_DW_LIBRARY dw REQUIRED)
-  find_library(BDMPI_OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
-  find_file(BDMPI_OTF2_HEADER otf2/OTF2_GeneralDefinitions.h REQUIRED)
-  file(STRINGS ${BDMPI_OTF2_HEADER} too_old REGEX "define OTF2_VERSION_MAJOR +[12]$")
-  if(too_old)
-    message(FATAL_ERROR "bdprof needs OTF2 3.0 or later, and ${BDMPI_OTF2_HEADER} is older.")
+
+  # Optional, for one of its exports.
+  find_library(BDMPI_OTF2_LIBRARY NAMES otf2 open-trace-format2)
+  find_file(BDMPI_OTF2_HEADER otf2/OTF2_GeneralDefinitions.h)
+  if(BDMPI_OTF2_LIBRARY AND BDMPI_OTF2_HEADER)
+    file(STRINGS ${BDMPI_OTF2_HEADER} BDMPI_HAS_OTF2 REGEX "define OTF2_VERSION_MAJOR +([3-9]|[1-9][0-9])$")
+  endif()
+  if(NOT BDMPI_HAS_OTF2)
+    message(WARNING "`bdprof export --format otf2` is left out: it needs OTF2 3.0 or later")
   endif()
 endif()
 
@@ -68,13 +60,13 @@ endif()
 set(BDMPI_MPICH_ROOT "" CACHE PATH "The prefix of the MPICH to build against, if not the system's")
 set(where)
 if(BDMPI_MPICH_ROOT)
-  set(where NO_DEFAULT_PATH PATHS ${BDMPI_MPICH_ROOT}/include ${BDMPI_MPICH_ROOT}/lib ${BDMPI_MPICH_ROOT}/bin)
+  set(where NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH PATHS ${BDMPI_MPICH_ROOT}/include ${BDMPI_MPICH_ROOT}/lib ${BDMPI_MPICH_ROOT}/bin)
 endif()
 find_path(BDMPI_MPICH_INCLUDE_DIR NAMES mpi_proto.h PATH_SUFFIXES mpich ${where} REQUIRED)
 find_library(BDMPI_MPICH_LIBRARY NAMES mpich mpi ${where} REQUIRED)
 find_program(BDMPI_MPICH_MPIEXEC NAMES mpiexec.mpich mpiexec.hydra ${where} REQUIRED)
-find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc ${where} REQUIRED)
-find_program(BDMPI_MPICH_MPICXX NAMES mpicxx.mpich mpicxx ${where} REQUIRED)
+find_program(BDMPI_MPICH_MPICC NAMES mpicc.mpich mpicc ${where})
+find_program(BDMPI_MPICH_MPICXX NAMES mpicxx.mpich mpicxx ${where})
 
 find_program(BDMPI_FORTRAN_COMPILER gfortran)
 find_program(BDMPI_MPICH_MPIFORT NAMES mpifort.mpich mpifort ${where})

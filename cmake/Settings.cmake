@@ -12,6 +12,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+set(page_bytes 4096)
+if(NOT CMAKE_CROSSCOMPILING)
+  execute_process(COMMAND getconf PAGESIZE OUTPUT_VARIABLE page_bytes OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+set(BDMPI_PAGE_BYTES ${page_bytes} CACHE STRING "The size of a page on the kernels that will run this build")
+
 add_compile_options(-Wall -Wextra -Wshadow)
 if(BDMPI_WERROR)
   add_compile_options(-Werror)

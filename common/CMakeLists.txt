@@ -1,6 +1,5 @@
 bdmpi_sources(sources *.cpp store/*.cpp trace/*.cpp)
 add_library(bdmpi_common STATIC ${sources})
-target_include_directories(bdmpi_common PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(bdmpi_common PUBLIC BDMPI_RELEASE="${PROJECT_VERSION}")
-target_link_libraries(bdmpi_common PUBLIC Boost::headers Threads::Threads)
+target_link_libraries(bdmpi_common PUBLIC bdmpi_support Boost::headers Threads::Threads)
 set_target_properties(bdmpi_common PROPERTIES CXX_VISIBILITY_PRESET hidden)

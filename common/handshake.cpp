@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -19,6 +18,8 @@
 #include <cstring>
 #include <stdexcept>
 #include <string_view>
+
+#include "common/linux.hpp"
 
 namespace bdmpi {
 namespace {
@@ -66,7 +67,7 @@ auto uninterrupted(Call call) {
 
 std::string random_word() {
   std::array<unsigned char, 32> bytes{};
-  if (uninterrupted([&] { return getrandom(bytes.data(), bytes.size(), 0); }) < 0) {
+  if (uninterrupted([&] { return sys::getrandom(bytes.data(), bytes.size(), 0); }) < 0) {
     sys::throw_errno("cannot get random bytes");
   }
   std::string word;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "common/linux.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi::proc {
@@ -44,7 +45,7 @@ template <class Visit>
 bool for_each_number(const sys::Fd& folder, Visit visit) {
   alignas(dirent64) std::array<char, 2048> entries;
   ssize_t size = 0;
-  while ((size = getdents64(folder.get(), entries.data(), entries.size())) > 0) {
+  while ((size = sys::getdents64(folder.get(), entries.data(), entries.size())) > 0) {
     for (const char* at = entries.data(); at < entries.data() + size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(at);
       if (entry->d_name[0] != '.') visit(static_cast<int>(std::strtol(entry->d_name, nullptr, 10)));

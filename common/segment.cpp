@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/linux.hpp"
 #include "common/store/envelope.hpp"
 #include "common/store/store.hpp"
 
@@ -26,7 +27,7 @@ Segment::Files create_files(const NodeConfig& config) {
       rings_at + (config.trace_began ? slaves * (trace::kRingBytes + trace::kLogbookBytes) : 0);
 
   Segment::Files files;
-  files.memory.reset(memfd_create("bdmpi", MFD_CLOEXEC));
+  files.memory.reset(sys::memfd_create("bdmpi", MFD_CLOEXEC));
   if (!files.memory || fchmod(files.memory.get(), 0600) != 0 ||
       ftruncate(files.memory.get(), static_cast<off_t>(arenas_at + MessageStore::arena_bytes(config))) != 0) {
     sys::throw_errno(errno == EFBIG ? "cannot create the shared segment (see ulimit -f)"

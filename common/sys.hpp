@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::sys {
 

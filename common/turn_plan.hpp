@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -13,12 +13,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS planner/default_t
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(bdgraph_core STATIC ${sources})
-target_include_directories(bdgraph_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(bdgraph_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bdgraph_core
-  PUBLIC mpich_headers Threads::Threads
+  PUBLIC bdmpi_support mpich_headers nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ZLIB::ZLIB LibArchive::LibArchive EXPAT::EXPAT ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map
-          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+          ${CMAKE_DL_LIBS})
 set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(bdgraph SHARED $<TARGET_OBJECTS:bdgraph_core>)

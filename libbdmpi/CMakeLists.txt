@@ -38,7 +38,7 @@ add_custom_command(OUTPUT ${jemalloc} DEPENDS ${BDMPI_JEMALLOC_ARCHIVE}
 target_sources(bdmpi PRIVATE ${jemalloc})
 target_link_libraries(bdmpi
   PUBLIC mpich_headers
-  PRIVATE bdmpi_common ${BDMPI_AIO_LIBRARY} ${jemalloc} ${CMAKE_DL_LIBS})
+  PRIVATE bdmpi_common jemalloc_headers ${BDMPI_AIO_LIBRARY} ${jemalloc} ${CMAKE_DL_LIBS})
 target_link_options(bdmpi PRIVATE
   -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
   LINKER:--gc-sections LINKER:-z,nodelete)

@@ -8,10 +8,12 @@ from typing import Iterator
 # Each part's folders, from the bottom. A file may include from its own folder and from those before it.
 # A folder that is not named belongs to the nearest one above it that is.
 LAYERS = {
+    "support": [""],
     "common": [""],
+    "launch": ["process", "options", "host", "io"],
     "include": [""],
     "libbdmpi": ["abi", "heap", "trace", "node", "mpi", "mpi/window", "api", "foreign"],
-    "bdmprun": ["text", "process", "options", "host", "io", "link", "schedule", "stall", "trace", "job", ""],
+    "bdmprun": ["link", "schedule", "stall", "trace", "job", ""],
     "libbdgraph": ["base", "io", "store", "import", "runtime", "operators", "algorithms", "partition",
                    "planner", "session", "vertex"],
     "tools/bdmpiexec": [""],
@@ -20,15 +22,15 @@ LAYERS = {
     "tools/bdprof": [""],
 }
 
-# What a part may include from the others.
+# What a part may include from the others, beside support/.
 USES = {
+    "launch": ("common/",),
     "libbdmpi": ("common/",),
-    "bdmprun": ("common/",),
-    "tools/bdmpiexec": ("common/", "bdmprun/text/", "bdmprun/process/", "bdmprun/options/", "bdmprun/host/",
-                        "bdmprun/io/"),
-    "tools/bdgraph": ("common/", "libbdgraph/", "bdmprun/text/", "bdmprun/host/"),
+    "bdmprun": ("common/", "launch/"),
+    "tools/bdmpiexec": ("common/", "launch/"),
+    "tools/bdgraph": ("common/", "launch/", "libbdgraph/"),
     "tools/bdgraph-tables": ("libbdgraph/io/cells.hpp",),
-    "tools/bdprof": ("common/", "libbdgraph/base/"),
+    "tools/bdprof": ("common/",),
 }
 
 MPI_USERS = ("include/", "libbdmpi/api/", "libbdmpi/mpi/", "libbdmpi/foreign/", "bdmprun/link/",
@@ -56,7 +58,8 @@ def faults_of(root: Path, path: str) -> Iterator[str]:
         if not (root / name).is_file():
             continue
         other_part, other_layer = place_of(name)
-        if (other_layer or 0) > layer if other_part == part else not name.startswith(USES.get(part, ())):
+        usable = ("support/", *USES.get(part, ()))
+        if (other_layer or 0) > layer if other_part == part else not name.startswith(usable):
             yield f"{path}: may not include {name}"
 
 

@@ -44,12 +44,16 @@ if(SKBUILD)
 endif()
 
 add_subdirectory(bdprof/viewer)
-# Of libbdgraph it uses only base/: the command line, new files and text.
 bdmpi_sources(sources bdprof/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|otf2)\\.cpp$")
 add_library(bdprof_lib STATIC ${sources})
-target_link_libraries(bdprof_lib PUBLIC bdgraph_core bdmpi_common spdlog::spdlog nlohmann_json::nlohmann_json
-  SQLite::SQLite3 ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_DW_LIBRARY} ${BDMPI_OTF2_LIBRARY})
+target_link_libraries(bdprof_lib PUBLIC bdmpi_common spdlog::spdlog nlohmann_json::nlohmann_json
+  ${BDMPI_SQLITE_LIBRARY} ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_DW_LIBRARY})
+if(BDMPI_HAS_OTF2)
+  target_sources(bdprof_lib PRIVATE bdprof/otf2.cpp)
+  target_link_libraries(bdprof_lib PUBLIC ${BDMPI_OTF2_LIBRARY})
+  target_compile_definitions(bdprof_lib PUBLIC BDMPI_HAS_OTF2)
+endif()
 add_executable(bdprof bdprof/main.cpp)
 target_link_libraries(bdprof PRIVATE bdprof_lib)
 install(TARGETS bdprof RUNTIME DESTINATION bin)
@@ -61,9 +65,11 @@ function(add_compiler_wrapper name language variable compiler)
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} DESTINATION bin)
 endfunction()
 
-add_compiler_wrapper(bdmpicc C CC ${CMAKE_C_COMPILER})
-add_compiler_wrapper(bdmpicxx C++ CXX ${CMAKE_CXX_COMPILER})
-add_compiler_wrapper(bdmpic++ C++ CXX ${CMAKE_CXX_COMPILER})
+set(BDMPI_WRAPPED_CC ${CMAKE_C_COMPILER} CACHE STRING "The compiler that bdmpicc runs")
+set(BDMPI_WRAPPED_CXX ${CMAKE_CXX_COMPILER} CACHE STRING "The compiler that bdmpicxx runs")
+add_compiler_wrapper(bdmpicc C CC ${BDMPI_WRAPPED_CC})
+add_compiler_wrapper(bdmpicxx C++ CXX ${BDMPI_WRAPPED_CXX})
+add_compiler_wrapper(bdmpic++ C++ CXX ${BDMPI_WRAPPED_CXX})
 set(tools mpicc=bdmpicc mpicxx=bdmpicxx mpic++=bdmpicxx mpiCC=bdmpicxx mpiexec=bdmpiexec mpirun=bdmpiexec)
 
 # Fortran programs use MPICH's own bindings, which call the C interface.

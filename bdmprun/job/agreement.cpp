@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bdmprun/text/values.hpp"
+#include "support/text.hpp"
 
 namespace bdmpi {
 
@@ -35,7 +35,7 @@ void Agreement::announce() {
 void Agreement::receive(int from, std::string_view note) {
   const size_t space = note.find(' ');
   const auto number =
-      space == std::string_view::npos ? std::nullopt : parse_number(note.substr(1, space - 1));
+      space == std::string_view::npos ? std::nullopt : parse<uint64_t>(note.substr(1, space - 1));
   if (!number) throw std::runtime_error("node " + std::to_string(from) + " sent a malformed note");
   handle(from, Kind{note.front()}, static_cast<int>(*number), std::string(note.substr(space + 1)));
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <csignal>
 
-#include "bdmprun/process/handlers.hpp"
-#include "bdmprun/process/signal_merger.hpp"
-#include "bdmprun/process/signals.hpp"
+#include "launch/process/handlers.hpp"
+#include "launch/process/signal_merger.hpp"
+#include "launch/process/signals.hpp"
 
 namespace bdmpi {
 namespace {

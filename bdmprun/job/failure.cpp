@@ -7,9 +7,9 @@
 #include <cstring>
 #include <system_error>
 
-#include "bdmprun/process/signals.hpp"
-#include "bdmprun/process/spawn.hpp"
-#include "bdmprun/text/values.hpp"
+#include "launch/process/signals.hpp"
+#include "launch/process/spawn.hpp"
+#include "support/error.hpp"
 
 namespace bdmpi {
 namespace {

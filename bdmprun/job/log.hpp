@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "bdmprun/io/output.hpp"
+#include "launch/io/output.hpp"
 
 namespace bdmpi {
 

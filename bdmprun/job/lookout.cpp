@@ -7,10 +7,11 @@
 #include <array>
 #include <filesystem>
 
-#include "bdmprun/process/descendants.hpp"
-#include "bdmprun/process/linkage.hpp"
-#include "bdmprun/text/files.hpp"
-#include "common/file_name.hpp"
+#include "launch/process/descendants.hpp"
+#include "launch/process/linkage.hpp"
+#include "support/file_name.hpp"
+#include "support/system_files.hpp"
+#include "support/text.hpp"
 
 namespace bdmpi {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "bdmprun/job/log.hpp"
 #include "common/store/spill_cache.hpp"
+#include "support/text.hpp"
 
 namespace bdmpi {
 namespace {
@@ -35,7 +36,7 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
       input_news_(std::move(input_news)),
       news_decoder_([this](Channel channel, std::string_view text) {
         if (channel == Channel::kInputError) return fail({1, std::string(text)});
-        signalling_.heard(Signals::Arrival::unpack(static_cast<int>(parse_number(text).value_or(0))));
+        signalling_.heard(Signals::Arrival::unpack(static_cast<int>(parse<uint64_t>(text).value_or(0))));
       }),
       segment_(plan.config),
       store_(segment_, plan.config.slaves()),

@@ -8,10 +8,10 @@
 #include "bdmprun/job/signalling.hpp"
 #include "bdmprun/job/slaves.hpp"
 #include "bdmprun/link/router.hpp"
-#include "bdmprun/process/signals.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
 #include "bdmprun/stall/stall_watch.hpp"
 #include "bdmprun/trace/collector.hpp"
+#include "launch/process/signals.hpp"
 
 namespace bdmpi {
 

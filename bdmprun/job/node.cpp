@@ -8,15 +8,16 @@
 #include <filesystem>
 #include <system_error>
 
-#include "bdmprun/host/scratch.hpp"
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/io/input_spool.hpp"
 #include "bdmprun/job/log.hpp"
 #include "bdmprun/job/master.hpp"
 #include "bdmprun/job/roll_call.hpp"
-#include "bdmprun/process/environment.hpp"
-#include "bdmprun/process/preload.hpp"
 #include "common/preload.hpp"
+#include "launch/host/scratch.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/io/input_spool.hpp"
+#include "launch/process/environment.hpp"
+#include "launch/process/preload.hpp"
+#include "support/error.hpp"
 
 namespace bdmpi {
 namespace {

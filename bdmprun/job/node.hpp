@@ -1,8 +1,8 @@
 // One run of bdmprun: joins the other masters, sets the node up, runs it and leaves.
 #pragma once
 
-#include "bdmprun/io/output.hpp"
-#include "bdmprun/options/options.hpp"
+#include "launch/io/output.hpp"
+#include "launch/options/options.hpp"
 
 namespace bdmpi {
 

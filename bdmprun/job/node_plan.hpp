@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "bdmprun/host/budget.hpp"
-#include "bdmprun/options/options.hpp"
 #include "common/segment.hpp"
 #include "common/trace/records.hpp"
+#include "launch/host/budget.hpp"
+#include "launch/options/options.hpp"
 
 namespace bdmpi {
 

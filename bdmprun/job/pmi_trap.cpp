@@ -9,9 +9,9 @@
 #include <climits>
 #include <random>
 
-#include "bdmprun/process/environment.hpp"
-#include "bdmprun/text/values.hpp"
 #include "common/job_shape.hpp"
+#include "launch/process/environment.hpp"
+#include "support/text.hpp"
 
 namespace bdmpi {
 namespace {
@@ -33,7 +33,7 @@ std::optional<uint64_t> number_after(std::string_view request, std::string_view 
   if (at == std::string_view::npos) return {};
   request.remove_prefix(at + label.size());
   const size_t end = request.find_first_of(ends);
-  return end == std::string_view::npos ? std::nullopt : parse_number(request.substr(0, end));
+  return end == std::string_view::npos ? std::nullopt : parse<uint64_t>(request.substr(0, end));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bdmprun/io/event_loop.hpp"
+#include "launch/io/event_loop.hpp"
 
 namespace bdmpi {
 

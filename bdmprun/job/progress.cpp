@@ -7,6 +7,8 @@
 
 #include <random>
 
+#include "common/linux.hpp"
+
 namespace bdmpi {
 namespace {
 
@@ -37,7 +39,7 @@ Progress::Progress(const Options& options, const NodeConfig& config, Scheduler& 
       output_(std::move(output)),
       send_(std::move(send)),
       shows_line_(options.progress),
-      file_(memfd_create(kStatusFileName, MFD_CLOEXEC)),
+      file_(sys::memfd_create(kStatusFileName, MFD_CLOEXEC)),
       status_{config.node == 0 ? std::random_device()() | 1U : 0,
               static_cast<uint64_t>(config.node),
               static_cast<uint64_t>(config.shape.nodes),

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "bdmprun/io/output.hpp"
-#include "bdmprun/options/options.hpp"
 #include "bdmprun/schedule/scheduler.hpp"
+#include "launch/io/output.hpp"
+#include "launch/options/options.hpp"
 
 namespace bdmpi {
 

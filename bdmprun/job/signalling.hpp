@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "bdmprun/job/delivery.hpp"
-#include "bdmprun/process/signal_merger.hpp"
-#include "bdmprun/process/signals.hpp"
-#include "bdmprun/process/witness.hpp"
+#include "launch/process/signal_merger.hpp"
+#include "launch/process/signals.hpp"
+#include "launch/process/witness.hpp"
 
 namespace bdmpi {
 

@@ -8,13 +8,13 @@
 
 #include <algorithm>
 
-#include "bdmprun/host/budget.hpp"
-#include "bdmprun/host/scratch.hpp"
 #include "bdmprun/job/log.hpp"
-#include "bdmprun/process/environment.hpp"
-#include "bdmprun/process/signals.hpp"
-#include "bdmprun/process/spawn.hpp"
 #include "common/preload.hpp"
+#include "launch/host/budget.hpp"
+#include "launch/host/scratch.hpp"
+#include "launch/process/environment.hpp"
+#include "launch/process/signals.hpp"
+#include "launch/process/spawn.hpp"
 
 namespace bdmpi {
 namespace {

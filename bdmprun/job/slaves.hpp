@@ -7,14 +7,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/io/line_relay.hpp"
 #include "bdmprun/job/agreement.hpp"
 #include "bdmprun/job/lookout.hpp"
 #include "bdmprun/job/pmi_trap.hpp"
-#include "bdmprun/process/cpus.hpp"
-#include "bdmprun/process/descendants.hpp"
 #include "common/handshake.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/io/line_relay.hpp"
+#include "launch/process/cpus.hpp"
+#include "launch/process/descendants.hpp"
 
 namespace bdmpi {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -18,7 +18,7 @@
 
 #include "bdmprun/link/link.hpp"
 #include "bdmprun/link/ucx_settings.hpp"
-#include "bdmprun/process/huge_pages.hpp"
+#include "launch/process/huge_pages.hpp"
 
 namespace bdmpi {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bdmprun/host/slurm.hpp"
+#include "launch/host/slurm.hpp"
 
 namespace bdmpi {
 namespace {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
-#include "bdmprun/host/budget.hpp"
-#include "bdmprun/host/neighbours.hpp"
 #include "common/segment.hpp"
+#include "launch/host/budget.hpp"
+#include "launch/host/neighbours.hpp"
 
 namespace bdmpi {
 

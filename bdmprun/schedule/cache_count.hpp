@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

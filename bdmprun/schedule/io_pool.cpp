@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "bdmprun/process/signals.hpp"
+#include "launch/process/signals.hpp"
 
 namespace bdmpi {
 

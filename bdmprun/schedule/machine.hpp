@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/holdings.hpp"
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

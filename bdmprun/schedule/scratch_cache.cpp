@@ -10,6 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "common/linux.hpp"
+
 namespace bdmpi {
 namespace {
 

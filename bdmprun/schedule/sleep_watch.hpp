@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -5,7 +5,7 @@
 #include <deque>
 #include <string>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -8,9 +8,9 @@
 
 #include <array>
 
-#include "bdmprun/process/preload.hpp"
-#include "bdmprun/process/spawn.hpp"
 #include "common/sys.hpp"
+#include "launch/process/preload.hpp"
+#include "launch/process/spawn.hpp"
 
 namespace bdmpi::trace {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "common/trace/coding.hpp"
 #include "common/trace/records.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi::trace {
 namespace {
@@ -41,7 +42,7 @@ TraceFile::TraceFile(const std::string& folder, int node, int nodes)
   file_.reset(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   std::string head(kMagic);
   for (unsigned shift = 0; shift < 32; shift += 8) head += static_cast<char>(kVersion >> shift);
-  if (!file_ || !write(head)) sys::throw_errno("cannot write the trace file " + path_);
+  if (!file_ || write_all(file_.get(), head) != 0) sys::throw_errno("cannot write the trace file " + path_);
   if (!compressor_) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
@@ -58,7 +59,7 @@ void TraceFile::write_block() {
     const size_t size =
         ZSTD_compress2(compressor_.get(), frame.data(), frame.size(), block_.data(), block_.size());
     errno = ENOMEM;  // The compressor can lack nothing else.
-    if (ZSTD_isError(size) != 0 || !write({frame.data(), size})) {
+    if (ZSTD_isError(size) != 0 || write_all(file_.get(), {frame.data(), size}) != 0) {
       spdlog::warn("the trace ends here: cannot write {}: {}", path_, std::generic_category().message(errno));
       file_.reset();
     } else if ((cached_ += size) >= kMostCached) {
@@ -76,15 +77,6 @@ void TraceFile::finish() {
     spdlog::warn("the trace may be damaged: cannot write {}: {}", path_,
                  std::generic_category().message(errno));
   }
-}
-
-bool TraceFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(static_cast<size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return true;
 }
 
 }  // namespace bdmpi::trace

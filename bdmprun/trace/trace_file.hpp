@@ -28,8 +28,6 @@ class TraceFile {
   void finish();
 
  private:
-  bool write(std::string_view bytes);
-
   std::string path_;
   sys::Fd file_;
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> compressor_;

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "common/store/ref.hpp"
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -1,10 +1,8 @@
 #include "common/store/spill_file.hpp"
 
 #include <fcntl.h>
-
 #include <sys/mman.h>
 #include <sys/resource.h>
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,8 +14,10 @@
 #include <vector>
 
 #include "common/holes.hpp"
+#include "common/linux.hpp"
 #include "common/scratch_folder.hpp"
 #include "common/segment.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi {
 namespace {
@@ -110,28 +110,14 @@ void SpillFile::reserve(SpillRange range) const {
 
 void SpillFile::write(SpillRange range, const std::byte* data, uint64_t needed) const {
   check_size_limit(range.end());
-  for (uint64_t done = 0; done < range.bytes;) {
-    const ssize_t count = pwrite(fd_, data + done, range.bytes - done, to_off(range.offset + done));
-    if (count > 0) {
-      done += static_cast<uint64_t>(count);
-    } else if (count == 0 || errno != EINTR) {
-      fail(count == 0 ? ENOSPC : errno, "write a message to", needed - done);
-    }
-  }
+  const Transferred written = write_all_at(fd_, data, range.bytes, range.offset);
+  if (written.error != 0) fail(written.error, "write a message to", needed - written.bytes);
 }
 
 void SpillFile::read(SpillRange range, std::byte* data) const {
-  for (uint64_t done = 0; done < range.bytes;) {
-    const ssize_t count = pread(fd_, data + done, range.bytes - done, to_off(range.offset + done));
-    if (count > 0) {
-      done += static_cast<uint64_t>(count);
-    } else if (count == 0) {  // The rest was never written.
-      std::memset(data + done, 0, range.bytes - done);
-      return;
-    } else if (errno != EINTR) {
-      fail(errno, "read a message from", 0);
-    }
-  }
+  const Transferred got = read_all_at(fd_, data, range.bytes, range.offset);
+  if (got.error != 0) fail(got.error, "read a message from", 0);
+  std::memset(data + got.bytes, 0, range.bytes - got.bytes);  // That was never written.
 }
 
 void SpillFile::check_write_back() const {

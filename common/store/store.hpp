@@ -12,7 +12,7 @@
 #include "common/store/arena.hpp"
 #include "common/store/ref.hpp"
 #include "common/store/transit.hpp"
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi {
 

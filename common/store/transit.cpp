@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/linux.hpp"
 #include "common/segment.hpp"
 #include "common/store/layout.hpp"
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::trace {
 

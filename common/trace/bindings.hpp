@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "common/file_name.hpp"
+#include "support/file_name.hpp"
 
 namespace bdmpi::trace {
 

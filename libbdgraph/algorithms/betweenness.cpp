@@ -5,9 +5,9 @@
 
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/base/random.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/dependencies.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,9 +1,9 @@
 // Hops from a source, with a variant picked for each level.
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/results.hpp"
 #include "libbdgraph/operators/routes.hpp"
 #include "libbdgraph/operators/search.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

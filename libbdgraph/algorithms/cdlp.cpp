@@ -3,9 +3,9 @@
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/neighbourhoods.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

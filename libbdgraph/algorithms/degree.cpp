@@ -1,8 +1,8 @@
 // Degrees, and the sums of the weights at each vertex. As in NetworkX, an undirected self-loop counts twice.
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/adjacency.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

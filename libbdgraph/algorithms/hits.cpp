@@ -4,8 +4,8 @@
 #include "bdgraph/operators.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

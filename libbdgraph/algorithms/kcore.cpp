@@ -2,9 +2,9 @@
 // falls to k. A degree never falls below k, so it ends as the core number. A part counts down only its own
 // vertices.
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/flood.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,8 +1,8 @@
 // Local clustering coefficients: the directed edges among a vertex's k distinct neighbours, over k(k - 1).
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/results.hpp"
 #include "libbdgraph/operators/triangles.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/modularity.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

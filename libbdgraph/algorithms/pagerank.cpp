@@ -1,9 +1,9 @@
 // PageRank. Values are in fixed point, with 2^62 for one.
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/jumps.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,8 +2,8 @@
 #include "bdgraph/operators.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/runtime/column.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

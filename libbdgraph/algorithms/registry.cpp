@@ -1,8 +1,8 @@
 #include "libbdgraph/algorithms/registry.hpp"
 
 #include "bdgraph/operators.hpp"
-#include "libbdgraph/base/command_line.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/command_line.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

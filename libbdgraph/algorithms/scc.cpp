@@ -3,11 +3,11 @@
 // Most graphs have one large one, which two searches from a hub find. Each part then works out the rest for
 // itself. It peels off the vertices that no cycle leads to or from, and colours what is left in rounds.
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/components.hpp"
 #include "libbdgraph/operators/flood.hpp"
 #include "libbdgraph/operators/results.hpp"
 #include "libbdgraph/operators/search.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

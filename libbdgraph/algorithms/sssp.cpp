@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/relaxation.hpp"
 #include "libbdgraph/operators/results.hpp"
 #include "libbdgraph/operators/routes.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

@@ -5,8 +5,8 @@
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/walkers.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,9 +4,9 @@
 // but works by any scheme, and saves checkpoints.
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/algorithms/workloads.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/components.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

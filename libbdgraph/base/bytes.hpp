@@ -1,4 +1,4 @@
-// Raw memory: views of it, loads from it, and buffers that go back to the system when they are freed.
+// Raw memory: views of it, loads from it, and what numbers look like in it.
 #pragma once
 
 #include <bit>
@@ -7,15 +7,15 @@
 #include <span>
 #include <utility>
 
+#include "support/buffer.hpp"
+#include "support/units.hpp"
+
 namespace bdgraph {
 
 static_assert(std::endian::native == std::endian::little, "stored numbers are little-endian");
 
-inline constexpr uint64_t kKiB = 1024;
-inline constexpr uint64_t kMiB = 1024 * kKiB;
+// The unit of direct I/O and of stored formats, whatever the size of the processor's pages.
 inline constexpr uint64_t kPage = 4 * kKiB;
-
-using Bytes = std::span<const std::byte>;
 
 constexpr uint64_t units_for(uint64_t count, uint64_t unit) { return (count + unit - 1) / unit; }
 constexpr uint64_t page_floor(uint64_t bytes) { return bytes / kPage * kPage; }
@@ -71,33 +71,5 @@ constexpr uint64_t mix(uint64_t bits) {
 
 // XXH3, 64 bits, seed 0.
 uint64_t checksum(Bytes bytes);
-
-// A mapping, aligned for direct I/O. Its pages cost nothing until they are touched.
-class Buffer {
- public:
-  Buffer() = default;
-  explicit Buffer(size_t bytes);
-  // BDMPI does not page this kind, so the kernel may write to it at any time.
-  static Buffer unpaged(size_t bytes);
-  // Read-only.
-  static Buffer of_file(int fd, size_t bytes);
-
-  Buffer(Buffer&& other) noexcept { *this = std::move(other); }
-  Buffer& operator=(Buffer&& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-  ~Buffer();
-
-  std::byte* data() const { return data_; }
-  size_t size() const { return size_; }
-
- private:
-  Buffer(size_t bytes, int protection, int flags, int fd);
-
-  std::byte* data_ = nullptr;
-  size_t size_ = 0;
-};
 
 }  // namespace bdgraph

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 namespace bdgraph {
 
@@ -11,11 +12,12 @@ bool wants_events() {
   return wanted;
 }
 
-void report_event(const std::function<void(Json&)>& describe) {
+void report_event(const std::function<void(nlohmann::ordered_json&)>& describe) {
   if (!wants_events()) return;
-  Json event("bdgraph event", 1);
+  nlohmann::ordered_json event{{"format", "bdgraph event"}, {"version", 1}};
   describe(event);
-  std::fprintf(stderr, "event: %s", event.dump(true).c_str());
+  std::fprintf(stderr, "event: %s\n",
+               event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
 }
 
 void report_progress(const std::string& stage, uint64_t done, uint64_t total) {
@@ -24,10 +26,10 @@ void report_progress(const std::string& stage, uint64_t done, uint64_t total) {
   const auto now = std::chrono::steady_clock::now();
   if (now < next) return;
   next = now + std::chrono::milliseconds(100);
-  report_event([&](Json& event) {
-    event.set("/stage", stage);
-    event.set("/done", static_cast<double>(done));
-    event.set("/total", static_cast<double>(total));
+  report_event([&](nlohmann::ordered_json& event) {
+    event["stage"] = stage;
+    event["done"] = done;
+    event["total"] = total;
   });
 }
 

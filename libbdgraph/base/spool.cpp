@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 

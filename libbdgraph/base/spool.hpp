@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "libbdgraph/base/file.hpp"
+#include "libbdgraph/base/appender.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

@@ -1,6 +1,6 @@
 #include "libbdgraph/base/team.hpp"
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 

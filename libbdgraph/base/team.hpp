@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "libbdgraph/base/file.hpp"
+#include "libbdgraph/base/bytes.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

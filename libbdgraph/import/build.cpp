@@ -1,9 +1,9 @@
 #include "libbdgraph/import/build.hpp"
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/base/threads.hpp"
 #include "libbdgraph/import/edge_writer.hpp"
 #include "libbdgraph/import/teamwork.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "libbdgraph/base/paths.hpp"
 #include "libbdgraph/base/team.hpp"
 #include "libbdgraph/io/members.hpp"
+#include "support/paths.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -3,8 +3,8 @@
 #include <malloc.h>
 #include <tsl/robin_map.h>
 
-#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/threads.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 namespace {

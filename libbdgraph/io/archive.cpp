@@ -8,8 +8,9 @@
 
 #include <filesystem>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/base/bytes.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

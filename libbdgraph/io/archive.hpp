@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "libbdgraph/base/file.hpp"
 #include "libbdgraph/base/progress.hpp"
+#include "support/file.hpp"
 
 struct archive;
 struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's.

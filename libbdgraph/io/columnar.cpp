@@ -2,10 +2,10 @@
 // line.
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/cells.hpp"
 #include "libbdgraph/io/formats.hpp"
 #include "libbdgraph/io/table_program.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,6 +1,6 @@
 // DIMACS: a line "p KIND vertices edges", then arcs "a from to weight" or edges "e from to".
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

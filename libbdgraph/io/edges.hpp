@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "bdgraph/options.hpp"
-#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/progress.hpp"
 #include "libbdgraph/base/spool.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libbdgraph/base/bytes.hpp"
+
 namespace bdgraph {
 namespace {
 

@@ -1,9 +1,9 @@
 // GML: pairs of a key and a value, which is a number, a string, or more pairs in brackets.
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
 #include "libbdgraph/io/labelled_graph.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

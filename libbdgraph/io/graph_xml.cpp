@@ -2,8 +2,8 @@
 
 #include <expat.h>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/row_format.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/lines.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "libbdgraph/base/edge_sorter.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

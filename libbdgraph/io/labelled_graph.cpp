@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 namespace {

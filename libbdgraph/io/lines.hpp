@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "libbdgraph/base/bytes.hpp"
 #include "libbdgraph/io/archive.hpp"
 
 namespace bdgraph {

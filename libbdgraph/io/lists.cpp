@@ -1,8 +1,8 @@
 // Lists that begin each line with a vertex: adjacency lists, Cytoscape's SIF, and files of vertices.
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

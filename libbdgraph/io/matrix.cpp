@@ -1,8 +1,8 @@
 // An adjacency matrix as a table, with or without the names of its rows and columns. A zero is no edge.
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,6 +1,6 @@
 // Matrix Market: a banner, a line of sizes, and then one entry a line. Entry (i, j) is an edge from i to j.
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

@@ -2,8 +2,8 @@
 // An empty line is a vertex with none.
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,8 +2,8 @@
 // literal is a property of its subject, and no vertex.
 #include <charconv>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

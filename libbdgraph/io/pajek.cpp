@@ -1,8 +1,8 @@
 // Pajek: "*Vertices n" with lines "number label ...", and then sections of arcs, which are directed, and of
 // edges.
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
 #include "libbdgraph/io/labelled_graph.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

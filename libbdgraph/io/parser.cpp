@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,6 +1,6 @@
 #include "libbdgraph/io/plain_rows.hpp"
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "libbdgraph/base/paths.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/io/formats.hpp"
 #include "libbdgraph/io/members.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/archive.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

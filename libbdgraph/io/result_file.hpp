@@ -3,8 +3,9 @@
 
 #include <optional>
 
-#include "libbdgraph/base/new_file.hpp"
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/io/table_program.hpp"
+#include "support/new_file.hpp"
 
 struct archive;
 

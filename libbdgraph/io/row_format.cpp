@@ -1,7 +1,7 @@
 #include "libbdgraph/io/row_format.hpp"
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/parser.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

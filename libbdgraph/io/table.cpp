@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "libbdgraph/base/team.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/base/threads.hpp"
 #include "libbdgraph/io/formats.hpp"
 #include "libbdgraph/io/plain_rows.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

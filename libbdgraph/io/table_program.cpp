@@ -10,9 +10,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/paths.hpp"
 #include "libbdgraph/io/cells.hpp"
+#include "support/error.hpp"
+#include "support/paths.hpp"
 
 namespace bdgraph {
 namespace {

@@ -3,9 +3,10 @@
 
 #include <sys/types.h>
 
+#include <memory>
 #include <vector>
 
-#include "libbdgraph/base/file.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

@@ -1,8 +1,8 @@
 // TNTP road networks: lines "<KEY> value", a header after "~", and "from to capacity length ... ;".
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/formats.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

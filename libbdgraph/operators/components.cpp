@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "libbdgraph/base/forest.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/adjacency.hpp"
 #include "libbdgraph/operators/results.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -1,7 +1,7 @@
 #include "libbdgraph/operators/relaxation.hpp"
 
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/adjacency.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

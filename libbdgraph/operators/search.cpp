@@ -7,7 +7,7 @@
 #include "libbdgraph/operators/search.hpp"
 
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

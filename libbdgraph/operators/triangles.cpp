@@ -1,8 +1,8 @@
 #include "libbdgraph/operators/triangles.hpp"
 
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/schemes.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

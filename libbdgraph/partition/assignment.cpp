@@ -1,11 +1,12 @@
 #include "libbdgraph/partition/assignment.hpp"
 
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/edge_writer.hpp"
 #include "libbdgraph/import/numbering.hpp"
 #include "libbdgraph/io/lines.hpp"
 #include "libbdgraph/store/each_edge.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/sort.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/partition/clusters.hpp"
 #include "libbdgraph/partition/multilevel.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
 #include "libbdgraph/store/rows.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "libbdgraph/base/json.hpp"
+#include "libbdgraph/planner/settings_file.hpp"
 
 namespace bdgraph {
 namespace {
@@ -69,7 +69,7 @@ std::string settings_in_use(const std::string& given, const std::string& name) {
 Profile read_profile(const std::string& path) {
   Profile profile;
   if (path.empty()) return profile;
-  const Json json = Json::read(path, kFormat, kVersion);
+  const SettingsFile json = SettingsFile::read(path, kFormat, kVersion);
   for_each_field(profile, [&](const std::string& pointer, double& value, double least, double most) {
     value = json.number(pointer, least, most);
   });
@@ -77,10 +77,12 @@ Profile read_profile(const std::string& path) {
 }
 
 std::string to_json(Profile profile) {
-  Json json(kFormat, kVersion);
-  for_each_field(profile,
-                 [&](const std::string& pointer, double value, double, double) { json.set(pointer, value); });
-  return json.dump();
+  using Json = nlohmann::ordered_json;
+  Json json{{"format", kFormat}, {"version", kVersion}};
+  for_each_field(profile, [&](const std::string& pointer, double value, double, double) {
+    json[Json::json_pointer(pointer)] = value;
+  });
+  return json.dump(2) + '\n';
 }
 
 }  // namespace bdgraph

@@ -1,16 +1,18 @@
 #include "libbdgraph/planner/timings.hpp"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "libbdgraph/base/json.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/operators/pagerank_sums.hpp"
 #include "libbdgraph/operators/search.hpp"
 #include "libbdgraph/planner/choose.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 using Samples = std::map<std::string, std::vector<double>>;  // Seconds, by variant or rule.
 
@@ -58,7 +60,7 @@ class Timer {
     for (const std::string name : kPageRankNames) {
       const PageRankVariant variant = named<PageRankVariant>(kPageRankNames, name).value();
       samples[name] = iterate(variant);
-      line.set("/predicted/" + name, to_nanoseconds(costs.predict(Scheme::kRing, variant).compute));
+      line["predicted"][name] = to_nanoseconds(costs.predict(Scheme::kRing, variant).compute);
     }
     const PageRankVariant by_work = costs.best(Scheme::kRing, std::nullopt).variant;
     samples["work models"] = samples[name_of(by_work)];
@@ -126,22 +128,22 @@ class Timer {
   }
 
   Json begin_line(const std::string& algorithm, Index root, uint64_t stands_for) const {
-    Json line("bdgraph timing", 1);
-    line.set("/graph", plan_.graph_name);
-    line.set("/algorithm", algorithm);
-    line.set("/root", root);
-    line.set("/stands_for", static_cast<double>(stands_for));
+    Json line{{"format", "bdgraph timing"}, {"version", 1}};
+    line["graph"] = plan_.graph_name;
+    line["algorithm"] = algorithm;
+    line["root"] = root;
+    line["stands_for"] = stands_for;
     for (size_t i = 0; i < Features::kNames.size(); ++i) {
       std::string shortest;
       append_number(features_[i], shortest);
-      line.set(std::string("/features/") + Features::kNames[i], parse<double>(shortest).value());
+      line["features"][Features::kNames[i]] = parse<double>(shortest).value();
     }
     return line;
   }
 
   static std::string end_line(Json& line, const Samples& samples) {
-    for (const auto& [name, seconds] : samples) line.set("/seconds/" + name, to_nanoseconds(median(seconds)));
-    return line.dump(true);
+    for (const auto& [name, seconds] : samples) line["seconds"][name] = to_nanoseconds(median(seconds));
+    return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   }
 
   const World& world_;

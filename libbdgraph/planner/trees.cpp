@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "libbdgraph/base/json.hpp"
+#include "libbdgraph/planner/settings_file.hpp"
 
 namespace bdgraph {
 namespace {
@@ -13,14 +13,14 @@ constexpr const char* kDefaultTrees =
 #include "default_trees.inc"
     ;
 
-uint32_t read_name(const Json& json, const std::string& pointer, std::span<const char* const> names) {
+uint32_t read_name(const SettingsFile& json, const std::string& pointer, std::span<const char* const> names) {
   if (const std::optional place = named<uint32_t>(names, json.text(pointer))) return *place;
   std::string all;
   for (const char* name : names) all += std::string(" ") + name;
   json.reject(pointer, "one of:" + all);
 }
 
-Tree read_tree(const Json& json, const std::string& list, std::span<const char* const> variants) {
+Tree read_tree(const SettingsFile& json, const std::string& list, std::span<const char* const> variants) {
   Tree tree;
   const size_t size = json.length(list);
   for (size_t i = 0; i < size; ++i) {
@@ -92,8 +92,8 @@ void Features::set_level(const Level& level) {
 }
 
 Trees read_trees(const std::string& path) {
-  const Json json = path.empty() ? Json::parse(kDefaultTrees, "the default trees", kFormat, kVersion)
-                                 : Json::read(path, kFormat, kVersion);
+  const SettingsFile json = path.empty() ? SettingsFile(kDefaultTrees, "the default trees", kFormat, kVersion)
+                                         : SettingsFile::read(path, kFormat, kVersion);
   return {json.has("/bfs") || path.empty() ? read_tree(json, "/bfs", kBfsNames) : read_trees("").bfs,
           json.has("/pagerank") ? read_tree(json, "/pagerank", kPageRankNames) : Tree()};
 }

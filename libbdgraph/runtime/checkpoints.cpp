@@ -6,10 +6,11 @@
 
 #include <filesystem>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/new_file.hpp"
-#include "libbdgraph/base/paths.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/base/appender.hpp"
+#include "support/error.hpp"
+#include "support/new_file.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <optional>
 
-#include "libbdgraph/base/file.hpp"
 #include "libbdgraph/runtime/local_graph.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

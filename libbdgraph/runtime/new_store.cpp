@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/base/team.hpp"
 
 namespace bdgraph {

@@ -1,8 +1,8 @@
 #include "libbdgraph/runtime/output.hpp"
 
 #include "libbdgraph/base/events.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/store/id_page.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

@@ -5,7 +5,7 @@
 
 #include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

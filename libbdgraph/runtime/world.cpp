@@ -14,10 +14,11 @@ namespace {
 // pages by default, but from Linux 6.1 on it can ask for them where it has a page already.
 void use_huge_pages(std::byte* bytes, uint64_t size, int first, int step) {
   constexpr uint64_t kHugePage = 2 * kMiB;
+  constexpr int kPopulateRead = 22;  // Older headers lack these two.
   constexpr int kCollapse = 25;
   for (uint64_t at = -reinterpret_cast<uintptr_t>(bytes) % kHugePage + first * kHugePage;
        at + kHugePage <= size; at += step * kHugePage) {
-    if (madvise(bytes + at, kPage, MADV_POPULATE_READ) != 0 || madvise(bytes + at, kHugePage, kCollapse) != 0)
+    if (madvise(bytes + at, kPage, kPopulateRead) != 0 || madvise(bytes + at, kHugePage, kCollapse) != 0)
       return;
   }
 }

@@ -2,9 +2,9 @@
 
 #include "bdgraph/operators.hpp"
 #include "libbdgraph/base/events.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/graph_xml.hpp"
 #include "libbdgraph/store/each_edge.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "libbdgraph/base/events.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/planner/choose.hpp"
 #include "libbdgraph/runtime/new_store.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {
@@ -68,12 +70,12 @@ Graph open_on_all_ranks(Runtime& runtime, const Input& input) {
 }
 
 void report_graph(const Store& store) {
-  report_event([&summary = store.summary()](Json& event) {
-    event.set("/vertices", static_cast<double>(summary.vertices));
-    event.set("/edges", static_cast<double>(summary.edges));
-    event.set_flag("/directed", summary.directed != 0);
-    event.set_flag("/weighted", summary.weighted != 0);
-    event.set_flag("/names", summary.ids == IdKind::kName);
+  report_event([&summary = store.summary()](nlohmann::ordered_json& event) {
+    event["vertices"] = summary.vertices;
+    event["edges"] = summary.edges;
+    event["directed"] = summary.directed != 0;
+    event["weighted"] = summary.weighted != 0;
+    event["names"] = summary.ids == IdKind::kName;
   });
 }
 

@@ -3,11 +3,12 @@
 #include <cfloat>
 #include <cstdio>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "libbdgraph/base/events.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/fields.hpp"
 #include "libbdgraph/io/members.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {
@@ -170,10 +171,10 @@ void conclude(Runtime& runtime, const std::string& summary, double computing, ui
   runtime.remove_checkpoints();
   marks::superstep("output");
   if (runtime.world.rank != 0) return;
-  report_event([&](Json& event) {
-    event.set("/summary", summary);
-    event.set_flag("/settled", result == nullptr || result->is_settled);
-    if (result != nullptr && result->modularity) event.set("/modularity", *result->modularity);
+  report_event([&](nlohmann::ordered_json& event) {
+    event["summary"] = summary;
+    event["settled"] = result == nullptr || result->is_settled;
+    if (result != nullptr && result->modularity) event["modularity"] = *result->modularity;
   });
   if (runtime.settings.quiet) return;
   std::fprintf(stderr, "%s\ncomputed in %.3f s on %s", summary.c_str(), computing,

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "bdgraph/column.hpp"
-#include "libbdgraph/base/command_line.hpp"
 #include "libbdgraph/io/result_file.hpp"
 #include "libbdgraph/session/open.hpp"
+#include "support/command_line.hpp"
 
 namespace bdgraph {
 

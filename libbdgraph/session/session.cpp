@@ -1,7 +1,7 @@
 #include <cerrno>
 
-#include "libbdgraph/base/command_line.hpp"
 #include "libbdgraph/session/open.hpp"
+#include "support/command_line.hpp"
 
 namespace bdgraph {
 namespace {

@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "bdgraph/operators.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/runtime/run.hpp"
 #include "libbdgraph/session/options.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

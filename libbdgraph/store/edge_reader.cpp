@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 

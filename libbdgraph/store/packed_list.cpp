@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 namespace {

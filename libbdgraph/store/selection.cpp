@@ -1,9 +1,9 @@
 #include "libbdgraph/store/selection.hpp"
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/store/block_writer.hpp"
 #include "libbdgraph/store/each_edge.hpp"
 #include "libbdgraph/store/edge_reader.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

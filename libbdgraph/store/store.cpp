@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/paths.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/parser.hpp"
 #include "libbdgraph/store/id_page.hpp"
+#include "support/error.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 

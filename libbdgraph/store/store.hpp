@@ -1,8 +1,8 @@
 // A store that is open for reading. Each piece is checked against its checksum when it is first used.
 #pragma once
 
-#include "libbdgraph/base/file.hpp"
 #include "libbdgraph/store/rows.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

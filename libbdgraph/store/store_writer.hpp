@@ -5,8 +5,9 @@
 #include <mutex>
 #include <vector>
 
-#include "libbdgraph/base/file.hpp"
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/store/store.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 

@@ -1,7 +1,7 @@
 #include "libbdgraph/vertex/mail.hpp"
 
-#include "libbdgraph/base/error.hpp"
 #include "libbdgraph/base/sort.hpp"
+#include "support/error.hpp"
 
 namespace bdgraph {
 namespace {

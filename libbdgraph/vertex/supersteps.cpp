@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/runtime/output.hpp"
 #include "libbdgraph/runtime/run.hpp"
 #include "libbdgraph/session/options.hpp"
 #include "libbdgraph/vertex/mail.hpp"
+#include "support/text.hpp"
 
 namespace bdgraph {
 namespace {

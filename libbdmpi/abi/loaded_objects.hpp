@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "common/file_name.hpp"
+#include "support/file_name.hpp"
 
 namespace bdmpi::abi {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "common/file_name.hpp"
 #include "libbdmpi/abi/stacks.hpp"
+#include "support/file_name.hpp"
 
 // Objects, frames and thread states are all opaque here.
 // NOLINTBEGIN(readability-identifier-naming)

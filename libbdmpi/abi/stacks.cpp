@@ -11,7 +11,7 @@
 #include <span>
 #include <utility>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::abi {
 namespace {

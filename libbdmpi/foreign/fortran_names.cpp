@@ -88,7 +88,9 @@ BDMPI_NAMES(mpi_status_f082f);
   BDMPI_ALIAS(in_c, P##in_c)
 
 BDMPI_REFUSE(mpix_comm_ack_failed, MPIX_Comm_ack_failed, int*, int*, int*);
+#if MPICH_NUMVERSION < 40100000
 BDMPI_REFUSE(mpix_comm_get_failed, MPIX_Comm_get_failed, int*, int*);
+#endif
 BDMPI_REFUSE(mpix_comm_iagree, MPIX_Comm_iagree, int*, int*, int*);
 BDMPI_REFUSE(mpix_comm_is_revoked, MPIX_Comm_is_revoked, int*, int*);
 }

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 
+#include "common/linux.hpp"
 #include "common/sys.hpp"
 
 namespace bdmpi::heap {
@@ -16,7 +17,7 @@ namespace bdmpi::heap {
 class ChildWatch {
  public:
   void before_fork() {
-    if (file_ < 0) file_ = memfd_create("bdmpi-fork", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (file_ < 0) file_ = sys::memfd_create("bdmpi-fork", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     page_ = sys::raw_mmap(nullptr, kPageBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_);
   }
 

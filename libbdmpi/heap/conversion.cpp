@@ -6,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/grain.hpp"
 #include "libbdmpi/heap/kernel_use.hpp"
@@ -172,7 +173,7 @@ bool bring_back_extent(Space& space, Pages extent, Traits traits) {
         sys::raw_mremap(copy, kExtentBytes, kExtentBytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) ==
             MAP_FAILED) {
       Space::get().master().fail("cannot take its memory back from the scratch file: %s",
-                                 strerrordesc_np(errno));
+                                 sys::error_text(errno));
     }
   });
   traits.backing = Backing::kAnonymous;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/piece_hashes.hpp"
 #include "libbdmpi/heap/stillness.hpp"
@@ -58,7 +59,7 @@ void fetch(Space& space, bool Extent::*is_wanted, uint64_t bytes) {
       take_in(space, std::exchange(read, next));
       if (const int error = space.scratch().finish_transfers())
         space.master().fail("cannot read its memory back from scratch folder %s: %s",
-                            space.master().scratch_folder(), strerrordesc_np(error));
+                            space.master().scratch_folder(), sys::error_text(error));
     }
     take_in(space, read);
   });

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/conversion.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"

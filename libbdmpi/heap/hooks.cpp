@@ -9,6 +9,7 @@
 #include <cstdarg>
 #include <cstdlib>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/fork.hpp"
 #include "libbdmpi/heap/library_bounds.hpp"

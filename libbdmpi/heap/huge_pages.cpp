@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "common/linux.hpp"
 #include "common/sys.hpp"
 #include "common/turn_plan.hpp"
 #include "libbdmpi/heap/page_map.hpp"

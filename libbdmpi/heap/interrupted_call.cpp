@@ -8,6 +8,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/partial_transfer.hpp"
 #include "libbdmpi/heap/reserved_signal.hpp"

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <thread>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/memory_map.hpp"
 #include "libbdmpi/heap/page_map.hpp"

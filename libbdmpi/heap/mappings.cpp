@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/children.hpp"
 #include "libbdmpi/heap/conversion.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 
+#include "common/linux.hpp"
+
 namespace bdmpi::heap {
 
 // Flags of mmap that are only hints, or that ask for what paging is there to undo.

@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "common/handshake.hpp"
+#include "common/linux.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -153,7 +154,7 @@ std::array<char, 768> MasterLine::explain(int error, uint64_t bytes) const {
                   folder_.data(), round_up(bytes, kMiB) / kMiB);
   } else {
     std::snprintf(text.data(), text.size(), "cannot write to scratch folder %.512s: %s; %s", folder_.data(),
-                  strerrordesc_np(error), error == EFBIG ? "raise `ulimit -f`" : "pass another with -wd");
+                  sys::error_text(error), error == EFBIG ? "raise `ulimit -f`" : "pass another with -wd");
   }
   return text;
 }

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/conversion.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/ring_wait.hpp"
 
 namespace bdmpi::heap {

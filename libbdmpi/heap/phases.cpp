@@ -86,7 +86,7 @@ TurnPlan take_touched(Space& space) {
     if (extent.traits.backing == Backing::kNone) continue;
     const uint64_t bytes = extent.use.end_phase() * kPageBytes;
     extent.pass_length = 0, extent.is_ahead = false;  // What a pass does in the next phase is for its plan.
-    if (std::exchange(extent.wished_for, false)) plan_record.note(bytes != 0);
+    if (bytes != 0 && std::exchange(extent.wished_for, false)) plan_record.note(true);
     const auto granules = static_cast<uint32_t>(
         bytes > kExtentBytes / 2 ? kExtentGranules : round_up(bytes, kGranuleBytes) / kGranuleBytes);
     add_to_plan(touched, {index * kExtentGranules, index * kExtentGranules + granules});
@@ -94,11 +94,10 @@ TurnPlan take_touched(Space& space) {
   return touched;
 }
 
-void mark_planned(Space& space) {
+void mark_planned(Space& space, bool has_looked) {
   for (Extent& extent : space.table().around(space.table().all())) {
     extent.may_be_cached =
         extent.may_be_cached || (extent.planned && extent.traits.backing == Backing::kFile);
-    extent.wished_for = false;
     extent.planned = extent.locked && extent.traits.backing != Backing::kNone;
   }
   for (const TurnPlan::Run& run : expected.used()) {
@@ -106,6 +105,13 @@ void mark_planned(Space& space) {
                       std::min((run.offset() + run.bytes()) / kPageBytes, space.table().all().end)};
     if (pages.empty()) continue;
     for (Extent& extent : space.table().around(pages)) extent.planned = true;
+  }
+  // The plan for a piece of an array reaches a little into the next piece. That was read early, and not in
+  // vain.
+  for (Extent& extent : space.table().around(space.table().all())) {
+    const bool is_unused =
+        std::exchange(extent.wished_for, false) && has_looked && extent.traits.backing != Backing::kNone;
+    if (is_unused && !(expected.moving && extent.planned)) plan_record.note(false);
   }
 }
 
@@ -192,7 +198,7 @@ Outlook end(Space& space, uint64_t site) {
   MemoryAccount& account = space.master().account();
   if (looks || space.any_locked() || !std::ranges::equal(before.used(), expected.used())) {
     began_on_rank_clock = rank_clock();
-    mark_planned(space);
+    mark_planned(space, looks);
     publish(space, false);
   }
   began = now;

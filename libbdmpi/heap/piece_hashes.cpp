@@ -1,10 +1,11 @@
 #include "libbdmpi/heap/piece_hashes.hpp"
 
 #include <sys/mman.h>
-#include <sys/random.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "common/linux.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -21,7 +22,7 @@ XXH128_hash_t hash_of(Space& space, uint64_t index, uint64_t piece) {
 
 bool prepare_hashes(Space& space) {
   if (hashes != nullptr) return true;
-  if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) != sizeof seed) return false;
+  if (sys::getrandom(&seed, sizeof seed, sys::kRandomWithoutWaiting) != sizeof seed) return false;
   const uint64_t bytes =
       space.table().capacity_pages() / kExtentPages * kExtentPieces * sizeof(XXH128_hash_t);
   void* table =

@@ -13,6 +13,7 @@
 #include "common/sys.hpp"
 #include "common/turn_plan.hpp"
 #include "libbdmpi/heap/huge_pages.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -103,22 +104,16 @@ void ScratchFile::transfer_now(const iocb& transfer) {
   auto* data = static_cast<std::byte*>(transfer.u.c.buf);
   const uint64_t bytes = transfer.u.c.nbytes;
   const auto offset = static_cast<uint64_t>(transfer.u.c.offset);
-  for (uint64_t done = 0; done < bytes && error_ == 0;) {
-    const auto at = static_cast<off_t>(offset + done);
-    const ssize_t moved = transfer.aio_lio_opcode == IO_CMD_PREAD
-                              ? pread(fd_, data + done, bytes - done, at)
-                              : pwrite(fd_, data + done, bytes - done, at);
-    if (moved > 0) {
-      done += static_cast<uint64_t>(moved);
-    } else if (moved == 0) {
-      error_ = EIO;
-    } else if (errno == EINVAL && direct_) {
-      direct_ = false;
-      if (fcntl(fd_, F_SETFL, 0) != 0) error_ = errno;
-    } else if (errno != EINTR) {
-      error_ = errno;
-    }
-  }
+  const auto attempt = [&] {
+    const Transferred moved = transfer.aio_lio_opcode == IO_CMD_PREAD
+                                  ? read_all_at(fd_, data, bytes, offset)
+                                  : write_all_at(fd_, data, bytes, offset);
+    return moved.error == 0 && moved.bytes < bytes ? EIO : moved.error;
+  };
+  if (error_ != 0) return;
+  error_ = attempt();
+  if (error_ == EINVAL && std::exchange(direct_, false))
+    error_ = fcntl(fd_, F_SETFL, 0) == 0 ? attempt() : errno;
   if (!direct_ && error_ == 0) error_ = sys::drop_cache(fd_, offset, bytes);
 }
 

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <string>
 
+#include "common/linux.hpp"
 #include "common/scratch_folder.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/space.hpp"
@@ -44,7 +45,7 @@ SharedRegion::SharedRegion(Segment& segment, int local, uint64_t bytes) {
 
   const std::string size = format_bytes(bytes);
   if (bytes <= std::max<uint64_t>(excess(usable / 4, others), 64 * kKiB)) {
-    file_ = sys::Fd(memfd_create("bdmpi-window", MFD_CLOEXEC));
+    file_ = sys::Fd(sys::memfd_create("bdmpi-window", MFD_CLOEXEC));
     if (!file_ || !within_file_limit(bytes) || ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) {
       sys::throw_errno("cannot make " + size + " of shared memory");
     }

@@ -1,7 +1,6 @@
 #include "libbdmpi/heap/thread_hold.hpp"
 
 #include <pthread.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/heap/interrupted_call.hpp"
 #include "libbdmpi/heap/side_stack.hpp"
@@ -45,7 +45,7 @@ bool is_complete = false;
 // Only a thread that the holder gave up on can come late, and find no entry or one for a later hold.
 void park(ucontext_t& interrupted) {
   const uint32_t hold = epoch;
-  const pid_t self = gettid();
+  const pid_t self = sys::gettid();
   SleepingCall call;
   for (size_t index = 1; hold % 2 == 1 && index < thread_count; ++index) {
     Thread& thread = threads[index];
@@ -139,13 +139,13 @@ ThreadHold::ThreadHold() : saved_mask_(set_signal_mask(kAllSignals)) {
   if (static pid_t process = 0; std::exchange(process, getpid()) != getpid()) {
     for (Thread& thread : std::span(threads).first(thread_count)) thread.has_stack = 0;
   }
-  threads[0].id = gettid();
+  threads[0].id = sys::gettid();
   addresses[0] = __builtin_frame_address(0);
   addresses[1] = &errno;
   addresses[kHoldersAddresses] = reinterpret_cast<const void*>(pthread_self());
   thread_count = 1;
   ++epoch;
-  is_complete = __libc_single_threaded != 0 || park_others();
+  is_complete = sys::is_single_threaded() || park_others();
 }
 
 ThreadHold::~ThreadHold() {

@@ -6,6 +6,7 @@
 #include <climits>
 #include <memory>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/next_symbol.hpp"
@@ -105,7 +106,7 @@ extern "C" __attribute__((visibility("default"))) int pthread_create(pthread_t* 
 
   if (attributes != nullptr) return create_watched(create, id, *attributes, function, argument);
   pthread_attr_t defaults;
-  if (const int error = pthread_getattr_default_np(&defaults)) return error;
+  if (const int error = bdmpi::sys::default_thread_attributes(defaults)) return error;
   const int error = create_watched(create, id, defaults, function, argument);
   pthread_attr_destroy(&defaults);
   return error;

@@ -7,6 +7,7 @@
 #include <array>
 #include <ctime>
 
+#include "common/linux.hpp"
 #include "libbdmpi/heap/interrupted_call.hpp"
 #include "libbdmpi/heap/reserved_signal.hpp"
 #include "libbdmpi/heap/side_stack.hpp"
@@ -94,7 +95,7 @@ std::optional<int> start_ticks() {
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kTickSignal;
   event.sigev_value = own_signal_value();
-  event._sigev_un._tid = gettid();
+  event._sigev_un._tid = sys::gettid();
   int timer = 0;
   if (sys::raw_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, reinterpret_cast<long>(&event),
                     reinterpret_cast<long>(&timer)) != 0) {

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "common/linux.hpp"
+
 namespace bdmpi::heap {
 namespace {
 
@@ -17,7 +19,7 @@ size_t length = 0;
 
 void check(Space& space, bool succeeded) {
   if (!succeeded)
-    space.master().fail("cannot record its turns in $BDMPI_RECORD_TURNS: %s", strerrordesc_np(errno));
+    space.master().fail("cannot record its turns in $BDMPI_RECORD_TURNS: %s", sys::error_text(errno));
 }
 
 void flush(Space& space) {

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "common/linux.hpp"
 #include "common/page_cache.hpp"
 #include "libbdmpi/heap/memory_map.hpp"
 #include "libbdmpi/heap/owners.hpp"

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "common/store/envelope.hpp"
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::mpi {
 

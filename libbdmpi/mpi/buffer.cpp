@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "common/units.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::mpi {
 namespace {

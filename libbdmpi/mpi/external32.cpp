@@ -3,8 +3,8 @@
 #include <bit>
 #include <vector>
 
-#include "common/units.hpp"
 #include "libbdmpi/mpi/type_recipe.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::mpi {
 namespace {

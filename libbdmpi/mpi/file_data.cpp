@@ -9,7 +9,9 @@
 #include <cstring>
 #include <memory>
 
+#include "common/linux.hpp"
 #include "libbdmpi/mpi/error.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi::mpi {
 namespace {
@@ -186,20 +188,13 @@ void FileData::sync() {
 }
 
 void FileData::read_at(int64_t offset, std::byte* to, uint64_t bytes) {
-  for (uint64_t done = 0; done < bytes;) {
-    const ssize_t got = pread(fd(), to + done, bytes - done, offset + static_cast<int64_t>(done));
-    if (got < 0 && errno != EINTR) fail_file(errno, "read", path_);
-    if (got == 0) return static_cast<void>(std::memset(to + done, 0, bytes - done));
-    done += std::max<ssize_t>(got, 0);
-  }
+  const Transferred got = read_all_at(fd(), to, bytes, offset);
+  if (got.error != 0) fail_file(got.error, "read", path_);
+  std::memset(to + got.bytes, 0, bytes - got.bytes);
 }
 
 void FileData::write_at(int64_t offset, const std::byte* from, uint64_t bytes) {
-  for (uint64_t done = 0; done < bytes;) {
-    const ssize_t put = pwrite(fd(), from + done, bytes - done, offset + static_cast<int64_t>(done));
-    if (put == 0 || (put < 0 && errno != EINTR)) fail_file(put == 0 ? ENOSPC : errno, "write", path_);
-    done += std::max<ssize_t>(put, 0);
-  }
+  if (const int error = write_all_at(fd(), from, bytes, offset).error) fail_file(error, "write", path_);
 }
 
 void FileData::read(const FileView& view, uint64_t position, std::byte* to, uint64_t bytes) {

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <memory>
 
-#include "common/units.hpp"
 #include "libbdmpi/mpi/error.hpp"
 #include "libbdmpi/mpi/handle_table.hpp"
 #include "libbdmpi/mpi/op.hpp"
+#include "support/units.hpp"
 
 namespace bdmpi::mpi {
 namespace {

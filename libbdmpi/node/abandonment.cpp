@@ -10,6 +10,7 @@
 #include <string>
 #include <thread>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 
 namespace bdmpi {
@@ -42,7 +43,7 @@ struct Look {
 Look look_at_other_threads() {
   Look look;
   proc::for_each_thread(getpid(), [&](pid_t thread) {
-    if (thread == gettid() || proc::state_of(getpid(), thread) == 'Z') return;
+    if (thread == sys::gettid() || proc::state_of(getpid(), thread) == 'Z') return;
     ++look.threads;
     look.waiting += waits_for_a_sibling(thread) ? 1 : 0;
     look.sleeps += proc::Text("/proc/self/task/%d/status", thread).number("\nvoluntary_ctxt_switches:");

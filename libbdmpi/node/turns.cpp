@@ -1,8 +1,8 @@
 // How a rank waits: giving up its slot, sleeping, serving the master, and getting a slot again.
 #include <sched.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include "common/linux.hpp"
 #include "common/proc.hpp"
 #include "libbdmpi/abi/pinning.hpp"
 #include "libbdmpi/node/client.hpp"
@@ -50,6 +50,8 @@ constexpr std::array kCostlyTurn{PollLimit{4096, 1s}, PollLimit{4, 4s}};
 void relax_cpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
+#else
+  asm volatile("yield");
 #endif
 }
 
@@ -67,7 +69,7 @@ void Client::wait(Wait& wait, CallSite site, bool collective) {
   }
 }
 
-bool Client::has_rival_threads() const { return threaded_ && __libc_single_threaded == 0; }
+bool Client::has_rival_threads() const { return threaded_ && !sys::is_single_threaded(); }
 
 // Worth it only when the answer can come from someone who is running, and nobody wants the slot. Of a rank's
 // threads, only the first to wait spins.
@@ -103,10 +105,10 @@ bool Client::arm(uint64_t arrivals, uint64_t needed) {
 // A thread that spins until this one returns from MPI would keep the slot for ever, so after a while the
 // master is told that it may lend it.
 bool Client::others_use_cpu(std::optional<Instant>& since) {
-  if (__libc_single_threaded != 0) return false;
+  if (sys::is_single_threaded()) return false;
   if (threads_done_waiting_ > 0) return true;
   const pid_t process = getpid();
-  const pid_t self = gettid();
+  const pid_t self = sys::gettid();
   bool busy = false;
   proc::for_each_thread(process, [&](pid_t thread) {
     if (busy || thread == self || std::ranges::find(waiting_threads_, thread) != waiting_threads_.end())
@@ -130,7 +132,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
   bool is_over = false;
   std::optional<Instant> busy_since;
   Duration look_after = kFirstLookAtThreads;
-  const pid_t thread = has_rival_threads() ? gettid() : 0;
+  const pid_t thread = has_rival_threads() ? sys::gettid() : 0;
   if (thread != 0) waiting_threads_.push_back(thread);
   for (;;) {
     const uint32_t bell = record_.bell.load();

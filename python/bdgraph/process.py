@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,13 +18,14 @@ STOP_SECONDS = 10
 
 
 def find_command() -> str:
-    """$BDGRAPH, or else the wheel's own, or else the one on the path."""
+    """$BDGRAPH, or else the wheel's own, or that of Python's environment, or the one on the path."""
     if chosen := os.environ.get("BDGRAPH"):
         if found := shutil.which(chosen):
             return found
         raise Error(f"BDGRAPH is set to {chosen}, which is not a program")
     own = os.path.join(os.path.dirname(__file__), "_prefix", "bin", "bdgraph")
-    if found := shutil.which(own) or shutil.which("bdgraph"):
+    beside_python = os.path.join(sys.prefix, "bin", "bdgraph")
+    if found := shutil.which(own) or shutil.which(beside_python) or shutil.which("bdgraph"):
         return found
     raise Error("there is no bdgraph command; install this package with pip, or set BDGRAPH to its path")
 

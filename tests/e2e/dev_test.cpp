@@ -16,8 +16,9 @@ class Dev : public testing::Test {
   // The stand-ins are all that is on the path, and since apt-get always fails, nothing gets built.
   void SetUp() override {
     std::filesystem::copy_file(source_path("dev"), checkout_ / "dev");
-    for (const std::string name :
-         {"bash", "cat", "cmp", "cp", "dirname", "env", "mkdir", "nproc", "realpath"}) {
+    std::filesystem::copy(source_path("conda"), checkout_ / "conda");
+    for (const std::string name : {"bash", "cat", "cksum", "cmp", "cp", "cut", "dirname", "env", "grep",
+                                   "head", "mkdir", "nproc", "realpath", "touch"}) {
       const std::string usual = "/usr/bin/" + name;
       std::filesystem::create_symlink(std::filesystem::exists(usual) ? usual : "/bin/" + name, path_ / name);
     }
@@ -47,7 +48,11 @@ class Dev : public testing::Test {
   }
 
   Result dev(const Args& args) {
-    return Command(Args{checkout_ / "dev"} + args).env("PATH", path_.path()).run();
+    return Command(Args{checkout_ / "dev"} + args)
+        .env("PATH", path_.path())
+        .env("XDG_CACHE_HOME", checkout_ / "cache")
+        .env("BDMPI_TOOLS", "")
+        .run();
   }
 
  private:
@@ -114,6 +119,22 @@ TEST_F(Dev, UsesSudoWhenNotRootAndSaysWhatToRunWhenItCannot) {
   EXPECT_EQ(with.status, 1);
   EXPECT_THAT(with.out, HasSubstr("through sudo\napt-get install"));
   EXPECT_THAT(with.err, HasSubstr("cannot install"));
+}
+
+TEST_F(Dev, TakesItsToolsFromCondaForgeWithoutRoot) {
+  reach_cmake();
+  stand_in("id", "echo 1000");
+  stand_in("dpkg-query", "exit 1");
+  // It prints its arguments, and makes an environment whose activation sets the compiler.
+  stand_in("micromamba", R"(echo "micromamba $*"; mkdir -p "$5/etc/conda/activate.d"
+echo 'export CXX=from-conda' > "$5/etc/conda/activate.d/cxx.sh")");
+  stand_in("cmake", "echo \"$CXX cmake $*\" >&2");
+  const Result result = dev({"install", "prefix"});
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_THAT(result.err, HasSubstr("-c conda-forge gxx=14"));
+  EXPECT_THAT(result.out + result.err,
+              AllOf(HasSubstr("from-conda cmake -S"), HasSubstr("build/release-conda"),
+                    HasSubstr("-DBDMPI_MPICH_ROOT="), Not(HasSubstr("apt-get"))));
 }
 
 TEST_F(Dev, RefusesAWrongCommandLine) {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "libbdgraph/base/file.hpp"
 #include "libbdgraph/io/edges.hpp"
 #include "libbdgraph/io/lines.hpp"
+#include "support/file.hpp"
 
 namespace bdgraph {
 namespace {

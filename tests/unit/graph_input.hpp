@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/io/row_format.hpp"
+#include "support/text.hpp"
 #include "tests/support/process.hpp"
 
 namespace bdgraph {

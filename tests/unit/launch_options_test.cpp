@@ -5,10 +5,12 @@
 #include <map>
 #include <random>
 
-#include "bdmprun/host/budget.hpp"
 #include "bdmprun/job/node_plan.hpp"
-#include "bdmprun/options/options.hpp"
-#include "bdmprun/options/packed.hpp"
+#include "launch/host/budget.hpp"
+#include "launch/options/options.hpp"
+#include "launch/options/packed.hpp"
+#include "support/error.hpp"
+#include "support/sizes.hpp"
 #include "tests/support/files.hpp"
 
 namespace bdmpi {

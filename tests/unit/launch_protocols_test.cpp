@@ -11,10 +11,11 @@
 #include <map>
 #include <random>
 
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/io/records.hpp"
 #include "bdmprun/job/agreement.hpp"
 #include "common/handshake.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/io/records.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi {
 namespace {

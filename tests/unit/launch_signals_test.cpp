@@ -5,7 +5,7 @@
 #include <csignal>
 #include <random>
 
-#include "bdmprun/process/signal_merger.hpp"
+#include "launch/process/signal_merger.hpp"
 
 namespace bdmpi {
 namespace {

@@ -1,5 +1,5 @@
 // How masters share one host's memory.
-#include "bdmprun/host/neighbours.hpp"
+#include "launch/host/neighbours.hpp"
 
 #include <gmock/gmock.h>
 

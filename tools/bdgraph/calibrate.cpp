@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/planner/calibration.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 #include "tools/bdgraph/launch.hpp"
 
 namespace bdgraph {

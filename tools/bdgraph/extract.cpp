@@ -1,9 +1,9 @@
 // bdgraph extract.
 #include "bdgraph/operators.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/session/export.hpp"
 #include "libbdgraph/session/vertex_lists.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/job.hpp"
 
 namespace bdgraph {

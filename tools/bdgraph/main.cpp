@@ -3,13 +3,13 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "bdmprun/host/budget.hpp"
-#include "bdmprun/text/values.hpp"
 #include "common/sys.hpp"
+#include "launch/host/budget.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/planner/profile.hpp"
+#include "support/sizes.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/commands.hpp"
 
 namespace bdgraph {

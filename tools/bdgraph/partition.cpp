@@ -3,10 +3,10 @@
 #include <cstdio>
 
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/partition/assignment.hpp"
 #include "libbdgraph/partition/partitioner.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/commands.hpp"
 
 namespace bdgraph {

@@ -1,18 +1,20 @@
 // bdgraph predict: what `run` would cost with the same options, and with more nodes.
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <set>
 
-#include "common/units.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
-#include "libbdgraph/base/json.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/planner/choose.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 #include "tools/bdgraph/launch.hpp"
 
 namespace bdgraph {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 constexpr const char* kExamples = R"(  bdgraph predict web.bdg --hosts a,b,c,d
   bdgraph predict wcc web.bdg --np 4 --mem 512M --json
@@ -60,19 +62,19 @@ class Predictor {
   }
 
   std::string json() const {
-    Json json("bdgraph prediction", 1);
-    json.set("/algorithm", algorithm_);
-    json.set("/vertices", static_cast<double>(store_.summary().vertices));
-    json.set("/edges", static_cast<double>(store_.summary().edges));
-    json.set("/iterations", workload_.iterations);
-    json.set_flag("/calibrated", !models_.profile_path.empty());
-    json.set("/recommended/scheme", name_of(choice_.scheme));
-    json.set("/recommended/variant", takes_union() ? "union-find" : variant_name(choice_.variant));
-    json.set("/recommended/ns", layout_.ranks);
-    json.set("/recommended/nr", running());
-    add_to(json, "/job", forecast(layout_, shape_));
-    for (int row = 0; const Forecast& each : growth()) add_to(json, "/growth/" + std::to_string(row++), each);
-    return json.dump();
+    Json json{{"format", "bdgraph prediction"}, {"version", 1}};
+    json["algorithm"] = algorithm_;
+    json["vertices"] = store_.summary().vertices;
+    json["edges"] = store_.summary().edges;
+    json["iterations"] = workload_.iterations;
+    json["calibrated"] = !models_.profile_path.empty();
+    json["recommended"]["scheme"] = name_of(choice_.scheme);
+    json["recommended"]["variant"] = takes_union() ? "union-find" : variant_name(choice_.variant);
+    json["recommended"]["ns"] = layout_.ranks;
+    json["recommended"]["nr"] = running();
+    json["job"] = json_of(forecast(layout_, shape_));
+    for (const Forecast& each : growth()) json["growth"].push_back(json_of(each));
+    return json.dump(2) + '\n';
   }
 
   std::string text() const {
@@ -154,26 +156,24 @@ class Predictor {
     return forecasts;
   }
 
-  void add_to(Json& json, const std::string& at, const Forecast& forecast) const {
-    json.set(at + "/nodes", forecast.layout.nodes);
-    json.set(at + "/hosts", forecast.layout.hosts);
-    json.set(at + "/ranks", forecast.layout.ranks);
-    json.set(at + "/budget", static_cast<double>(forecast.layout.budget));
-    json.set_flag(at + "/extrapolated", forecast.is_extrapolated());
+  Json json_of(const Forecast& forecast) const {
+    Json json{{"nodes", forecast.layout.nodes},
+              {"hosts", forecast.layout.hosts},
+              {"ranks", forecast.layout.ranks},
+              {"budget", forecast.layout.budget},
+              {"extrapolated", forecast.is_extrapolated()}};
     for (const Prediction& p : forecast.schemes) {
-      const std::string scheme = at + "/schemes/" + name_of(p.scheme);
-      json.set(scheme + "/variant", variant_name(p.variant));
-      for (const auto& [name, value] : {std::pair("/bytes", std::round(p.bytes)),
-                                        {"/published", p.published},
-                                        {"/communication", p.communication},
-                                        {"/compute", p.compute},
-                                        {"/paging", p.paging},
-                                        {"/iteration", p.iteration()},
-                                        {"/setup", p.setup},
-                                        {"/resident", p.resident}}) {
-        json.set(scheme + name, value);
-      }
+      json["schemes"][name_of(p.scheme)] = {{"variant", variant_name(p.variant)},
+                                            {"bytes", std::llround(p.bytes)},
+                                            {"published", p.published},
+                                            {"communication", p.communication},
+                                            {"compute", p.compute},
+                                            {"paging", p.paging},
+                                            {"iteration", p.iteration()},
+                                            {"setup", p.setup},
+                                            {"resident", p.resident}};
     }
+    return json;
   }
 
   const std::string algorithm_;

@@ -4,10 +4,11 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "libbdgraph/base/appender.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/runtime/new_store.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 #include "tools/bdgraph/launch.hpp"
 
 namespace bdgraph {

@@ -1,5 +1,5 @@
 // Figures for the terminal.
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/commands.hpp"
 
 namespace bdgraph {

@@ -4,13 +4,13 @@
 
 #include <cstdio>
 
-#include "common/file_name.hpp"
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/planner/choose.hpp"
 #include "libbdgraph/planner/timings.hpp"
+#include "support/file_name.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/launch.hpp"
 
 namespace bdgraph {

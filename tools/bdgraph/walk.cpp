@@ -1,7 +1,7 @@
 // bdgraph walk.
 #include "libbdgraph/algorithms/walks.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdgraph/job.hpp"
 
 namespace bdgraph {

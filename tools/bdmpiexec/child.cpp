@@ -2,7 +2,7 @@
 
 #include <sys/epoll.h>
 
-#include "bdmprun/process/handlers.hpp"
+#include "launch/process/handlers.hpp"
 
 namespace bdmpi {
 namespace {

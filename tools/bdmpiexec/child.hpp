@@ -5,11 +5,11 @@
 #include <set>
 #include <vector>
 
-#include "bdmprun/io/event_loop.hpp"
-#include "bdmprun/process/descendants.hpp"
-#include "bdmprun/process/signal_merger.hpp"
-#include "bdmprun/process/signals.hpp"
-#include "bdmprun/process/spawn.hpp"
+#include "launch/io/event_loop.hpp"
+#include "launch/process/descendants.hpp"
+#include "launch/process/signal_merger.hpp"
+#include "launch/process/signals.hpp"
+#include "launch/process/spawn.hpp"
 
 namespace bdmpi {
 

@@ -6,9 +6,9 @@
 #include <climits>
 #include <utility>
 
-#include "bdmprun/options/option_file.hpp"
-#include "bdmprun/text/files.hpp"
-#include "bdmprun/text/values.hpp"
+#include "launch/options/option_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bdmpi {
 namespace {
@@ -21,7 +21,7 @@ bool is_host_name(std::string_view name) {
 }
 
 int slots_in(std::string_view text, std::string_view word, const std::string& origin) {
-  const std::optional<uint64_t> slots = parse_number(text);
+  const std::optional<uint64_t> slots = parse<uint64_t>(text);
   if (!slots || *slots > INT_MAX)
     throw UsageError(origin + ": '" + std::string(word) + "' has no count of slots");
   return static_cast<int>(*slots);

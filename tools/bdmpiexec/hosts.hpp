@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
+
 namespace bdmpi {
 
 struct HostEntry {

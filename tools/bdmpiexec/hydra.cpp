@@ -10,12 +10,15 @@
 #include <filesystem>
 #include <system_error>
 
-#include "bdmprun/host/slurm.hpp"
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/io/output.hpp"
-#include "bdmprun/options/packed.hpp"
-#include "bdmprun/process/environment.hpp"
-#include "bdmprun/process/preload.hpp"
+#include "common/linux.hpp"
+#include "launch/host/slurm.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/io/output.hpp"
+#include "launch/options/packed.hpp"
+#include "launch/process/environment.hpp"
+#include "launch/process/preload.hpp"
+#include "support/text.hpp"
+#include "support/transfer.hpp"
 #include "tools/bdmpiexec/child.hpp"
 #include "tools/bdmpiexec/hosts.hpp"
 #include "tools/bdmpiexec/input_feed.hpp"
@@ -29,7 +32,7 @@ constexpr size_t kMaxForeignBytes = 16 * kKiB;
 constexpr std::chrono::milliseconds kLastWordsLimit{200};
 
 sys::Fd write_host_file(const std::string& text) {
-  sys::Fd file(memfd_create("hosts", MFD_CLOEXEC));
+  sys::Fd file(sys::memfd_create("hosts", MFD_CLOEXEC));
   if (!file || write_all(file.get(), text) != 0) sys::throw_errno("cannot pass the hosts to mpiexec");
   return file;
 }
@@ -129,9 +132,9 @@ class Listener {
     } else if (channel == Channel::kGrace) {
       hydra_.allow_grace();
     } else if (channel == Channel::kInputCredit) {
-      input_.allow(parse_number(text).value_or(0));
+      input_.allow(parse<uint64_t>(text).value_or(0));
     } else if (channel == Channel::kStatus) {
-      if (!status_) status_ = static_cast<int>(parse_number(text).value_or(1));
+      if (!status_) status_ = static_cast<int>(parse<uint64_t>(text).value_or(1));
       input_.stop();
     } else if (foreign_.size() < kMaxForeignBytes) {
       foreign_ += text;
@@ -160,7 +163,8 @@ int explain_silence(const Output& output, int wait_status, std::string_view bann
   constexpr std::string_view kMark = "(signal ";
   if (const size_t mark = banner.find(kMark); mark != std::string_view::npos) {
     banner.remove_prefix(mark + kMark.size());
-    const auto signal = static_cast<int>(parse_number(banner.substr(0, banner.find(')'))).value_or(SIGKILL));
+    const auto signal =
+        static_cast<int>(parse<uint64_t>(banner.substr(0, banner.find(')'))).value_or(SIGKILL));
     output.say("bdmpiexec: a master was killed by " + describe_signal(signal) + '\n');
     return status_of_signal(signal % 128);
   }

@@ -10,8 +10,9 @@
 #include <system_error>
 #include <thread>
 
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/io/records.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/io/records.hpp"
+#include "support/transfer.hpp"
 
 namespace bdmpi {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "bdmprun/process/signals.hpp"
 #include "common/sys.hpp"
+#include "launch/process/signals.hpp"
 
 namespace bdmpi {
 

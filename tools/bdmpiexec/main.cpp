@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "bdmprun/host/slurm.hpp"
-#include "bdmprun/io/descriptors.hpp"
-#include "bdmprun/process/environment.hpp"
+#include "launch/host/slurm.hpp"
+#include "launch/io/descriptors.hpp"
+#include "launch/process/environment.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "tools/bdmpiexec/child.hpp"
 #include "tools/bdmpiexec/hydra.hpp"
 
@@ -58,7 +60,7 @@ int run(Tool tool, Words words) {
   }
   // Hydra would read it too, and kill the masters before they could say why. To Hydra, -1 is no limit.
   if (const char* limit = std::getenv(kTimeoutVariable)) {
-    if (parse_number(limit).value_or(0) > 0) words.insert(words.begin(), {"-timeout", limit});
+    if (parse<uint64_t>(limit).value_or(0) > 0) words.insert(words.begin(), {"-timeout", limit});
     unsetenv(kTimeoutVariable);
   }
   const Options options = parse_options(tool, words);

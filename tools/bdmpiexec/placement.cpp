@@ -5,7 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "bdmprun/host/slurm.hpp"
+#include "launch/host/slurm.hpp"
+#include "support/error.hpp"
 
 namespace bdmpi {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bdmprun/options/options.hpp"
+#include "launch/options/options.hpp"
 #include "tools/bdmpiexec/hosts.hpp"
 
 namespace bdmpi {

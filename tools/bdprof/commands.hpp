@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 
+#include "support/error.hpp"
 #include "tools/bdprof/output.hpp"
 #include "tools/bdprof/trace.hpp"
 
@@ -36,7 +37,13 @@ void show_top(std::optional<pid_t> process, bool once);
 void export_csv(const Trace& trace, Output& out);
 void export_perfetto(const Trace& trace, Output& out);
 void export_sqlite(const Trace& trace, const std::string& path);
+#ifdef BDMPI_HAS_OTF2
 void export_otf2(const Trace& trace, const std::string& folder);
+#else
+inline void export_otf2(const Trace&, const std::string&) {
+  throw Error("this bdprof was built without the OTF2 library; choose another format");
+}
+#endif
 
 // With its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(const std::string& text);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 #include "tools/bdprof/call_paths.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/memory.hpp"
@@ -16,7 +16,6 @@
 namespace bdprof {
 namespace {
 
-using bdgraph::counted;
 using Both = std::array<double, 2>;
 
 using Unit = Difference::Unit;
@@ -152,7 +151,7 @@ void add_sections(const std::string& kind, const auto& entries, size_t most,
 std::string text_of(Unit unit, double value) {
   return unit == Unit::kTime    ? time_text(value)
          : unit == Unit::kBytes ? bytes_text(value)
-                                : bdgraph::grouped(std::llround(value));
+                                : grouped(std::llround(value));
 }
 
 }  // namespace
@@ -191,9 +190,8 @@ void write_diff(const Trace& before, const Trace& after, size_t most, Output& ou
     out << (&section == difference.sections.data() ? "" : "\n") << printable(section.title) << "\n";
     for (const auto& [name, unit, values] : section.rows) {
       const double change = values[1] - values[0];
-      const std::string ratio = change == 0 || values[0] == 0 || values[1] == 0
-                                    ? ""
-                                    : bdgraph::rounded(values[1] / values[0]) + " x";
+      const std::string ratio =
+          change == 0 || values[0] == 0 || values[1] == 0 ? "" : rounded(values[1] / values[0]) + " x";
       out << fmt::format(kRow, name, text_of(unit, values[0]), text_of(unit, values[1]),
                          change == 0 ? "same" : (change > 0 ? "+" : "-") + text_of(unit, std::abs(change)),
                          ratio);

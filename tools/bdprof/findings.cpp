@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdprof {
 
@@ -29,7 +29,7 @@ double median_of_others(const std::vector<double>& sorted, double own) {
 }
 
 std::string times_text(double value, double usual) {
-  return value >= 1000 * usual ? "many times" : bdgraph::rounded(value / usual) + " times";
+  return value >= 1000 * usual ? "many times" : rounded(value / usual) + " times";
 }
 
 }  // namespace bdprof

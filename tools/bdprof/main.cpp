@@ -2,17 +2,14 @@
 #include <csignal>
 #include <cstdio>
 
-#include "libbdgraph/base/command_line.hpp"
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/command_line.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/words.hpp"
 
 namespace bdprof {
 namespace {
-
-using bdgraph::Argument;
-using bdgraph::UsageError;
 
 constexpr const char* kHelp = R"(usage: bdprof COMMAND DIR ...
 
@@ -36,8 +33,8 @@ void read_steps(const Argument& argument, PairQuery& query) {
   const size_t colon = argument.text.find(':');
   const std::string first = argument.text.substr(0, colon);
   const std::string last = colon == std::string::npos ? first : argument.text.substr(colon + 1);
-  const auto from = first.empty() ? 0 : bdgraph::parse<uint64_t>(first);
-  const auto to = last.empty() ? UINT64_MAX : bdgraph::parse<uint64_t>(last);
+  const auto from = first.empty() ? 0 : support::parse<uint64_t>(first);
+  const auto to = last.empty() ? UINT64_MAX : support::parse<uint64_t>(last);
   if (!from || !to || *from > *to || argument.text.empty())
     argument.reject("a range such as 2:5, 2:, :5 or 2");
   query.first_step = *from;
@@ -47,7 +44,7 @@ void read_steps(const Argument& argument, PairQuery& query) {
 void warn_and_protect(const Trace& trace, const std::string& output) {
   for (const std::string& warning : trace.warnings)
     std::fprintf(stderr, "bdprof: warning: %s\n", printable(warning).c_str());
-  for (const Host& host : trace.hosts) bdgraph::check_distinct(host.file, output);
+  for (const Host& host : trace.hosts) check_distinct(host.file, output);
 }
 
 class Command {
@@ -93,7 +90,7 @@ class Command {
     if (query_.first_step >= trace.steps)
       throw UsageError("the trace has only supersteps 0 to " + std::to_string(trace.steps - 1));
     warn_and_protect(trace, output_);
-    bdgraph::check_distinct(racks_, output_);
+    check_distinct(racks_, output_);
     write(trace);
   }
 
@@ -149,7 +146,7 @@ class Command {
   }
 
   std::string name_;
-  bdgraph::CommandLine line_;
+  CommandLine line_;
   PairQuery query_;
   bool kinds_given_ = false;
   uint64_t top_ = 10;
@@ -160,7 +157,7 @@ class Command {
 };
 
 void compare_runs(int argc, char** argv) {
-  bdgraph::CommandLine line;
+  CommandLine line;
   uint64_t top = 10;
   std::string output = "-";
   line.add("--top N", "phases, call sites, paths and allocations to show (10)",
@@ -182,7 +179,7 @@ void compare_runs(int argc, char** argv) {
 }
 
 void watch_jobs(int argc, char** argv) {
-  bdgraph::CommandLine line;
+  CommandLine line;
   bool once = false;
   line.add("--once", "print the jobs once, as when stdout is no terminal", once);
   const std::vector<std::string> words = line.parse(argc, argv);
@@ -193,7 +190,7 @@ void watch_jobs(int argc, char** argv) {
         line.help().c_str());
     return;
   }
-  const std::optional<pid_t> process = words.empty() ? std::nullopt : bdgraph::parse<pid_t>(words.front());
+  const std::optional<pid_t> process = words.empty() ? std::nullopt : support::parse<pid_t>(words.front());
   if (words.size() > 1 || (!words.empty() && process.value_or(0) <= 0))
     throw UsageError("bdprof top takes at most one process id");
   show_top(process, once);
@@ -209,10 +206,10 @@ void dispatch(int argc, char** argv) {
     write_symbol_records(argv[2], out);
     return out.commit();
   }
-  if (bdgraph::is_among(command, "summary waits memory pairs paths report export"))
+  if (is_among(command, "summary waits memory pairs paths report export"))
     return Command(command).run(argc - 1, argv + 1);
-  if (!bdgraph::is_among(command, "help -h --help -version --version"))
-    throw UsageError("unknown command " + bdgraph::in_quotes(command));
+  if (!is_among(command, "help -h --help -version --version"))
+    throw UsageError("unknown command " + in_quotes(command));
   std::fputs(command.ends_with("version") ? "bdprof (BDMPI) " BDMPI_RELEASE "\n" : kHelp, stdout);
 }
 
@@ -224,10 +221,10 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     bdprof::dispatch(argc, argv);
-    bdgraph::flush_standard_output();
+    support::flush_standard_output();
     return 0;
   } catch (const std::exception& error) {
-    const int status = bdgraph::exit_status(error);
+    const int status = support::exit_status(error);
     std::fprintf(stderr, "bdprof: %s\n%s", bdprof::printable(error.what()).c_str(),
                  status == 2 ? "Try --help.\n" : "");
     return status;

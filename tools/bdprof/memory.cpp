@@ -6,9 +6,9 @@
 #include <map>
 #include <span>
 
-#include "common/file_name.hpp"
 #include "common/turn_plan.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/file_name.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/words.hpp"
 
@@ -104,8 +104,8 @@ std::string share_text(double part, double whole) {
 // The size is a peak, so what stays in use may be less, and move more often.
 std::string MemorySite::advice() const {
   if (size == 0 || lacks_traffic || read + written < kLeastTraffic) return {};
-  const std::string reads = bdgraph::rounded(read / size);
-  const std::string writes = bdgraph::rounded(written / size);
+  const std::string reads = rounded(read / size);
+  const std::string writes = rounded(written / size);
   const char* free_it = can_be_freed ? "free it" : "allocate it instead, and free it";
   if (written > size / 2 && read < written / 4) {
     return fmt::format(
@@ -181,7 +181,7 @@ void write_memory(const Trace& trace, size_t most, Output& out) {
         << paragraph(site.advice(), 6);
   }
   if (uses.sites.size() > most)
-    out << "and " << bdgraph::counted(uses.sites.size() - most, "more site") << "; see --top\n";
+    out << "and " << counted(uses.sites.size() - most, "more site") << "; see --top\n";
 }
 
 }  // namespace bdprof

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 #include "tools/bdprof/commands.hpp"
 
 namespace bdprof {
@@ -49,7 +49,7 @@ OTF2_ErrorCode note_error(void*, const char*, uint64_t, const char*, OTF2_ErrorC
 void check(OTF2_ErrorCode code) {
   if (first_error != OTF2_SUCCESS) code = first_error;
   if (code != OTF2_SUCCESS)
-    throw bdgraph::Error(std::string("cannot write the OTF2 archive: ") + OTF2_Error_GetDescription(code));
+    throw Error(std::string("cannot write the OTF2 archive: ") + OTF2_Error_GetDescription(code));
 }
 
 template <class T>

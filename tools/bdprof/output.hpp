@@ -5,14 +5,14 @@
 #include <functional>
 #include <string>
 
-#include "libbdgraph/base/new_file.hpp"
+#include "support/new_file.hpp"
 
 namespace bdprof {
 
 // A file, or "-" for stdout. It replaces an earlier one when it is committed.
 class Output {
  public:
-  explicit Output(const std::string& path) : file_(path, bdgraph::IfPresent::kReplace) {}
+  explicit Output(const std::string& path) : file_(path, IfPresent::kReplace) {}
 
   Output& operator<<(std::string_view text);
   void commit();
@@ -20,7 +20,7 @@ class Output {
  private:
   void flush();
 
-  bdgraph::NewFile file_;
+  NewFile file_;
   std::string buffer_;
 };
 

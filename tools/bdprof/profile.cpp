@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 
 namespace bdprof {
 namespace {
@@ -27,13 +27,12 @@ Profile::Profile(const Trace& source)
   const auto ranks = static_cast<uint64_t>(trace.ranks());
   uint64_t steps_a_bin = divided_up(trace.steps, std::clamp<uint64_t>(kMostWork / ranks, 1, kMostBins));
   while (!read_bins(steps_a_bin)) steps_a_bin = std::min(4 * steps_a_bin, trace.steps);
-  if (steps_a_bin > 1)
-    notes.push_back("Supersteps are merged in runs of " + bdgraph::grouped(steps_a_bin) + ".");
+  if (steps_a_bin > 1) notes.push_back("Supersteps are merged in runs of " + grouped(steps_a_bin) + ".");
 
   std::vector<Flow>& flows = bins.front().flows;
   if (flows.size() > kMostFlows) {
-    notes.push_back("Only the " + bdgraph::grouped(kMostFlows) + " heaviest of " +
-                    bdgraph::grouped(flows.size()) + " flows are kept; bdprof pairs gives all.");
+    notes.push_back("Only the " + grouped(kMostFlows) + " heaviest of " + grouped(flows.size()) +
+                    " flows are kept; bdprof pairs gives all.");
     std::ranges::sort(flows, std::greater(), [](const Flow& flow) { return flow.bytes * flow.span; });
     flows.resize(kMostFlows);
   }

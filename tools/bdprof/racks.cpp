@@ -3,15 +3,12 @@
 #include <fstream>
 #include <map>
 
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/trace.hpp"
 
 namespace bdprof {
 namespace {
-
-using bdgraph::Error;
-using bdgraph::in_quotes;
 
 constexpr const char* kBlanks = " \t\r";
 constexpr const char* kByteOrderMark = "\xef\xbb\xbf";
@@ -23,7 +20,7 @@ std::string trimmed(const std::string& text) {
 
 std::map<std::string, std::string> read_lines(const std::string& path) {
   std::ifstream file(path);
-  if (!file) bdgraph::fail_with_errno("cannot open the rack file " + path);
+  if (!file) fail_with_errno("cannot open the rack file " + path);
   std::map<std::string, std::string> rack_of;
   std::string line;
   for (int number = 1; std::getline(file, line); ++number) {
@@ -39,7 +36,7 @@ std::map<std::string, std::string> read_lines(const std::string& path) {
     const auto entry = rack_of.emplace(line.substr(0, gap), rack).first;
     if (entry->second != rack) throw Error(where + in_quotes(entry->first) + " is in another rack already");
   }
-  if (file.bad()) bdgraph::fail_with_errno("cannot read the rack file " + path);
+  if (file.bad()) fail_with_errno("cannot read the rack file " + path);
   return rack_of;
 }
 
@@ -60,7 +57,7 @@ void Trace::read_racks(const std::string& path) {
     if (host.rack == std::ssize(racks)) racks.push_back(rack);
   }
   if (unlisted.empty()) return;
-  warnings.push_back(path + " gives no rack for " + bdgraph::counted(unlisted.size(), "host") + ", such as " +
+  warnings.push_back(path + " gives no rack for " + counted(unlisted.size(), "host") + ", such as " +
                      in_quotes(unlisted.front()));
 }
 

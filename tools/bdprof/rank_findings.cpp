@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/findings.hpp"
 #include "tools/bdprof/words.hpp"
 
@@ -109,10 +109,10 @@ void find_busy_servers(const Profile& profile, Findings& findings) {
          .detail = fmt::format(
              "It served {}, {}. On average {} more were waiting, and one waited {} to be served in {}. Most "
              "time was lost on the path {}.",
-             bdgraph::counted(server.replied.count, "request"),
+             counted(server.replied.count, "request"),
              peers.empty() ? fmt::format("for {:.0f}% of the job's time", 100 * busy)
                            : times_text(requests, median(peers)) + " as many as the median server",
-             bdgraph::rounded(queue), time_text(mean(server.received.time, server.received)),
+             rounded(queue), time_text(mean(server.received.time, server.received)),
              time_text(mean(server.replied.time, server.replied)), profile.paths[path].text()),
          .advice = peers.empty() ? "Add servers, or make each request cheaper."
                                  : "Spread the requests evenly over the servers.",

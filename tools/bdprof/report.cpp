@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
+#include "support/units.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/diff.hpp"
 #include "tools/bdprof/findings.hpp"
@@ -277,7 +277,7 @@ std::string gzip(std::string& plain) {
   const bool whole = deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == plain.size();
   packed.resize(stream.total_out);
   deflateEnd(&stream);
-  if (!whole) throw bdgraph::Error("the trace is too large for a page");
+  if (!whole) throw Error("the trace is too large for a page");
   return packed;
 }
 
@@ -292,13 +292,13 @@ std::string read_template() {
   const std::filesystem::path path =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/bdmpi/viewer.html";
   if (std::filesystem::exists(path)) {
-    const auto file = bdgraph::File::open(path, O_RDONLY);
+    const auto file = File::open(path, O_RDONLY);
     std::string page(file.size(), '\0');
     page.resize(file.read(std::as_writable_bytes(std::span(page))));
     if (page.find(kSlot) != std::string::npos) return page;
   }
-  throw bdgraph::Error("the report viewer " + path.string() +
-                       " is missing; build BDMPI with ./dev, or from its source archive");
+  throw Error("the report viewer " + path.string() +
+              " is missing; build BDMPI with ./dev, or from its source archive");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <memory>
 
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 #include "tools/bdprof/call_paths.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/memory.hpp"
@@ -78,7 +78,7 @@ class Database {
 
   void check(int result) const {
     if (result != SQLITE_OK && result != SQLITE_DONE)
-      throw bdgraph::Error(std::string("cannot write the database: ") + sqlite3_errmsg(handle_.get()));
+      throw Error(std::string("cannot write the database: ") + sqlite3_errmsg(handle_.get()));
   }
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, sqlite3_close};

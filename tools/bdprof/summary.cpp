@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/findings.hpp"
 #include "tools/bdprof/memory.hpp"
@@ -12,8 +12,6 @@
 
 namespace bdprof {
 namespace {
-
-using bdgraph::counted;
 
 // Ranks that share a slot would count the same seconds many times. A lent slot holds two ranks.
 void write_hosts(const Profile& profile, Output& out) {

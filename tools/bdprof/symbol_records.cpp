@@ -3,7 +3,7 @@
 #include <set>
 
 #include "common/trace/bindings.hpp"
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/symbols.hpp"
 #include "tools/bdprof/trace_file.hpp"
@@ -32,7 +32,7 @@ std::map<ModuleFile, std::set<uint64_t>> addresses_in(const std::string& file) {
     }
     return true;
   });
-  if (!damage.empty()) throw bdgraph::Error(file + ": " + damage);
+  if (!damage.empty()) throw Error(file + ": " + damage);
   return addresses;
 }
 

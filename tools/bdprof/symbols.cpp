@@ -12,7 +12,7 @@
 #include <span>
 #include <utility>
 
-#include "common/file_name.hpp"
+#include "support/file_name.hpp"
 
 namespace bdprof {
 namespace {

@@ -11,8 +11,8 @@
 
 #include "common/job_status.hpp"
 #include "common/proc.hpp"
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/words.hpp"
 
@@ -60,7 +60,7 @@ std::map<pid_t, JobStatus> find_jobs(std::optional<pid_t> chosen) {
   std::map<pid_t, JobStatus> masters;
   std::set<uint64_t> whole;
   for (const auto& entry : fs::directory_iterator("/proc")) {
-    const auto process = bdgraph::parse<pid_t>(entry.path().filename().string());
+    const auto process = support::parse<pid_t>(entry.path().filename().string());
     if (!process || contents_of(entry.path() / "comm") != "bdmprun\n") continue;
     if (chosen && !descends_from(*process, *chosen) && !descends_from(*chosen, *process)) continue;
     std::optional<JobStatus> status = status_of(entry.path());
@@ -76,8 +76,8 @@ std::map<pid_t, JobStatus> find_jobs(std::optional<pid_t> chosen) {
 std::string table_of(pid_t process, const JobStatus& job) {
   constexpr const char* kRow = "{:>5}{:>11}{:>9}{:>7}{:>9}{:>6}{:>11}{:>11}{:>11}{:>11}{:>13}{:>13}\n";
   std::string text = fmt::format("{}\nprocess {}, {} on {}, for {}\n", printable(job.command), process,
-                                 bdgraph::counted(job.ranks, "rank"),
-                                 bdgraph::counted(job.node_count, "node"), bdmpi::elapsed_text(job.elapsed));
+                                 counted(job.ranks, "rank"), counted(job.node_count, "node"),
+                                 bdmpi::elapsed_text(job.elapsed));
   text += fmt::format(kRow, "node", "superstep", "running", "ready", "blocked", "done", "memory", "budget",
                       "read", "written", "reading", "writing");
   const auto add_row = [&](const std::string& name, const NodeStatus& node) {
@@ -101,15 +101,15 @@ void show_top(std::optional<pid_t> process, bool once) {
   for (bool is_first = true;; is_first = false) {
     const std::map<pid_t, JobStatus> jobs = find_jobs(process);
     if (jobs.empty() && is_first) {
-      throw bdgraph::Error(process ? fmt::format("process {} is not part of a running job of yours", *process)
-                                   : "no job of yours has a master on this host");
+      throw Error(process ? fmt::format("process {} is not part of a running job of yours", *process)
+                          : "no job of yours has a master on this host");
     }
     if (jobs.empty()) return;
     std::string text = refreshes ? "\033[H\033[2J" : "";
     for (const auto& [master, job] : jobs)
       text.append(master == jobs.begin()->first ? "" : "\n").append(table_of(master, job));
     std::fputs(text.c_str(), stdout);
-    bdgraph::flush_standard_output();
+    flush_standard_output();
     if (!refreshes) return;
     std::this_thread::sleep_for(bdmpi::kStatusEvery);
   }

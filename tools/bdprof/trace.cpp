@@ -9,8 +9,8 @@
 #include <optional>
 #include <tuple>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/error.hpp"
+#include "support/error.hpp"
+#include "support/units.hpp"
 #include "tools/bdprof/trace_file.hpp"
 
 namespace bdprof {
@@ -155,12 +155,11 @@ void Trace::find_files(const std::string& folder) {
     if (auto head = read_head(entry.path(), damage)) heads.emplace(entry.path(), std::move(*head));
     if (!damage.empty()) warnings.push_back(entry.path().string() + " is left out: " + damage);
   }
-  if (error) throw bdgraph::Error("cannot read the trace folder " + folder + ": " + error.message());
+  if (error) throw Error("cannot read the trace folder " + folder + ": " + error.message());
   std::ranges::sort(warnings);
   if (heads.empty()) {
-    throw bdgraph::Error(
-        folder + " holds no trace" +
-        (warnings.empty() ? "; write one with bdmpiexec -trace DIR" : ": " + warnings.front()));
+    throw Error(folder + " holds no trace" +
+                (warnings.empty() ? "; write one with bdmpiexec -trace DIR" : ": " + warnings.front()));
   }
 
   const trace::NodeHead& newest =
@@ -309,8 +308,8 @@ void Trace::read(int node, const Readers& readers) const {
         return --left > 0;
       });
   if (left > 0 || !damage.empty())
-    throw bdgraph::Error(hosts[node].file + " changed while it was being read" +
-                         (damage.empty() ? "" : ": " + damage));
+    throw Error(hosts[node].file + " changed while it was being read" +
+                (damage.empty() ? "" : ": " + damage));
   for (Step& step : open) move_on(step, 0);
 }
 

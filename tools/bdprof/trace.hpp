@@ -78,10 +78,10 @@ struct Readers {
 
 class Trace {
  public:
-  // Reads it once through. Throws bdgraph::Error if no file of a trace can be read.
+  // Reads it once through. Throws Error if no file of a trace can be read.
   explicit Trace(const std::string& folder);
 
-  // Gives each host its rack, from lines of "HOST RACK". Throws bdgraph::Error.
+  // Gives each host its rack, from lines of "HOST RACK". Throws Error.
   void read_racks(const std::string& path);
 
   // Reads it again, and as far as the first time even if the job is still running.

@@ -10,10 +10,10 @@
 
 #include "common/job_shape.hpp"
 #include "common/trace/records.hpp"
-#include "common/units.hpp"
-#include "libbdgraph/base/error.hpp"
-#include "libbdgraph/base/file.hpp"
-#include "libbdgraph/base/paths.hpp"
+#include "support/error.hpp"
+#include "support/file.hpp"
+#include "support/paths.hpp"
+#include "support/units.hpp"
 
 namespace bdprof {
 namespace {
@@ -53,7 +53,7 @@ class Streams {
   std::unordered_map<uint64_t, std::string> unread_;
 };
 
-void check_head(const bdgraph::File& file) {
+void check_head(const File& file) {
   std::array<char, kHeadBytes> head{};
   if (file.read(std::as_writable_bytes(std::span(head))) < head.size() ||
       !std::string_view(head.data(), head.size()).starts_with(bdmpi::trace::kMagic))
@@ -62,13 +62,13 @@ void check_head(const bdgraph::File& file) {
   for (size_t at = head.size(); at > bdmpi::trace::kMagic.size(); --at)
     version = version << 8U | static_cast<uint8_t>(head[at - 1]);
   if (version >= 1 && version <= bdmpi::trace::kVersion) return;
-  throw bdgraph::Error(file.name() + " has format version " + std::to_string(version) +
-                       ", and this bdprof reads up to " + std::to_string(bdmpi::trace::kVersion) +
-                       "; use the release that wrote it");
+  throw Error(file.name() + " has format version " + std::to_string(version) +
+              ", and this bdprof reads up to " + std::to_string(bdmpi::trace::kVersion) +
+              "; use the release that wrote it");
 }
 
 // A block is passed on only when its checksum has been seen.
-void read_blocks(const bdgraph::File& file, Streams& streams, uint64_t& whole_bytes) {
+void read_blocks(const File& file, Streams& streams, uint64_t& whole_bytes) {
   const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> decompressor(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::vector<char> packed(ZSTD_DStreamInSize());
   std::vector<char> plain(ZSTD_DStreamOutSize());
@@ -95,8 +95,8 @@ void read_blocks(const bdgraph::File& file, Streams& streams, uint64_t& whole_by
 }  // namespace
 
 std::string read_records(const std::string& path, const RecordHandler& handle) {
-  if (!bdgraph::is_plain_file(path)) return "it is not a regular file";
-  const bdgraph::File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+  if (!is_plain_file(path)) return "it is not a regular file";
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
   if (!file) return std::string("it cannot be opened: ") + std::strerror(errno);
   uint64_t whole_bytes = 0;
   try {

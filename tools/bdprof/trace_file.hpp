@@ -19,7 +19,7 @@ Record decode(bdmpi::trace::Decoder fields) {
 // Returns false to stop. It may throw bdmpi::trace::Malformed, which counts as damage.
 using RecordHandler = std::function<bool(uint64_t stream, uint64_t type, bdmpi::trace::Decoder fields)>;
 
-// Returns what is wrong with the file, or nothing. Throws bdgraph::Error if it is of a later version, or if
+// Returns what is wrong with the file, or nothing. Throws Error if it is of a later version, or if
 // reading fails.
 std::string read_records(const std::string& path, const RecordHandler& handle);
 

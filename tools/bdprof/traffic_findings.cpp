@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/findings.hpp"
 #include "tools/bdprof/words.hpp"
 
@@ -60,7 +60,7 @@ void find_lasting_traffic(const Profile& profile, Findings& findings) {
   }
 
   const auto amount = [&](double value) {
-    return of_vertices ? bdgraph::counted(static_cast<uint64_t>(value), "vertex message") : bytes_text(value);
+    return of_vertices ? counted(static_cast<uint64_t>(value), "vertex message") : bytes_text(value);
   };
   findings.push_back(
       {.kind = "traffic",

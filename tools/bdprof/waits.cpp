@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/replay.hpp"
 #include "tools/bdprof/words.hpp"
@@ -163,8 +163,7 @@ void write_waits(const Trace& trace, size_t most, Output& out) {
                          time_text(site.stuck));
     write_delays(waits, site, kDelaysOfASite, out);
   }
-  if (sites.size() > most)
-    out << "\nand " << bdgraph::counted(sites.size() - most, "more site") << "; see --top\n";
+  if (sites.size() > most) out << "\nand " << counted(sites.size() - most, "more site") << "; see --top\n";
 }
 
 }  // namespace bdprof

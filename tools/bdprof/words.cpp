@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "common/units.hpp"
-#include "libbdgraph/base/text.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace bdprof {
 
 std::string time_text(double nanoseconds) {
-  if (nanoseconds >= 1e9) return bdgraph::rounded(nanoseconds / 1e9) + " s";
-  if (nanoseconds >= 1e6) return bdgraph::rounded(nanoseconds / 1e6) + " ms";
-  return bdgraph::rounded(nanoseconds / 1e3) + " us";
+  if (nanoseconds >= 1e9) return rounded(nanoseconds / 1e9) + " s";
+  if (nanoseconds >= 1e6) return rounded(nanoseconds / 1e6) + " ms";
+  return rounded(nanoseconds / 1e3) + " us";
 }
 
 std::string bytes_text(double bytes) {

@@ -18,6 +18,11 @@
 
 extern "C" int MPII_Is_preloading();
 
+#if !__GLIBC_PREREQ(2, 34)
+extern "C" __attribute__((visibility("default"))) int execveat(int, const char*, char* const*, char* const*,
+                                                               int) noexcept;
+#endif
+
 namespace {
 
 using Words = char* const*;
