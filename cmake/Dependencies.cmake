@@ -18,6 +18,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.4 REQUIRED)
 find_package(EXPAT 2.4 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 

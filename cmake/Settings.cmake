@@ -19,6 +19,10 @@ endif()
 set(BDMPI_PAGE_BYTES ${page_bytes} CACHE STRING "The size of a page on the kernels that will run this build")
 
 add_compile_options(-Wall -Wextra -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It fires for any function that takes a temporary and returns a reference, such as a lookup by name.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 if(BDMPI_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -39,6 +39,7 @@ requirements:
     - libarrow
     - libboost-headers
     - libhwy
+    - libiconv
     - libparquet
     - libsqlite
     - mpich 4.*
