@@ -157,7 +157,9 @@ Kernel integer_of_size(MPI_Op op, uint64_t size, bool is_signed) {
 }
 
 Kernel real_of_size(MPI_Op op, uint64_t size) {
-#ifdef __FLT16_MAX__
+#if defined(__aarch64__)
+  if (size == 2) return real<__fp16>(op);  // There, C++ has _Float16 only from GCC 13 on.
+#elif defined(__FLT16_MAX__)
   if (size == 2) return real<_Float16>(op);
 #endif
   if (size == 4) return real<float>(op);

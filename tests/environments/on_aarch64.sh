@@ -23,4 +23,6 @@ fi
 cmake -S "$source" -B "$folder/build" --preset dev --toolchain "$source/cmake/aarch64.cmake" -DCMAKE_SYSROOT="$root" \
   -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER "${@:2}"
 cmake --build "$folder/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target bdmpiexec bdgraph_command bdprof unit_tests
-qemu-aarch64 -L "$root" "$folder/build/tests/unit_tests"
+# qemu drops most calls of madvise, whose effect these two measure.
+qemu-aarch64 -L "$root" "$folder/build/tests/unit_tests" \
+  --gtest_filter='-MessageStore.IdleSlavesKeepLittleSharedMemory:StoreUnder.ProcessesExchange*/TinyCache'
