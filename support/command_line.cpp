@@ -2,11 +2,30 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <span>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace support {
+namespace {
+
+// In reverse, as CLI11 wants them. After "--name=", as from an empty variable, it would take the next word
+// for the value.
+std::vector<std::string> words_for_parser(int argc, char** argv) {
+  std::vector<std::string> words;
+  bool are_options = true;
+  for (const std::string_view word : std::span(argv + 1, argv + argc)) {
+    are_options = are_options && word != "--";
+    const bool is_empty = are_options && word.starts_with("--") && word.find('=') == word.size() - 1;
+    words.emplace_back(word.substr(0, word.size() - (is_empty ? 1 : 0)));
+    if (is_empty) words.emplace_back();
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+}  // namespace
 
 uint64_t Argument::whole(uint64_t least, uint64_t most) const {
   const std::optional value = parse<uint64_t>(text);
@@ -56,15 +75,16 @@ std::vector<std::string> CommandLine::parse(int argc, char** argv) {
   parser.add_flag_callback("-h,--help", [] { throw HelpWanted(); })->trigger_on_parse();
   for (const Option& entry : options_) {
     const std::string name = "--" + entry.name;
-    const auto apply = [&entry, name](const std::string& text) { entry.apply({name, text}); };
-    CLI::Option* option =
-        entry.value.empty()
-            ? parser.add_flag_callback(name, [apply] { apply(""); })->disable_flag_override()
-            : parser.add_option_function<std::string>(entry.name == "output" ? "-o," + name : name, apply);
+    const CLI::callback_t apply = [&entry, name](const CLI::results_t& values) {
+      entry.apply({name, entry.value.empty() ? "" : values.back()});
+      return true;
+    };
+    CLI::Option* option = parser.add_option(entry.name == "output" ? "-o," + name : name, apply);
+    if (entry.value.empty()) option->expected(0)->disable_flag_override();
     option->trigger_on_parse();
   }
   try {
-    parser.parse(argc, argv);
+    parser.parse(words_for_parser(argc, argv));
   } catch (const HelpWanted&) {
     wants_help_ = true;
     return {};
