@@ -67,7 +67,7 @@ requirements:
 
 tests:
   - script:
-      - bdmpiexec -ns 2 true
+      - timeout 60 bdmpiexec -np 2 -ns 2 true
       - bdgraph gen kron --scale 12 -o graph.parquet
       - python -c "import bdgraph; assert bdgraph.open('graph.parquet').wcc().num_rows > 0"
 

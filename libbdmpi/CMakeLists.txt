@@ -29,7 +29,8 @@ add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${g
   ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTALL_INTERFACE:include>)
 # heap/hooks.cpp overrides one of jemalloc's settings, and heap/malloc.cpp stands before its entry points.
-set(renamed malloc calloc realloc aligned_alloc memalign valloc posix_memalign free)
+# Before glibc 2.34 it also defines glibc's inner names, through which heap/unpaged_new.cpp must reach glibc.
+set(renamed malloc calloc realloc aligned_alloc memalign valloc posix_memalign free __libc_malloc __libc_free)
 list(TRANSFORM renamed REPLACE "^(.+)$" "--redefine-sym=\\1=paged_\\1")
 set(jemalloc ${CMAKE_CURRENT_BINARY_DIR}/libjemalloc_pic.a)
 add_custom_command(OUTPUT ${jemalloc} DEPENDS ${BDMPI_JEMALLOC_ARCHIVE}

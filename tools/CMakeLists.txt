@@ -6,7 +6,7 @@ add_dependencies(bdmpiexec bdmprun)
 install(TARGETS bdmpiexec RUNTIME DESTINATION bin)
 
 cmake_path(GET BDMPI_MPICH_MPIEXEC PARENT_PATH mpich_programs)
-find_program(BDMPI_HYDRA_PROXY hydra_pmi_proxy HINTS ${mpich_programs} REQUIRED)
+find_program(BDMPI_HYDRA_PROXY hydra_pmi_proxy PATHS ${mpich_programs} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 add_executable(hydra_pmi_proxy bdmpiexec/proxy.c)
 target_compile_definitions(hydra_pmi_proxy PRIVATE BDMPI_HYDRA_PROXY="${BDMPI_HYDRA_PROXY}")
 set_target_properties(hydra_pmi_proxy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi)

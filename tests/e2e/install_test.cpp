@@ -34,6 +34,13 @@ void expect_working_toolchain(const std::string& bin) {
   run({bin + "/bdmpiexec", "./$shown \"name\""});
 }
 
+// Were that jemalloc, the library would wait for its own lock, and its state could be paged out.
+TEST(Library, TakesItsOwnMemoryFromGlibc) {
+  const Result imports =
+      Command({"nm", "--dynamic", "--undefined-only", BDMPI_BUILD_DIR "/lib/libbdmpi.so"}).run();
+  EXPECT_THAT(imports.out, testing::AllOf(HasSubstr("__libc_malloc"), HasSubstr("__libc_free"))) << imports;
+}
+
 TEST(Wrappers, WorkFromTheBuildTree) { expect_working_toolchain(BDMPI_BUILD_DIR "/bin"); }
 
 TEST(Wrappers, AnswerBuildSystems) {

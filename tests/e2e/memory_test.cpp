@@ -321,9 +321,9 @@ TEST(Meaning, GdbRunsAThreadedRankThatIsPagedOut) {
       std::string::npos) {
     GTEST_SKIP() << "gdb cannot run programs here";
   }
-  const Result result =
-      succeed(bdmpiexec({"-mem", "200M", "-ns", "2", "gdb", "-batch", "-return-child-result", "-ex", "run",
-                         "--args", program("memory"), "threads", "180"}));
+  const Result result = succeed(bdmpiexec({"-mem", "200M", "-ns", "2", "gdb", "-batch",
+                                           "-return-child-result", "-ex", "set print thread-events off",
+                                           "-ex", "run", "--args", program("memory"), "threads", "180"}));
   EXPECT_THAT(result.out, Not(HasSubstr("received signal")));
 }
 
