@@ -34,7 +34,7 @@ Master::Master(const Options& options, const NodePlan& plan, SlaveSetup setup, s
       output_(output),
       chunk_bytes_(plan.chunk_bytes),
       input_news_(std::move(input_news)),
-      news_decoder_([this](Channel channel, std::string_view text) {
+      news_decoder_([this](Channel channel, std::string_view text, uint64_t) {
         if (channel == Channel::kInputError) return fail({1, std::string(text)});
         signalling_.heard(Signals::Arrival::unpack(static_cast<int>(parse<uint64_t>(text).value_or(0))));
       }),

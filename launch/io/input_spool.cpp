@@ -127,7 +127,8 @@ class Spool {
   sys::Fd to_master_;
   std::string scratch_;
   Output output_;
-  RecordDecoder decoder_{[this](Channel channel, std::string_view text) { on_record(channel, text); }};
+  RecordDecoder decoder_{
+      [this](Channel channel, std::string_view text, uint64_t) { on_record(channel, text); }};
   bool input_open_ = true;
   bool input_ended_ = false;  // Stdin stays open for bdmpiexec's other records.
   std::string newest_;

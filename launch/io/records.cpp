@@ -46,7 +46,7 @@ void RecordDecoder::feed(std::string_view bytes) {
     }
     if (header.magic != kMagic) {
       const std::string_view foreign = rest.substr(0, rest.find(kMagic.front(), 1));
-      handler_(Channel::kForeign, foreign);
+      handler_(Channel::kForeign, foreign, 0);
       rest.remove_prefix(foreign.size());
       continue;
     }
@@ -56,14 +56,14 @@ void RecordDecoder::feed(std::string_view bytes) {
     record.text += rest.substr(sizeof(header), header.bytes);
     rest.remove_prefix(sizeof(header) + header.bytes);
     if (header.last == 0) continue;
-    handler_(record.channel, record.text);
+    handler_(record.channel, record.text, header.source);
     unfinished_.erase(header.source);
   }
   buffer_.erase(0, buffer_.size() - rest.size());
 }
 
 void RecordDecoder::finish() {
-  for (const auto& [source, record] : unfinished_) handler_(record.channel, record.text);
+  for (const auto& [source, record] : unfinished_) handler_(record.channel, record.text, source);
   unfinished_.clear();
 }
 

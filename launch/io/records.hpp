@@ -39,7 +39,8 @@ std::vector<std::string> encode_record(uint64_t source, Channel channel, std::st
 
 class RecordDecoder {
  public:
-  using Handler = std::function<void(Channel, std::string_view)>;
+  // `source` is 0 for text that is not in a record.
+  using Handler = std::function<void(Channel, std::string_view text, uint64_t source)>;
 
   explicit RecordDecoder(Handler handler) : handler_(std::move(handler)) {}
 

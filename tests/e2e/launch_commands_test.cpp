@@ -131,6 +131,18 @@ TEST_P(Launch, StreamsStayApartAndEveryLineGetsItsRank) {
   EXPECT_THAT(sorted_lines(result.err), ElementsAre("[0] e", "[1] e"));
 }
 
+TEST_P(Launch, ALineThatAnotherRankInterruptsGetsItsRankAgain) {
+  const TempDir folder;
+  const std::string turns = R"(wait_for() { until [ -e "$0/$1" ]; do sleep 0.05; done; }
+    if [ "$BDMPI_RANK" = 0 ]; then printf a; wait_for 2; echo c; else wait_for 1; echo b; fi)";
+  Process process(job({"-n", "2", "-prepend-rank", "sh", "-c", turns, folder.path()}));
+  ASSERT_TRUE(process.wait_for_output("[0] a"));
+  folder.write("1", "");
+  ASSERT_TRUE(process.wait_for_output("b\n"));
+  folder.write("2", "");
+  EXPECT_EQ(process.wait().out, "[0] a\n[1] b\n[0] c\n");
+}
+
 TEST_P(Launch, OutputThatCannotBeWrittenEndsTheJob) {
   const Result closed = script(R"("$@" | head -1)", {"yes"});
   EXPECT_EQ(closed.status, 141) << closed;

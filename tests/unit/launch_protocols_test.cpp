@@ -10,10 +10,12 @@
 #include <deque>
 #include <map>
 #include <random>
+#include <sstream>
 
 #include "bdmprun/job/agreement.hpp"
 #include "common/handshake.hpp"
 #include "launch/io/descriptors.hpp"
+#include "launch/io/line_joiner.hpp"
 #include "launch/io/records.hpp"
 #include "support/transfer.hpp"
 
@@ -160,7 +162,7 @@ TEST(Records, SurviveInterleavingForeignTextAndAnyCuts) {
 
   std::vector<std::string> received;
   std::string foreign;
-  RecordDecoder decoder([&](Channel channel, std::string_view text) {
+  RecordDecoder decoder([&](Channel channel, std::string_view text, uint64_t) {
     (channel == Channel::kStderr ? received.emplace_back() : foreign) += text;
   });
   for (size_t at = 0, bytes = 0; at < stream.size(); at += bytes) {
@@ -169,6 +171,41 @@ TEST(Records, SurviveInterleavingForeignTextAndAnyCuts) {
   }
   EXPECT_TRUE(std::is_permutation(sent.begin(), sent.end(), received.begin(), received.end()));
   EXPECT_EQ(foreign, banners);
+}
+
+// Each master writes its own letter, so a line shows whose text it holds.
+TEST(LineJoiner, KeepsMastersApartWhereverTheyStop) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const bool tags = seed % 2 != 0;
+    const auto prefix_of = [&](size_t master) {
+      return (tags ? "[1," : "[") + std::to_string(master) + (tags ? "]<stdout>:" : "] ");
+    };
+    LineJoiner joiner(tags ? LinePrefix::kTag : LinePrefix::kRank);
+    std::array<bool, 3> is_in_line{};
+    std::array<std::string, 3> sent;
+    std::string joined;
+    for (int record = 0; record < 40; ++record) {
+      const size_t master = random() % 3;
+      std::string text;
+      for (auto left = 1 + random() % 5; left > 0; --left) {
+        const char next = std::array{'\n', ' ', ':', static_cast<char>('a' + master)}.at(random() % 4);
+        if (!std::exchange(is_in_line.at(master), next != '\n')) text += prefix_of(master);
+        text += next;
+        if (next != '\n') sent.at(master) += next;
+      }
+      joined += joiner.join(master, text);
+    }
+    std::array<std::string, 3> received;
+    std::istringstream stream(joined);
+    for (std::string line; std::getline(stream, line);) {
+      size_t master = 0;
+      while (master < 3 && !line.starts_with(prefix_of(master))) ++master;
+      ASSERT_LT(master, 3) << "seed " << seed << ":\n" << joined;
+      received.at(master) += line.substr(prefix_of(master).size());
+    }
+    ASSERT_EQ(received, sent) << "seed " << seed << ":\n" << joined;
+  }
 }
 
 class Handshake : public testing::Test {

@@ -13,6 +13,7 @@
 #include "common/linux.hpp"
 #include "launch/host/slurm.hpp"
 #include "launch/io/descriptors.hpp"
+#include "launch/io/line_joiner.hpp"
 #include "launch/io/output.hpp"
 #include "launch/options/packed.hpp"
 #include "launch/process/environment.hpp"
@@ -73,13 +74,17 @@ bool launches_with_srun(const Options& options) {
 // Decodes Hydra's stdout, which carries all that the masters say.
 class Listener {
  public:
-  Listener(EventLoop& loop, Child& hydra, sys::Fd pipe, Output output, InputFeed input)
+  Listener(EventLoop& loop, Child& hydra, sys::Fd pipe, Output output, InputFeed input, LinePrefix prefix)
       : loop_(loop),
         hydra_(hydra),
         pipe_(std::move(pipe)),
         output_(std::move(output)),
         input_(std::move(input)),
-        decoder_([this](Channel channel, std::string_view text) { on_record(channel, text); }) {
+        decoder_([this](Channel channel, std::string_view text, uint64_t master) {
+          on_record(channel, text, master);
+        }),
+        stdout_lines_(prefix),
+        stderr_lines_(prefix) {
     set_nonblocking(pipe_);
   }
 
@@ -122,8 +127,11 @@ class Listener {
     return got > 0;
   }
 
-  void on_record(Channel channel, std::string_view text) {
-    if (channel == Channel::kStdout || channel == Channel::kStderr || is_progress(channel)) {
+  void on_record(Channel channel, std::string_view text, uint64_t master) {
+    if (channel == Channel::kStdout || channel == Channel::kStderr) {
+      output_.write(channel,
+                    (channel == Channel::kStdout ? stdout_lines_ : stderr_lines_).join(master, text));
+    } else if (is_progress(channel)) {
       output_.write(channel, text);
     } else if (channel == Channel::kStarted) {
       masters_are_up_ = true;
@@ -148,6 +156,8 @@ class Listener {
   Output output_;
   InputFeed input_;
   RecordDecoder decoder_;
+  LineJoiner stdout_lines_;
+  LineJoiner stderr_lines_;
   std::optional<int> status_;
   bool masters_are_up_ = false;
   size_t read_since_stop_ = 0;
@@ -196,7 +206,8 @@ int run_through_hydra(const Options& options, Placement placement, const std::st
   in.read.reset();
   out.write.reset();
 
-  Listener listener(loop, hydra, std::move(out.read), output, InputFeed(std::move(in.write)));
+  Listener listener(loop, hydra, std::move(out.read), output, InputFeed(std::move(in.write)),
+                    options.line_prefix);
   const EventLoop::Watch bell = loop.watch(output.bell(), EPOLLIN, [&] {
     output.clear_bell();
     if (output.error() != 0) hydra.stop(SIGPIPE);
