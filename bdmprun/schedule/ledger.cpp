@@ -29,6 +29,9 @@ constexpr size_t kTurnsRemembered = 3;
 constexpr uint64_t kReserveParts = 64;
 constexpr Duration kGrowthGoesOn = 50ms;
 
+// Ticks count CPU time, and a huge page takes little of that to read.
+constexpr uint64_t kMostFaultedInATick = 32 * kMiB;
+
 // A running rank whose order came to nothing is left alone for this long at least.
 constexpr Duration kShortestRest = 100ms;
 
@@ -124,6 +127,12 @@ uint64_t Ledger::spill_limit() const {
   return std::min(excess(settings_.budget, needed), settings_.budget / 2);
 }
 
+// It takes back what it has lost since its last turn.
+uint64_t Ledger::first_faults(const Rank& rank) const {
+  const uint64_t lost = excess(rank.held_after_turn, rank.anonymous + rank.cached);
+  return rank.has_plan() ? 0 : std::min({lost, kMostFaultedInATick, settings_.budget / 4});
+}
+
 // Freeing room early is what writes behind. A rank that has just grown is likely to go on. Beyond that it
 // goes by recent turns: for what the running ranks have yet to allocate, and for what the next will, should
 // the one before it keep what it took.
@@ -137,13 +146,12 @@ uint64_t Ledger::reserve(const Rank* next) const {
   if (recent_growth_.empty() || next == nullptr) return bytes;
   const Growth& last = recent_growth_.back();
   const uint64_t allowance = std::ranges::max(recent_growth_, {}, &Growth::allowance).allowance;
-  const auto has_plan = [](const Rank& rank) { return rank.to_read() + rank.read_ahead > 0; };
   for (const Rank& rank : ranks_) {
     if (rank.state != Rank::kRunning) continue;
     bytes += excess(rank.allowed_at_admission + allowance, rank.allowed);
-    if (!has_plan(rank)) bytes += excess(last.unforeseen, rank.cached);
+    if (!rank.has_plan()) bytes += excess(last.unforeseen, rank.cached);
   }
-  bytes += last.anonymous + (has_plan(*next) ? 0 : excess(last.unforeseen, next->cached));
+  bytes += last.anonymous + (next->has_plan() ? 0 : excess(last.unforeseen, next->cached));
   return std::min(bytes, settings_.budget / 2);
 }
 
@@ -162,6 +170,7 @@ void Ledger::measure(Rank& rank) {
 void Ledger::end_turn(Rank& rank) {
   const std::optional<Instant> began = std::exchange(rank.running_since, std::nullopt);
   if (!began) return;
+  rank.held_after_turn = rank.anonymous + rank.cached;
   if (std::exchange(rank.read_ahead, 0) < kHeavyRead && now_ - *began < kHeavyTurn) return;
   recent_growth_.push_back({excess(rank.allowed, rank.allowed_at_admission),
                             excess(rank.anonymous, rank.at_admission.anonymous),

@@ -47,7 +47,9 @@ class Ledger {
     std::optional<Instant> running_since;
     RankMemory at_admission;
     uint64_t allowed_at_admission = 0;
+    uint64_t held_after_turn = 0;
 
+    bool has_plan() const { return to_read() + read_ahead > 0; }
     uint64_t to_read() const { return missing + to_fetch; }
     uint64_t incoming() const { return loading + (order ? order->fetch : 0); }
   };
@@ -89,6 +91,9 @@ class Ledger {
   uint64_t evictable(const Rank& rank) const;
   uint64_t anonymous_limit(const Rank& rank) const;
   uint64_t spill_limit() const;
+
+  // What a rank that has no plan is likely to fault in before its first tick, which is too late to make room.
+  uint64_t first_faults(const Rank& rank) const;
 
   // The room to keep free for what the running ranks, and then `next`, are likely to take unannounced.
   uint64_t reserve(const Rank* next) const;

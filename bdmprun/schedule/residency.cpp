@@ -214,13 +214,14 @@ bool Residency::admit_for_slot(Rank& rank, bool alone) {
   if (!alone && !working_sets_fit(&rank)) return false;
   rank.wait = {};
   const bool waits = !alone || ledger_.is_worth_waiting(rank);
-  bool on_its_way = waits && evictor_.make_room(ledger_.admission_cost(rank) + worth_reading(rank),
+  const uint64_t faults = ledger_.first_faults(rank);
+  bool on_its_way = waits && evictor_.make_room(ledger_.admission_cost(rank) + worth_reading(rank) + faults,
                                                 alone ? Bin::kNearest : beyond_this_round());
   const uint64_t cost = ledger_.admission_cost(rank);
   if (alone && waits && !on_its_way && cost > ledger_.room())
     on_its_way = evictor_.make_room(cost, Evictor::kVital, &rank);
   read_ahead(rank, excess(ledger_.room(), cost));
-  if (rank.order || (on_its_way && cost + worth_reading(rank) > ledger_.room())) {
+  if (rank.order || (on_its_way && cost + worth_reading(rank) + faults > ledger_.room())) {
     stalled_ = {rank.index, false};
     return false;
   }
@@ -239,7 +240,9 @@ bool Residency::admit_for_slot(Rank& rank, bool alone) {
 
 bool Residency::admit_ahead(Rank& rank) {
   const uint64_t cost = ledger_.admission_cost(rank);
-  if (rank.order || worth_reading(rank) + rank.loading > 0 || cost > ledger_.room()) return false;
+  if (rank.order || worth_reading(rank) + rank.loading > 0 ||
+      cost + ledger_.first_faults(rank) > ledger_.room())
+    return false;
   if (paging() && (rank.polling || rank.unborn || cost > kMostCostAhead)) return false;
   ledger_.admit(rank);
   return true;
