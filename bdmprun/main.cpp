@@ -14,6 +14,7 @@
 #include "launch/options/packed.hpp"
 #include "launch/process/environment.hpp"
 #include "support/error.hpp"
+#include "support/print.hpp"
 
 namespace bdmpi {
 namespace {
@@ -67,7 +68,7 @@ int main(int argc, char** argv) {
     if (speaks) std::fputs(complaint(Tool::kBdmprun, error).c_str(), stderr);
     return kUsageStatus;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "bdmprun: %s\n", error.what());
+    support::print_error("bdmprun: {}\n", error.what());
     return 1;
   }
 }

@@ -73,17 +73,11 @@
 #endif
 
 // From 424 on, all processors have the same numbers.
-#ifndef SYS_io_uring_setup
-#define SYS_io_uring_setup 425
-#endif
 #ifndef SYS_io_uring_enter
 #define SYS_io_uring_enter 426
 #endif
 #ifndef SYS_io_uring_register
 #define SYS_io_uring_register 427
-#endif
-#ifndef SYS_clone3
-#define SYS_clone3 435
 #endif
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -91,9 +85,6 @@
 #if defined(__x86_64__)
 #ifndef SYS_mlock2
 #define SYS_mlock2 325
-#endif
-#ifndef SYS_execveat
-#define SYS_execveat 322
 #endif
 #endif
 

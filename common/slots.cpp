@@ -10,7 +10,7 @@ constexpr bool is_blocked(unsigned word) {
   return (word & (Slots::kReady | Slots::kRunning | Slots::kDone)) == 0;
 }
 constexpr bool holds_slot(unsigned word) {
-  return (word & (Slots::kRunning | Slots::kLent)) == Slots::kRunning;
+  return (word & (Slots::kRunning | Slots::kSlotReassigned)) == Slots::kRunning;
 }
 
 void track(std::atomic<int>& count, bool before, bool after) {
@@ -73,8 +73,8 @@ void Slots::mark_born(int local) {
   update(local, [](unsigned word) { return word & ~unsigned{kUnborn}; });
 }
 
-void Slots::lend(int local) {
-  update(local, [](unsigned word) { return (word & kRunning) != 0 ? word | kLent : word; });
+void Slots::reassign(int local) {
+  update(local, [](unsigned word) { return (word & kRunning) != 0 ? word | kSlotReassigned : word; });
   dispatch(local);
 }
 

@@ -19,9 +19,9 @@ class Slots {
     kRunning = 2,
     kDone = 4,
     kAdmitted = 8,
-    kUnborn = 16,   // Has no process yet: the master starts one when the rank is given a slot.
-    kLent = 32,     // Running, but its slot has gone to the others.
-    kPolling = 64,  // Ready only because it yielded.
+    kUnborn = 16,          // Has no process yet: the master starts one when the rank is given a slot.
+    kSlotReassigned = 32,  // Running, but its slot has gone to the others.
+    kPolling = 64,         // Ready only because it yielded.
   };
 
   // `ready` and `shut_out` trail the words by an instant, and so may be negative.
@@ -61,7 +61,7 @@ class Slots {
   void admit(int local);
   bool revoke(int local);  // False when the rank is running.
   void mark_born(int local);
-  void lend(int local);
+  void reassign(int local);
   void finish(int local);
 
  private:

@@ -34,6 +34,7 @@ requirements:
     - cli11
     - elfutils
     - expat
+    - fmt
     - libaio
     - libarchive
     - libarrow

@@ -23,8 +23,8 @@ add_custom_target(update-mpi-support
   DEPENDS ${generated}/mpi-support.md
   VERBATIM)
 
-bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/collective/*.cpp mpi/window/*.cpp node/*.cpp heap/*.cpp
-  trace/*.cpp)
+bdmpi_sources(sources abi/*.cpp api/*.cpp mpi/*.cpp mpi/calls/*.cpp mpi/collective/*.cpp mpi/window/*.cpp
+  node/*.cpp heap/*.cpp trace/*.cpp)
 add_library(bdmpi SHARED ${sources} ${bindings} ${generated}/unsupported.cpp ${generated}/entries.cpp
   ${headers}/bdmpi_api.h)
 target_include_directories(bdmpi PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTALL_INTERFACE:include>)

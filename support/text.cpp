@@ -1,25 +1,20 @@
 #include "support/text.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
-#include <cstdio>
 
 namespace support {
 
-std::string grouped(uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
-}
+std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string counted(uint64_t number, const std::string& one, const std::string& many) {
   return grouped(number) + " " + (number == 1 ? one : many.empty() ? one + "s" : many);
 }
 
 std::string rounded(double number) {
-  char text[32];
-  std::snprintf(text, sizeof text, std::abs(number) >= 100 && std::abs(number) < 1e9 ? "%.0f" : "%.3g",
-                number);
-  return text;
+  return std::abs(number) >= 100 && std::abs(number) < 1e9 ? fmt::format("{:.0f}", number)
+                                                           : fmt::format("{:.3g}", number);
 }
 
 std::string in_quotes(std::string_view text) {

@@ -1,7 +1,8 @@
 #include "support/units.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
-#include <cstdio>
 
 namespace support {
 
@@ -10,9 +11,8 @@ std::string format_bytes(uint64_t bytes) {
   auto value = static_cast<double>(bytes);
   size_t unit = 0;
   for (; value >= 1024; ++unit) value /= 1024;
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), value < 1000 ? "%.3g %s" : "%.0f %s", value, kUnits.at(unit));
-  return text.data();
+  return value < 1000 ? fmt::format("{:.3g} {}", value, kUnits.at(unit))
+                      : fmt::format("{:.0f} {}", value, kUnits.at(unit));
 }
 
 }  // namespace support

@@ -12,7 +12,7 @@ LAYERS = {
     "common": [""],
     "launch": ["process", "options", "host", "io"],
     "include": [""],
-    "libbdmpi": ["abi", "heap", "trace", "node", "mpi", "mpi/window", "api", "foreign"],
+    "libbdmpi": ["abi", "heap", "trace", "node", "mpi", "mpi/window", "mpi/calls", "api", "foreign"],
     "bdmprun": ["link", "schedule", "stall", "trace", "job", ""],
     "libbdgraph": ["base", "io", "store", "import", "runtime", "operators", "algorithms", "partition",
                    "planner", "session", "vertex"],

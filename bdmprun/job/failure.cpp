@@ -77,7 +77,7 @@ Failure judge_unreached(int rank, const std::string& program) {
 
 Failure judge_exception(const std::exception& error) {
   if (const auto* spawn = dynamic_cast<const SpawnError*>(&error)) return {spawn->status(), error.what()};
-  return {dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageStatus : 1, error.what()};
+  return {exit_status(error), error.what()};
 }
 
 Failure judge_signal(int signal) {

@@ -8,9 +8,9 @@ namespace bdmpi {
 
 Credit::Credit(int nodes, uint64_t chunk_bytes)
     : chunk_(chunk_bytes),
-      window_(4 * chunk_bytes),
-      pool_(2 * window_),
-      standing_(std::max(window_ / static_cast<uint64_t>(std::max(nodes - 1, 1)), kLeastStandingBytes)),
+      most_a_peer_(4 * chunk_bytes),
+      pool_(2 * most_a_peer_),
+      standing_(std::max(most_a_peer_ / static_cast<uint64_t>(std::max(nodes - 1, 1)), kLeastStandingBytes)),
       peers_(static_cast<size_t>(nodes), Peer{.credit = standing_, .granted = standing_}) {}
 
 void Credit::set(uint64_t& amount, uint64_t value, uint64_t& beyond) const {
@@ -37,11 +37,12 @@ void Credit::received(int node, const FrameHeader& header, uint64_t data_bytes) 
   Peer& peer = peers_[node];
   if (data_bytes + header.credit.returned > peer.granted) throw MalformedFrame("it exceeds its credit");
   if (header.credit.consumed > peer.in_flight) throw MalformedFrame("it reports data that was never sent");
-  if (peer.credit + header.credit.granted > window_) throw MalformedFrame("it grants more than a window");
+  if (peer.credit + header.credit.granted > most_a_peer_)
+    throw MalformedFrame("it grants more credit than a peer may have");
 
   peer.credit += header.credit.granted;
   set(peer.in_flight, peer.in_flight - header.credit.consumed, borrowed_);
-  set(peer.granted, peer.granted - data_bytes - header.credit.returned, lent_);
+  set(peer.granted, peer.granted - data_bytes - header.credit.returned, extra_);
   if (data_bytes != 0) peer.wants_more = header.more;
 }
 
@@ -53,11 +54,11 @@ bool Credit::update_due(int node, bool idle) const {
 CreditUpdate Credit::take_update(int node, bool idle) {
   Peer& peer = peers_[node];
   uint64_t target = std::max(peer.granted, standing_);
-  if (peer.wants_more) target = std::min(window_, target + (pool_ - lent_));
+  if (peer.wants_more) target = std::min(most_a_peer_, target + (pool_ - extra_));
   const CreditUpdate update{.granted = static_cast<uint32_t>(target - peer.granted),
                             .consumed = static_cast<uint32_t>(peer.consumed),
                             .returned = static_cast<uint32_t>(idle ? excess(peer.credit, standing_) : 0)};
-  set(peer.granted, target, lent_);
+  set(peer.granted, target, extra_);
   peer.consumed = 0;
   peer.wants_more = false;
   peer.credit -= update.returned;

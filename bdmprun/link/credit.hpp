@@ -8,10 +8,10 @@
 
 namespace bdmpi {
 
-// Every peer has a standing credit, which is its share of one window, so a small message never asks first
-// and a stalled peer stops nobody else. A peer with more to send is lent up to a whole window from a pool,
-// and returns the loan when it has no more. What a master has in flight, each way, is so bounded by the
-// standing credits plus the pool, rather than by a window a peer.
+// Every peer has a standing credit, so a small message never asks first and a stalled peer stops nobody else.
+// The standing credits add up to the most that one peer may have. A peer with more to send gets extra credit
+// from a pool, and returns it when it has no more. So what a master has in flight, each way, does not grow
+// with the number of peers.
 class Credit {
  public:
   static constexpr uint64_t kLeastStandingBytes = 4096;
@@ -50,10 +50,10 @@ class Credit {
   void set(uint64_t& amount, uint64_t value, uint64_t& beyond) const;
 
   uint64_t chunk_;
-  uint64_t window_;
+  uint64_t most_a_peer_;
   uint64_t pool_;
   uint64_t standing_;
-  uint64_t lent_ = 0;
+  uint64_t extra_ = 0;
   uint64_t borrowed_ = 0;
   std::vector<Peer> peers_;
 };

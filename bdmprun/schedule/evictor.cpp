@@ -77,8 +77,9 @@ bool Evictor::make_room(uint64_t bytes, Duration worth, const Rank* spared) {
   std::vector<Offer> offers;
   for (Rank& rank : ledger_.ranks().first(ledger_.shortfall(bytes) == 0 ? 0 : ledger_.ranks().size())) {
     // A slot's holder that is asleep would not see an order.
-    const bool can_obey =
-        rank.state == Rank::kRunning ? !is_spared(rank) && (!rank.lent || rank.wanted != 0) : !rank.admitted;
+    const bool can_obey = rank.state == Rank::kRunning
+                              ? !is_spared(rank) && (!rank.slot_reassigned || rank.wanted != 0)
+                              : !rank.admitted;
     if (rank.claimed && can_obey && &rank != spared && rank.state != Rank::kDone)
       add_offers(offers, rank, machine_.holdings(rank.index), ledger_.evictable(rank));
   }

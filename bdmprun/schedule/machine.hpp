@@ -15,7 +15,7 @@ struct RankStatus {
   enum State : uint8_t { kBlocked, kReady, kRunning, kDone } state = kReady;
   bool admitted = false;
   bool polling = false;  // It is ready only because it gave up its slot.
-  bool lent = false;
+  bool slot_reassigned = false;
   bool unborn = true;
   bool claimed = false;
   bool has_file = false;

@@ -81,7 +81,7 @@ RankStatus NodeMachine::status(int rank) {
   const auto has = [flags](Slots::Flag flag) { return (flags & flag) != 0; };
   RankStatus status{.admitted = has(Slots::kAdmitted),
                     .polling = has(Slots::kPolling),
-                    .lent = has(Slots::kLent),
+                    .slot_reassigned = has(Slots::kSlotReassigned),
                     .unborn = has(Slots::kUnborn)};
   status.state = has(Slots::kDone)      ? RankStatus::kDone
                  : has(Slots::kRunning) ? RankStatus::kRunning

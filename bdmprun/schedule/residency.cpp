@@ -69,7 +69,7 @@ bool Residency::short_step(Instant now) {
   if (!ledger_.update_only(now, running) || paging()) return false;
   for (const int index : running) {
     Rank& rank = entry(index);
-    if (rank.lent || rank.has_file) return false;
+    if (rank.slot_reassigned || rank.has_file) return false;
     if (rank.unborn && rank.state == Rank::kRunning) ledger_.start(rank);
     if (rank.wanted == 0) continue;
     if (rank.wanted > ledger_.anonymous_limit(rank) ||
@@ -174,8 +174,8 @@ void Residency::serve_queue() {
   int taken = 0;
   bool unborn_waits = false;
   for (const Rank& rank : ledger_.ranks()) {
-    const bool wants_slot =
-        rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) && !rank.lent;
+    const bool wants_slot = rank.admitted && (rank.state == Rank::kReady || rank.state == Rank::kRunning) &&
+                            !rank.slot_reassigned;
     taken += wants_slot ? 1 : 0;
     unborn_waits = unborn_waits || (rank.admitted && rank.unborn);
   }
@@ -268,7 +268,7 @@ bool Residency::working_sets_fit(const Rank* another) {
   uint64_t bytes = another != nullptr ? another->working_set : 0;
   uint64_t others = ledger_.node().fixed;
   for (const Rank& rank : ledger_.ranks()) {
-    if (rank.state == Rank::kRunning && !rank.lent) bytes += rank.working_set;
+    if (rank.state == Rank::kRunning && !rank.slot_reassigned) bytes += rank.working_set;
     others += excess(rank.anonymous, rank.mapped);
   }
   return !paging() || bytes + others <= budget();
@@ -286,7 +286,7 @@ void Residency::keep_to_budget() {
     if ((ledger_.overdraft() == 0 || !ledger_.is_freeing()) && !rank.order &&
         rank.growth_settled != rank.grown_without_slot)
       machine_.settle_growth(rank.index, rank.growth_settled = rank.grown_without_slot);
-    if (rank.state != Rank::kRunning || rank.lent) continue;
+    if (rank.state != Rank::kRunning || rank.slot_reassigned) continue;
     if (rank.working_set < budget() / 8) continue;
     ++contenders;
     if (smallest == nullptr || rank.working_set < smallest->working_set) smallest = &rank;

@@ -17,7 +17,7 @@ namespace {
 constexpr Duration kSampleEvery = std::chrono::milliseconds(10);
 constexpr Duration kPatienceWithNeighbours = std::chrono::seconds(10);
 
-// For a rank that cannot give up its slot by itself. It doubles with each slot that is lent.
+// For a rank that cannot give up its slot by itself. It doubles with each slot that is reassigned.
 constexpr Duration kLongestBusyTurn = std::chrono::seconds(4);
 
 // A full step takes about 0.2 us a slave.
@@ -57,7 +57,7 @@ class Scheduler::Impl {
     last_step_ = now;
 
     machine_.collect(residency_);
-    const bool others_wait = lend_slots(now);
+    const bool others_wait = reassign_slots(now);
     if (logs_supersteps_) log_superstep(now);
     const std::optional<Duration> again = residency_.step(now);
     if (settings_.measure_always) recent_peak_ = std::max(recent_peak_, held_ = residency_.held());
@@ -153,16 +153,17 @@ class Scheduler::Impl {
   }
 
   // Returns whether ranks are waiting for a slot.
-  bool lend_slots(Instant now) {
+  bool reassign_slots(Instant now) {
     Slots& slots = segment_.slots();
     if (slots.ready() <= 0) return false;
     if (now - last_watch_ < SleepWatch::kInterval) return true;
     last_watch_ = now;
-    int lent = 0;
+    int reassigned = 0;
     for (int rank = 0; rank < settings_.ranks; ++rank)
-      lent += (slots.flags(rank) & Slots::kLent) != 0 ? 1 : 0;
+      reassigned += (slots.flags(rank) & Slots::kSlotReassigned) != 0 ? 1 : 0;
     for (int rank = 0; rank < settings_.ranks; ++rank) {
-      if ((slots.flags(rank) & (Slots::kRunning | Slots::kLent | Slots::kUnborn)) != Slots::kRunning)
+      if ((slots.flags(rank) & (Slots::kRunning | Slots::kSlotReassigned | Slots::kUnborn)) !=
+          Slots::kRunning)
         continue;
       const RankRecord& record = segment_.rank(rank);
       const MemoryAccount& memory = record.memory;
@@ -172,9 +173,9 @@ class Scheduler::Impl {
       SleepWatch& watch = watches_[static_cast<size_t>(rank)];
       const bool asleep = watch.asleep(machine_.slave_of(rank), progress);
       if (record.spare_slot || asleep ||
-          watch.busy_for(progress + memory.ticks) > kLongestBusyTurn * (1 << std::min(lent, 8))) {
-        spdlog::debug("lending the slot of local rank {}, which is {}", rank, asleep ? "asleep" : "busy");
-        slots.lend(rank);
+          watch.busy_for(progress + memory.ticks) > kLongestBusyTurn * (1 << std::min(reassigned, 8))) {
+        spdlog::debug("reassigning the slot of local rank {}, which is {}", rank, asleep ? "asleep" : "busy");
+        slots.reassign(rank);
       }
     }
     return true;

@@ -7,7 +7,7 @@
 namespace bdmpi {
 namespace {
 
-constexpr uint64_t kWindowBytes = 4 * kSpillExtentBytes;
+constexpr uint64_t kViewBytes = 4 * kSpillExtentBytes;
 
 // A record is its count of sharers, padded to the alignment, and then its bytes.
 constexpr uint64_t kAlignment = 16;
@@ -73,15 +73,15 @@ void SpillRecords::rest() {
 void SpillRecords::close() { open_.close(); }
 
 std::byte* SpillRecords::mapped(uint64_t offset) {
-  const uint64_t index = offset / kWindowBytes;
-  if (index >= windows_.size()) windows_.resize(index + 1);
-  sys::Mapping& window = windows_[index];
-  if (window.data() == nullptr) {
-    window = sys::Mapping(file_.fd(), index * kWindowBytes, kWindowBytes);
+  const uint64_t index = offset / kViewBytes;
+  if (index >= views_.size()) views_.resize(index + 1);
+  sys::Mapping& view = views_[index];
+  if (view.data() == nullptr) {
+    view = sys::Mapping(file_.fd(), index * kViewBytes, kViewBytes);
     // The kernel's own read-around would cache pages that nobody counts.
-    sys::raw_madvise(window.data(), kWindowBytes, MADV_RANDOM);
+    sys::raw_madvise(view.data(), kViewBytes, MADV_RANDOM);
   }
-  return window.data() + offset % kWindowBytes;
+  return view.data() + offset % kViewBytes;
 }
 
 // A strip that we remember may since have been evicted or freed and used again, so it is always counted.

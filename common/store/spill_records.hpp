@@ -15,7 +15,7 @@ namespace bdmpi {
 
 // Records are cut one after another from an extent, which is freed with the last of them.
 //
-// A window of the file stays mapped once it has been needed, so an address holds as long as its record. But
+// A view of the file stays mapped once it has been needed, so an address holds as long as its record. But
 // the process keeps page-table entries only for the few strips in which it last asked for an address, since
 // a mapped page cannot be dropped from the page cache.
 class SpillRecords {
@@ -45,7 +45,7 @@ class SpillRecords {
   DropBehind& behind_;
   OpenExtent open_;
   uint64_t reserved_end_ = 0;  // Within the open extent.
-  std::vector<sys::Mapping> windows_;
+  std::vector<sys::Mapping> views_;
   std::array<uint64_t, kStrips> strip_ends_{};  // A ring; zero is none.
   size_t oldest_ = 0;
 };

@@ -16,7 +16,7 @@
 namespace bdmpi {
 namespace {
 
-constexpr size_t kWindowBytes = 32 * kKiB;  // Fits the pipe from Hydra, however it is cut up.
+constexpr size_t kMostInFlight = 32 * kKiB;  // Fits the pipe from Hydra, however it is cut up.
 constexpr size_t kBlockBytes = 64 * kKiB;
 
 // Input flows stdin -> `newest_` -> file -> `oldest_` -> rank 0, skipping the file while that is empty.
@@ -29,7 +29,7 @@ class Spool {
         output_(std::move(output)) {}
 
   void run() {
-    grant(kWindowBytes);
+    grant(kMostInFlight);
     while (input_open_ || !oldest_.empty()) {
       if (input_ended_ && oldest_.empty()) to_rank_.reset();
       std::array<pollfd, 2> fds{{{input_open_ && newest_.size() < kBlockBytes ? STDIN_FILENO : -1, POLLIN, 0},

@@ -15,8 +15,8 @@ constexpr const char* kEraseLine = "\r\033[K";
 
 std::string StatusLine::draw(std::string_view text, bool only_on_terminal) {
   if (is_stderr_open_) return {};
-  winsize window{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
+  winsize terminal{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) {
     if (only_on_terminal || Clock::now() < next_whole_line_) return {};
     next_whole_line_ = Clock::now() + kWholeLineEvery;
     return "bdmprun: " + std::string(text) + '\n';
@@ -25,7 +25,7 @@ std::string StatusLine::draw(std::string_view text, bool only_on_terminal) {
   if ((foreground >= 0 && foreground != getpgrp()) || (is_stdout_open_ && isatty(STDOUT_FILENO) != 0))
     return {};
   is_shown_ = true;
-  return kEraseLine + std::string(text.substr(0, window.ws_col == 0 ? text.size() : window.ws_col - 1U));
+  return kEraseLine + std::string(text.substr(0, terminal.ws_col == 0 ? text.size() : terminal.ws_col - 1U));
 }
 
 std::string StatusLine::erase() { return std::exchange(is_shown_, false) ? kEraseLine : ""; }

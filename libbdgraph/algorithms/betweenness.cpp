@@ -42,7 +42,7 @@ void add_dependencies(Run& run, std::span<const Index> sample, double unit, cons
   std::optional<Dependencies> dependencies;
   if (worker < workers.size())
     dependencies.emplace(run, edges,
-                         graph.windows({0, graph.linked()}, (is_weighted ? 20 : 8) * (state / each)));
+                         graph.bands({0, graph.linked()}, (is_weighted ? 20 : 8) * (state / each)));
 
   constexpr uint64_t kEdgesOfRound = 1 << 24;
   const uint64_t sources = sample.empty() ? graph.linked() : sample.size();

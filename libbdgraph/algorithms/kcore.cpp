@@ -52,11 +52,11 @@ void peel(Run& run, uint32_t k, const Column<uint32_t>& degrees, std::span<const
     }
   }
   world.sync();
-  const std::vector<Range> windows = graph.windows(graph.range_of(world.part), sizeof(uint32_t));
+  const std::vector<Range> bands = graph.bands(graph.range_of(world.part), sizeof(uint32_t));
   const bool is_alone = world.parts() == 1;
   std::vector<Index> peeled = is_alone ? std::vector<Index>() : active;
   do {
-    flood(run, graph.directions(), windows, std::move(active), no_message,
+    flood(run, graph.directions(), bands, std::move(active), no_message,
           [&, counts = degrees.data()](std::monostate, Index to) {
             if (!count_down(counts[to], k)) return false;
             if (!is_alone) peeled.push_back(to);

@@ -25,9 +25,9 @@ Labels inherit(const Run& run, Index size, const Shared<Index>& communities, con
   for (const Index community : std::span(communities.data(), size)) used.add(community);
   const Places places(std::move(used));
   Labels inherited = std::make_unique<Shared<Index>>(run.world, count);
-  by_window(
-      run.graph, count, sizeof(Index), run.graph.share_of({0, size}).all(), [&](Index vertex, Range window) {
-        if (window.has(clusters[vertex]))
+  by_band(
+      run.graph, count, sizeof(Index), run.graph.share_of({0, size}).all(), [&](Index vertex, Range band) {
+        if (band.has(clusters[vertex]))
           __atomic_store_n(&(*inherited)[clusters[vertex]], places.of(communities[vertex]), __ATOMIC_RELAXED);
       });
   run.world.sync();
@@ -57,10 +57,10 @@ Partition improve(Moving moving, std::unique_ptr<Layer> coarser, Labels communit
                     moving.pace == Pace::kThorough ? Pace::kThorough : Pace::kBold};
   const Partition above = improve(next, std::move(coarser), std::move(communities), label, depth + 1);
   Labels labels = std::make_unique<Shared<Index>>(run.world, size);
-  by_window(run.graph, count, sizeof(Index), run.graph.share_of({0, size}).all(),
-            [&](Index vertex, Range window) {
-              if (window.has((*clusters)[vertex])) (*labels)[vertex] = (*above.labels)[(*clusters)[vertex]];
-            });
+  by_band(run.graph, count, sizeof(Index), run.graph.share_of({0, size}).all(),
+          [&](Index vertex, Range band) {
+            if (band.has((*clusters)[vertex])) (*labels)[vertex] = (*above.labels)[(*clusters)[vertex]];
+          });
   run.world.sync();
   return {std::move(labels), above.modularity};
 }

@@ -26,11 +26,11 @@ Column<bool> neighbourhood(const Graph& graph, const std::string& id, uint64_t h
   run.end_setup();
   for (uint64_t hop = 0, size = 1; hop < hops && size != 0; ++hop) {
     std::vector<Index> next;
-    for (const Range window : local.windows({0, local.linked()}, sizeof(bool))) {
+    for (const Range band : local.bands({0, local.linked()}, sizeof(bool))) {
       for (const Direction direction : only ? std::span<const Direction>(&*only, 1) : local.directions()) {
         local.for_edges(frontier, direction, false,
                         [&](Index, std::span<const Index> all, const Rows&, uint32_t) {
-                          for (const Index to : within(all, window)) {
+                          for (const Index to : within(all, band)) {
                             if (!std::exchange(is_near.data()[to], true)) next.push_back(to);
                           }
                         });

@@ -50,7 +50,7 @@ class Remainder {
         graph_(run.graph),
         groups_(groups),
         marks_(run.world, graph_.linked(), 0),
-        windows_(graph_.windows({0, graph_.linked()}, 2 * sizeof(Index))) {
+        bands_(graph_.bands({0, graph_.linked()}, 2 * sizeof(Index))) {
     for (const Visit& visit : graph_.dealt_visits()) {
       for (const Index vertex : rows_of(graph_.blocks()[visit.block]).all()) {
         if (groups[vertex] == kOpen) open_.push_back(vertex);
@@ -63,9 +63,9 @@ class Remainder {
   // A mark counts the open vertices that lead here.
   void peel(Direction along) {
     for (const Index vertex : open_) marks_[vertex] = 0;
-    for (const Range window : windows_) {
+    for (const Range band : bands_) {
       Adjacency(graph_, opposite(along), false).for_each(open_, [&](Index vertex, const Edges& edges) {
-        for (const Index& from : within(edges.neighbours, window))
+        for (const Index& from : within(edges.neighbours, band))
           marks_[vertex] += groups_[from] == kOpen && from != vertex && !edges.is_repeat(from) ? 1 : 0;
       });
     }
@@ -118,7 +118,7 @@ class Remainder {
   template <class Message, class Changes>
   void spread(Direction along, std::vector<Index> active, Message message, Changes changes) {
     graph_.world.sync();
-    flood(run_, {&along, 1}, windows_, std::move(active), message, changes);
+    flood(run_, {&along, 1}, bands_, std::move(active), message, changes);
     graph_.world.sync();
   }
 
@@ -131,7 +131,7 @@ class Remainder {
   LocalGraph& graph_;
   const Shared<Index>& groups_;
   Shared<uint32_t> marks_;
-  const std::vector<Range> windows_;
+  const std::vector<Range> bands_;
   std::vector<Index> open_;  // This rank's share, ascending.
 };
 

@@ -16,13 +16,13 @@ struct Least {
   static constexpr Value kIdentity = UINT32_MAX;
   static Value combine(Value a, Value b) { return std::min(a, b); }
 
-  static void fold(const Rows& rows, const Value* values, Range window, bool /*is_all*/, Value* results) {
+  static void fold(const Rows& rows, const Value* values, Range band, bool /*is_all*/, Value* results) {
     RowCursor cursor;
     cursor.open(rows);
     for (uint32_t row = 0; row < rows.count; ++row) {
       cursor.for_neighbours(row, [&](std::span<const Index> neighbours, uint32_t) {
         Value least = results[row];
-        for (const Index v : neighbours) least = window.has(v) ? std::min(least, values[v]) : least;
+        for (const Index v : neighbours) least = band.has(v) ? std::min(least, values[v]) : least;
         results[row] = least;
       });
     }

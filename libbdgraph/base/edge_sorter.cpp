@@ -6,7 +6,7 @@ namespace bdgraph {
 namespace {
 
 // Edges that a merge holds of each run.
-constexpr size_t kWindow = 2048;
+constexpr size_t kHeadEdges = 2048;
 
 size_t chunk_bytes(uint64_t memory) { return std::clamp(memory / 256, 16 * kKiB, kMiB); }
 
@@ -26,15 +26,15 @@ void put_edges(std::span<const Edge> edges, uint64_t& last_key, Spool& run) {
 }
 
 template <class Edge>
-struct RunWindow {
-  explicit RunWindow(const Spool& run) : reader(run) {}
+struct RunHead {
+  explicit RunHead(const Spool& run) : reader(run) {}
 
   void top_up() {
     size_t size = edges.size();
-    if (size >= kWindow / 2) return;
-    edges.resize(kWindow);
+    if (size >= kHeadEdges / 2) return;
+    edges.resize(kHeadEdges);
     uint64_t key = last_key;
-    for (; size < kWindow && reader.more(); ++size) {
+    for (; size < kHeadEdges && reader.more(); ++size) {
       key += reader.get<uint64_t>().value;
       if constexpr (std::is_same_v<Edge, KeyedValue>) {
         edges[size] = {reader.get_raw<uint64_t>(), key};
@@ -55,19 +55,19 @@ struct RunWindow {
 // several times quicker than a heap.
 template <class Edge, class Iterator, class Consumer>
 void merge(const Iterator& first_run, const Iterator& end_run, const Consumer& consume) {
-  std::vector<RunWindow<Edge>> windows(first_run, end_run);
+  std::vector<RunHead<Edge>> heads(first_run, end_run);
   for (std::vector<Edge> batch;; batch.clear()) {
     std::optional<decltype(order_of(Edge()))> limit;
-    for (RunWindow<Edge>& window : windows) {
-      window.top_up();
-      if (window.reader.more() && (!limit || order_of(window.edges.back()) < *limit))
-        limit = order_of(window.edges.back());
+    for (RunHead<Edge>& head : heads) {
+      head.top_up();
+      if (head.reader.more() && (!limit || order_of(head.edges.back()) < *limit))
+        limit = order_of(head.edges.back());
     }
-    for (RunWindow<Edge>& window : windows) {
+    for (RunHead<Edge>& head : heads) {
       const auto end = std::ranges::partition_point(
-          window.edges, [&](const Edge& e) { return !limit || order_of(e) <= *limit; });
-      batch.insert(batch.end(), window.edges.begin(), end);
-      window.edges.erase(window.edges.begin(), end);
+          head.edges, [&](const Edge& e) { return !limit || order_of(e) <= *limit; });
+      batch.insert(batch.end(), head.edges.begin(), end);
+      head.edges.erase(head.edges.begin(), end);
     }
     if (batch.empty()) return;
     sort(std::span(batch));
@@ -104,7 +104,8 @@ void EdgeSorter<Edge>::drain(const Consumer& consume) {
   buffer_ = Buffer(buffer_.size());  // Its pages go, to make room for the merge.
   scratch_->seal();
 
-  const auto fan_in = std::max<ptrdiff_t>(2, memory_ / (chunk_bytes(memory_) + 3 * kWindow * sizeof(Edge)));
+  const auto fan_in =
+      std::max<ptrdiff_t>(2, memory_ / (chunk_bytes(memory_) + 3 * kHeadEdges * sizeof(Edge)));
   while (std::ssize(runs_) > fan_in) {
     auto scratch = std::make_unique<Scratch>(workspace_);
     std::deque<Spool> longer;

@@ -1,9 +1,10 @@
 #include "libbdgraph/base/events.hpp"
 
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+
+#include "support/print.hpp"
 
 namespace bdgraph {
 
@@ -16,8 +17,7 @@ void report_event(const std::function<void(nlohmann::ordered_json&)>& describe) 
   if (!wants_events()) return;
   nlohmann::ordered_json event{{"format", "bdgraph event"}, {"version", 1}};
   describe(event);
-  std::fprintf(stderr, "event: %s\n",
-               event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+  print_error("event: {}\n", event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 void report_progress(const std::string& stage, uint64_t done, uint64_t total) {

@@ -7,6 +7,7 @@
 
 #include "libbdgraph/base/bytes.hpp"
 #include "libbdgraph/base/events.hpp"
+#include "support/print.hpp"
 
 namespace bdgraph {
 
@@ -40,7 +41,7 @@ void Progress::advance(uint64_t amount) {
     bar.append(1, ' ').append(std::to_string(percent)).append(1, '%');
   }
   const double seconds = std::chrono::duration<double>(now - start_).count();
-  std::fprintf(stderr, "\r%-24s %s, %.0f s\033[K", stage_.c_str(), bar.c_str(), seconds);
+  print_error("\r{:<24} {}, {:.0f} s\033[K", stage_, bar, seconds);
 }
 
 }  // namespace bdgraph

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include <cstdio>
 #include <filesystem>
 
 #include "libbdgraph/base/team.hpp"
 #include "libbdgraph/io/members.hpp"
 #include "support/paths.hpp"
+#include "support/print.hpp"
 
 namespace bdgraph {
 namespace {
@@ -132,7 +132,7 @@ void import_files(const Input& input, const File& file, const Workspace& workspa
   if (!is_first) return;
   if (workspace.team != nullptr && !is_shared)
     notes.emplace_back("the nodes do not all have this input, so the first has imported it alone");
-  for (const std::string& note : notes) std::fprintf(stderr, "note: %s\n", note.c_str());
+  for (const std::string& note : notes) print_error("note: {}\n", note);
 }
 
 Store open_store(const Input& input) {

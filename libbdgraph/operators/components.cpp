@@ -10,20 +10,20 @@
 namespace bdgraph {
 namespace {
 
-// One rank's pass over the windows, and its edges that wait for a later one.
+// One rank's pass over the bands, and its edges that wait for a later one.
 class Descent {
  public:
-  Descent(Index* parents, std::span<const Range> windows, const Workspace& workspace)
-      : windows_(windows), forest_{parents}, workspace_(workspace), waiting_(windows.size()) {
-    workspace_.budget /= windows.size();
+  Descent(Index* parents, std::span<const Range> bands, const Workspace& workspace)
+      : bands_(bands), forest_{parents}, workspace_(workspace), waiting_(bands.size()) {
+    workspace_.budget /= bands.size();
   }
 
-  // Calls add_edges(window) for each window, which calls `unite` for some edges whose higher end is in it.
+  // Calls add_edges(band) for each band, which calls `unite` for some edges whose higher end is in it.
   template <class Function>
   void run(Function add_edges) {
-    for (size_t window = windows_.size(); window-- > 0;) {
-      forest_.floor = windows_[window].begin;
-      if (const std::unique_ptr<Waiting> edges = std::move(waiting_[window])) {
+    for (size_t band = bands_.size(); band-- > 0;) {
+      forest_.floor = bands_[band].begin;
+      if (const std::unique_ptr<Waiting> edges = std::move(waiting_[band])) {
         edges->spool.close();
         edges->scratch.seal();
         for (Spool::Reader reader(edges->spool); reader.more();) {
@@ -31,7 +31,7 @@ class Descent {
           unite(ends[0], ends[1]);
         }
       }
-      add_edges(windows_[window]);
+      add_edges(bands_[band]);
     }
   }
 
@@ -39,7 +39,7 @@ class Descent {
   Index unite(Index a, Index b) {
     if (forest_.unite(a, b) != Forest::Outcome::kBelowFloor) return a;
     std::unique_ptr<Waiting>& edges =
-        waiting_[std::ranges::upper_bound(windows_, b, {}, &Range::end) - windows_.begin()];
+        waiting_[std::ranges::upper_bound(bands_, b, {}, &Range::end) - bands_.begin()];
     if (!edges) edges = std::make_unique<Waiting>(workspace_);
     edges->spool.put_raw(std::array{a, b});
     return a;
@@ -54,7 +54,7 @@ class Descent {
     Spool spool;
   };
 
-  std::span<const Range> windows_;
+  std::span<const Range> bands_;
   Forest forest_;
   Workspace workspace_;
   std::vector<std::unique_ptr<Waiting>> waiting_;
@@ -67,7 +67,7 @@ class Components {
       : run_(run),
         graph_(run.graph),
         world_(run.world),
-        windows_(graph_.windows({0, graph_.linked()}, sizeof(Index))),
+        bands_(graph_.bands({0, graph_.linked()}, sizeof(Index))),
         parents_(world_, graph_.linked()) {
     const Range mine = graph_.share_of({0, graph_.linked()});
     std::iota(&parents_[mine.begin], &parents_[mine.end], mine.begin);
@@ -75,15 +75,15 @@ class Components {
   }
 
   void unite_own_edges() {
-    Descent descent(parents_.data(), windows_, run_.runtime.workspace);
-    descent.run([&](Range window) {
-      windows_.size() == 1 ? unite_in_memory() : unite_within(window, descent);
+    Descent descent(parents_.data(), bands_, run_.runtime.workspace);
+    descent.run([&](Range band) {
+      bands_.size() == 1 ? unite_in_memory() : unite_within(band, descent);
       world_.sync();
     });
   }
 
   void unite(const Spool& edges) {
-    Descent descent(parents_.data(), windows_, run_.runtime.workspace);
+    Descent descent(parents_.data(), bands_, run_.runtime.workspace);
     Spool::Reader reader(edges);
     descent.run([&](Range) {
       while (reader.more()) {
@@ -99,10 +99,10 @@ class Components {
     for (int gap = 1; world_.is_leader() && gap < world_.parts() && world_.part % gap == 0; gap *= 2) {
       const bool sends = world_.part % (2 * gap) != 0;
       if (!sends && world_.part + gap >= world_.parts()) continue;
-      Descent descent(parents_.data(), windows_, run_.runtime.workspace);
-      descent.run([&](Range window) {
-        for (uint64_t first = window.begin; first < window.end; first += kMiB) {
-          const auto count = static_cast<int>(std::min(kMiB, window.end - first));
+      Descent descent(parents_.data(), bands_, run_.runtime.workspace);
+      descent.run([&](Range band) {
+        for (uint64_t first = band.begin; first < band.end; first += kMiB) {
+          const auto count = static_cast<int>(std::min(kMiB, band.end - first));
           if (sends) {
             marks::messages(world_.members[world_.part - gap][0], count, count * sizeof(Index));
             MPI_Ssend(&parents_[first], count, MPI_UINT32_T, world_.part - gap, kValuesTag, world_.leaders);
@@ -122,8 +122,8 @@ class Components {
   void label(Ordinal* labels) const {
     const Range mine = graph_.share_of({0, graph_.linked()});
     std::fill(labels + mine.begin, labels + mine.end, UINT32_MAX);
-    for (size_t window = 0; window < windows_.size(); ++window) point_at_roots(window);
-    for (const Range roots : windows_) {
+    for (size_t band = 0; band < bands_.size(); ++band) point_at_roots(band);
+    for (const Range roots : bands_) {
       if (!has_root(roots)) continue;
       const auto for_my_blocks = [&](auto visit) {
         for (size_t block = world_.local; block < graph_.blocks().size(); block += world_.locals()) {
@@ -178,10 +178,10 @@ class Components {
     }
   }
 
-  void unite_within(Range window, Descent& descent) const {
+  void unite_within(Range band, Descent& descent) const {
     std::vector<Visit> visits;
     for (const OwnBlock& own : graph_.own()) {
-      if (own.block.first < window.end && own.block.first + own.block.rows > window.begin)
+      if (own.block.first < band.end && own.block.first + own.block.rows > band.begin)
         visits.push_back({own.index});
     }
     sweep(graph_, visits, true, [&](uint32_t block, const Rows& in, const Rows& out) {
@@ -189,7 +189,7 @@ class Components {
         for_each_strip(*rows, [&, first = graph_.blocks()[block].first](std::span<const uint32_t> from,
                                                                         std::span<const Index> to) {
           for (size_t i = 0; i < to.size(); ++i) {
-            if (const Index vertex = first + from[i]; to[i] < vertex && window.has(vertex))
+            if (const Index vertex = first + from[i]; to[i] < vertex && band.has(vertex))
               descent.unite(vertex, to[i]);
           }
         });
@@ -197,17 +197,17 @@ class Components {
     });
   }
 
-  // The earlier windows do already. Nothing but roots, or vertices of those windows, is stored meanwhile.
-  void point_at_roots(size_t window) const {
-    const Range mine = graph_.share_of(windows_[window]);
+  // The earlier bands do already. Nothing but roots, or vertices of those bands, is stored meanwhile.
+  void point_at_roots(size_t band) const {
+    const Range mine = graph_.share_of(bands_[band]);
     const Forest forest{parents_.data()};
     for (Index vertex = mine.begin; vertex < mine.end; ++vertex) {
       Index top = vertex;
-      while (top >= windows_[window].begin && forest.parent_of(top) != top) top = forest.parent_of(top);
+      while (top >= bands_[band].begin && forest.parent_of(top) != top) top = forest.parent_of(top);
       __atomic_store_n(&parents_[vertex], top, __ATOMIC_RELAXED);
     }
     world_.sync();
-    for (const Range earlier : std::span(windows_).first(window)) {
+    for (const Range earlier : std::span(bands_).first(band)) {
       for (Index& parent : std::span(&parents_[mine.begin], mine.size())) {
         if (earlier.has(parent)) parent = parents_[parent];
       }
@@ -218,7 +218,7 @@ class Components {
   Run& run_;
   LocalGraph& graph_;
   const World& world_;
-  const std::vector<Range> windows_;
+  const std::vector<Range> bands_;
   Shared<Index> parents_;
 };
 

@@ -1,7 +1,7 @@
 // Union-find over all edges, within any budget.
 //
-// When the parents of all vertices do not fit, they are taken a window at a time, from the highest down. An
-// edge whose ends both lead out of the window waits on disk, with those new ends, for the window of the
+// When the parents of all vertices do not fit, they are taken a band at a time, from the highest down. An
+// edge whose ends both lead out of the band waits on disk, with those new ends, for the band of the
 // higher. So the work does not depend on the diameter.
 #pragma once
 

@@ -25,12 +25,12 @@ bool give_edges(const LocalGraph& graph, const Column<Label>& groups, bool with_
   });
   EdgeReader reader(graph.store, kOut, 0, kBlocksAhead);
   bool has_negative = false;
-  for (const Range window : graph.windows({0, graph.linked()}, sizeof(Label))) {
+  for (const Range band : graph.bands({0, graph.linked()}, sizeof(Label))) {
     reader.start(visits, with_weights);
     for (const Visit& visit : visits) {
       for_each_edge(reader.next(), graph.blocks()[visit.block].first,
                     [&](Index from, Index to, double weight) {
-                      if (window.has(to) && (graph.is_directed() || to <= from) && groups[from] != kDropped &&
+                      if (band.has(to) && (graph.is_directed() || to <= from) && groups[from] != kDropped &&
                           groups[to] != kDropped)
                         sink.edge(id_of(groups[from]), id_of(groups[to]), weight), has_negative |= weight < 0;
                     });

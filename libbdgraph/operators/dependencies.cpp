@@ -8,9 +8,9 @@
 
 namespace bdgraph {
 
-Dependencies::Dependencies(const Run& run, const Adjacency& edges, std::vector<Range> windows)
+Dependencies::Dependencies(const Run& run, const Adjacency& edges, std::vector<Range> bands)
     : edges_(edges),
-      windows_(std::move(windows)),
+      bands_(std::move(bands)),
       step_(run.whole.is_weighted() ? std::optional(relaxation_step(run)) : std::nullopt),
       paths_(run.graph.linked()),
       behind_(run.graph.linked()),
@@ -20,19 +20,19 @@ Dependencies::Dependencies(const Run& run, const Adjacency& edges, std::vector<R
 }
 
 // Calls visit(a place in `vertices`, its neighbour) for each edge along which a shortest path goes on. What
-// it needs of the vertices is copied first, or each window would go through all values to find it.
+// it needs of the vertices is copied first, or each band would go through all values to find it.
 template <bool kWeighted, class Function>
 void Dependencies::follow(std::span<const Index> vertices, Function visit) {
   own_distances_.clear();
   if constexpr (kWeighted) {
     for (const Index vertex : vertices) own_distances_.push_back(distances_[vertex]);
   }
-  for (const Range window : windows_) {
+  for (const Range band : bands_) {
     size_t place = 0;
     edges_.for_each(vertices, [&](Index from, const Edges& edges) {
       while (vertices[place] != from) ++place;
       Index last = UINT32_MAX;
-      for (const Index& to : within(edges.neighbours, window)) {
+      for (const Index& to : within(edges.neighbours, band)) {
         const bool goes_on = kWeighted
                                  ? to != from && own_distances_[place] + edges.weight(to) == distances_[to]
                                  : !behind_.has(to);
@@ -55,11 +55,11 @@ void Dependencies::find_distances(Index source) {
     });
     own_distances_.clear();
     for (const Index vertex : near) own_distances_.push_back(distances_[vertex]);
-    for (const Range window : windows_) {
+    for (const Range band : bands_) {
       size_t place = 0;
       edges_.for_each(near, [&](Index from, const Edges& edges) {
         while (near[place] != from) ++place;
-        for (const Index& to : within(edges.neighbours, window)) {
+        for (const Index& to : within(edges.neighbours, band)) {
           const double through = own_distances_[place] + edges.weight(to);
           if ((through == own_distances_[place] && to != from) || through == HUGE_VAL)
             throw Error(

@@ -14,8 +14,8 @@ class Dependencies {
   // What one needs for each vertex.
   static uint64_t bytes(bool is_weighted) { return is_weighted ? 28 : 14; }
 
-  // `windows` cut the linked vertices.
-  Dependencies(const Run& run, const Adjacency& edges, std::vector<Range> windows);
+  // `bands` cut the linked vertices.
+  Dependencies(const Run& run, const Adjacency& edges, std::vector<Range> bands);
 
   // Adds to each other vertex's total the share of the shortest paths from `source` that pass it, times
   // `unit`.
@@ -34,7 +34,7 @@ class Dependencies {
   }
 
   const Adjacency& edges_;
-  const std::vector<Range> windows_;
+  const std::vector<Range> bands_;
   const std::optional<double> step_;  // Of the search, if there are weights.
   std::vector<uint64_t> paths_;       // On the way back: (1 + the dependency) over the number of paths.
   Bits behind_;                       // The vertices up to the present level.

@@ -1,8 +1,8 @@
 // Spreads a change along edges until it stops, for changes whose outcome does not depend on their order. A
 // rank follows up what it has changed itself, and waits for no other, so a long chain costs no barriers.
 //
-// Where the values do not fit, it stays in one window of them until all is quiet there. What leaves the
-// window waits, on disk if need be.
+// Where the values do not fit, it stays in one band of them until all is quiet there. What leaves the
+// band waits, on disk if need be.
 #pragma once
 
 #include <variant>
@@ -15,21 +15,21 @@
 namespace bdgraph {
 
 // Each vertex of `active`, which ascends, gives `message(vertex)` to each of its distinct neighbours in the
-// windows, but for itself. If `changes(message, neighbour)` is true, that becomes active in turn.
+// bands, but for itself. If `changes(message, neighbour)` is true, that becomes active in turn.
 template <class Message, class Changes>
-void flood(Run& run, std::span<const Direction> directions, std::span<const Range> windows,
+void flood(Run& run, std::span<const Direction> directions, std::span<const Range> bands,
            std::vector<Index> active, Message message, Changes changes) {
   struct Letter {
     Index to;
     [[no_unique_address]] decltype(message(0)) content;
   };
   Workspace workspace = run.runtime.workspace;
-  workspace.budget /= windows.size() * run.world.locals();
+  workspace.budget /= bands.size() * run.world.locals();
   std::vector<Backlog<Letter>> waiting;
-  waiting.reserve(windows.size());
-  for (size_t i = 0; i < windows.size(); ++i)
+  waiting.reserve(bands.size());
+  for (size_t i = 0; i < bands.size(); ++i)
     waiting.emplace_back(workspace, std::min(workspace.budget / 16, kMiB));
-  const Range all{windows.front().begin, windows.back().end};
+  const Range all{bands.front().begin, bands.back().end};
   std::vector<Index> next;
   size_t most = kMiB;
   const auto deliver = [&](const Letter& letter) {
@@ -39,9 +39,9 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
     make_set(next);
     most = std::max(most, 2 * next.size());
   };
-  for (size_t at = 0, quiet = 0; quiet < windows.size(); at = (at + 1) % windows.size()) {
+  for (size_t at = 0, quiet = 0; quiet < bands.size(); at = (at + 1) % bands.size()) {
     quiet = active.empty() && waiting[at].empty() ? quiet + 1 : 0;
-    const Range window = windows[at];
+    const Range band = bands[at];
     waiting[at].drain(deliver);
     do {
       for (const Direction direction : directions) {
@@ -50,10 +50,10 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
           Index last = from;
           for (const Index to : within(edges.neighbours, all)) {
             if (std::exchange(last, to) == to || to == from) continue;
-            if (window.has(to)) [[likely]] {
+            if (band.has(to)) [[likely]] {
               deliver({to, content});
             } else {
-              waiting[std::ranges::upper_bound(windows, to, {}, &Range::end) - windows.begin()].add(
+              waiting[std::ranges::upper_bound(bands, to, {}, &Range::end) - bands.begin()].add(
                   {to, content});
             }
           }

@@ -102,24 +102,24 @@ class Layer {
   Buffer buffer_;
 };
 
-// Calls visit(item, window) for all items, a window of the values below `bound` at a time.
+// Calls visit(item, band) for all items, a band of the values below `bound` at a time.
 template <class Items, class Function>
-void by_window(const LocalGraph& graph, Index bound, size_t value_bytes, Items&& items, Function visit) {
-  for (const Range window : graph.windows({0, bound}, value_bytes)) {
-    for (auto&& item : items) visit(item, window);
+void by_band(const LocalGraph& graph, Index bound, size_t value_bytes, Items&& items, Function visit) {
+  for (const Range band : graph.bands({0, bound}, value_bytes)) {
+    for (auto&& item : items) visit(item, band);
   }
 }
 
-// Sets each of `found` to the value at that place of `places`, if it is in the window.
+// Sets each of `found` to the value at that place of `places`, if it is in the band.
 template <class T, class U>
-void look_up(const Shared<T>& values, Range window, std::span<const Index> places, std::vector<U>& found) {
+void look_up(const Shared<T>& values, Range band, std::span<const Index> places, std::vector<U>& found) {
   constexpr size_t kAhead = 32;
   found.resize(places.size());
   U* const out = found.data();
   const T* const in = values.data();
   for (size_t i = 0; i < places.size(); ++i) {
     if (i + kAhead < places.size()) prefetch(in + places[i + kAhead]);
-    if (window.has(places[i])) out[i] = static_cast<U>(in[places[i]]);
+    if (band.has(places[i])) out[i] = static_cast<U>(in[places[i]]);
   }
 }
 

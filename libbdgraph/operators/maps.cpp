@@ -26,7 +26,7 @@ void update_column(const AnyColumn& column, Direction direction, const AnyColumn
     throw Error(store.file().name() +
                 " is from an older bdgraph, which kept no weights for in-edges; import the graph again");
   LocalGraph graph(state.runtime.world, store, state.runtime.workspace.budget);
-  const std::vector<Range> windows = graph.windows({0, graph.linked()}, read.value_bytes());
+  const std::vector<Range> bands = graph.bands({0, graph.linked()}, read.value_bytes());
   graph.plan_memory(
       graph.linked() * (read.value_bytes() + column.value_bytes()) + (with_weights ? weight_bytes(store) : 0),
       1);
@@ -35,7 +35,7 @@ void update_column(const AnyColumn& column, Direction direction, const AnyColumn
   std::array<Index, kStrip> neighbours{};
   std::array<double, kStrip> weights{};
   EdgeReader& reader = graph.reader(direction);
-  for (const Range window : windows) {
+  for (const Range band : bands) {
     reader.start(graph.own_visits(), with_weights);
     for (const OwnBlock& own : graph.own()) {
       const Rows rows = reader.next();
@@ -46,7 +46,7 @@ void update_column(const AnyColumn& column, Direction direction, const AnyColumn
           vertices[count] = own.block.first + from[i];
           neighbours[count] = to[i];
           weights[count] = rows.weight(edge);
-          count += window.has(to[i]) ? 1 : 0;
+          count += band.has(to[i]) ? 1 : 0;
         }
         update({{vertices.data(), count}, {neighbours.data(), count}, {weights.data(), count}});
       });

@@ -24,15 +24,15 @@ void apply_everywhere(const Run& run, std::vector<T>& items, Index bound, size_t
                       Function apply) {
   const std::vector<T> theirs = from_other_parts(run.world, items);
   items.insert(items.end(), theirs.begin(), theirs.end());
-  by_window(run.graph, bound, value_bytes, items, apply);
+  by_band(run.graph, bound, value_bytes, items, apply);
   items.clear();
 }
 
 void add_everywhere(const Run& run, std::vector<Gain>& gains, Index bound, const Shared<int64_t>& totals) {
-  apply_everywhere(run, gains, bound, sizeof(int64_t), [&](const Gain& gain, Range window) {
+  apply_everywhere(run, gains, bound, sizeof(int64_t), [&](const Gain& gain, Range band) {
     constexpr ptrdiff_t kAhead = 16;
     if (&gains.back() - &gain >= kAhead) prefetch(&totals[(&gain)[kAhead].label]);
-    if (window.has(gain.label)) add_shared(totals[gain.label], gain.degree);
+    if (band.has(gain.label)) add_shared(totals[gain.label], gain.degree);
   });
 }
 
@@ -93,9 +93,8 @@ class Mover {
     }
     groups_.look_up_labels(labels_);
     groups_.number_labels();
-    by_window(run_.graph, layer_.size(), sizeof(int64_t), group, [&](LabelledPatch& patch, Range window) {
-      look_up(totals_, window, patch.labels, patch.totals);
-    });
+    by_band(run_.graph, layer_.size(), sizeof(int64_t), group,
+            [&](LabelledPatch& patch, Range band) { look_up(totals_, band, patch.labels, patch.totals); });
     for (LabelledPatch& patch : group) move_within(patch);
     return group.size();
   }

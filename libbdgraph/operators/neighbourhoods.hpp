@@ -7,21 +7,21 @@ namespace bdgraph {
 
 // Sets each own vertex's result to `choose(the values of its in- and out-neighbours)`, which it may reorder.
 // A vertex with none keeps its result. When the values do not fit memory, many rows are collected, so that
-// each window of values is brought in seldom.
+// each band of values is brought in seldom.
 template <class T, class Function>
 void map_neighbourhoods(LocalGraph& graph, const Shared<T>& values, std::vector<T>& results,
                         Function choose) {
-  const std::vector<Range> windows = graph.windows({0, graph.linked()}, sizeof(T));
-  const size_t capacity = windows.size() == 1 ? kPage : graph.budget() / 32 / graph.world.locals();
+  const std::vector<Range> bands = graph.bands({0, graph.linked()}, sizeof(T));
+  const size_t capacity = bands.size() == 1 ? kPage : graph.budget() / 32 / graph.world.locals();
   std::vector<Index> neighbours;
   std::vector<size_t> ends;
   std::vector<T> seen;
   T* result = results.data();
   const auto flush = [&] {
     seen.resize(neighbours.size());
-    for (const Range window : windows) {
+    for (const Range band : bands) {
       for (size_t i = 0; i < seen.size(); ++i) {
-        if (window.has(neighbours[i])) seen[i] = values[neighbours[i]];
+        if (band.has(neighbours[i])) seen[i] = values[neighbours[i]];
       }
     }
     size_t begin = 0;

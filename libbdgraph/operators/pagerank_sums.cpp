@@ -50,11 +50,11 @@ void add_rows(const Rows& rows, uint64_t* results, Locate locate, Read read) {
 }
 
 template <class Add>
-void add_to_ends(const Rows& rows, bool by_edge, const uint64_t* of_rows, Range window, Add add) {
+void add_to_ends(const Rows& rows, bool by_edge, const uint64_t* of_rows, Range band, Add add) {
   if (by_edge) {
     return for_each_strip(rows, [&](std::span<const uint32_t> from, std::span<const Index> to) {
       for (size_t i = 0; i < to.size(); ++i) {
-        if (window.has(to[i])) add(to[i], of_rows[from[i]]);
+        if (band.has(to[i])) add(to[i], of_rows[from[i]]);
       }
     });
   }
@@ -63,17 +63,17 @@ void add_to_ends(const Rows& rows, bool by_edge, const uint64_t* of_rows, Range 
   for (uint32_t row = 0; row < rows.count; ++row) {
     const uint64_t share = of_rows[row];
     cursor.for_neighbours(row, [&](std::span<const Index> all, uint32_t) {
-      for (const Index to : within(all, window)) add(to, share);
+      for (const Index to : within(all, band)) add(to, share);
     });
   }
 }
 
 template <class Add>
-void add_by_weight(const Rows& rows, const uint64_t* of_rows, Range window, Add add) {
+void add_by_weight(const Rows& rows, const uint64_t* of_rows, Range band, Add add) {
   uint32_t edge = 0;
   for_each_strip(rows, [&](std::span<const uint32_t> from, std::span<const Index> to) {
     for (size_t i = 0; i < to.size(); ++i, ++edge) {
-      if (window.has(to[i])) add(to[i], share_by_weight(of_rows[from[i]], rows.weight(edge)));
+      if (band.has(to[i])) add(to[i], share_by_weight(of_rows[from[i]], rows.weight(edge)));
     }
   });
 }
@@ -121,28 +121,28 @@ std::unique_ptr<Shared<uint32_t>> all_divisors(const LocalGraph& graph) {
 
 }  // namespace
 
-void PageRankSums::Sum::fold(const Rows& rows, const Value* values, Range window, bool is_all,
+void PageRankSums::Sum::fold(const Rows& rows, const Value* values, Range band, bool is_all,
                              Value* results) const {
   if (rows.edges() == 0) return;
   const auto anywhere = [values](Index v) { return values + v; };
-  const auto in_window = [values, window](Index v) { return window.has(v) ? values + v : &kIdentity; };
+  const auto in_band = [values, band](Index v) { return band.has(v) ? values + v : &kIdentity; };
   if (is_weighted) {
-    add_rows(rows, results, in_window,
-             [&](Index v, size_t edge) { return share_by_weight(*in_window(v), rows.weight(edge)); });
+    add_rows(rows, results, in_band,
+             [&](Index v, size_t edge) { return share_by_weight(*in_band(v), rows.weight(edge)); });
   } else if (divisors != nullptr) {
-    add_rows(rows, results, in_window,
-             [&, by = divisors](Index v, size_t) { return window.has(v) ? share_of(values[v], by[v]) : 0; });
+    add_rows(rows, results, in_band,
+             [&, by = divisors](Index v, size_t) { return band.has(v) ? share_of(values[v], by[v]) : 0; });
   } else if (is_all) {
     add_rows(rows, results, anywhere, [=](Index v, size_t) { return *anywhere(v); });
   } else {
-    add_rows(rows, results, in_window, [=](Index v, size_t) { return *in_window(v); });
+    add_rows(rows, results, in_band, [=](Index v, size_t) { return *in_band(v); });
   }
 }
 
-void PageRankSums::Sum::scatter(const Rows& rows, const Value* of_rows, Range window, Value* sums) const {
+void PageRankSums::Sum::scatter(const Rows& rows, const Value* of_rows, Range band, Value* sums) const {
   const auto with = [&](auto add) {
-    is_weighted ? add_by_weight(rows, of_rows, window, add)
-                : add_to_ends(rows, variant == PageRankVariant::kEdge, of_rows, window, add);
+    is_weighted ? add_by_weight(rows, of_rows, band, add)
+                : add_to_ends(rows, variant == PageRankVariant::kEdge, of_rows, band, add);
   };
   is_alone ? with([sums](Index v, Value x) { sums[v] += x; })
            : with([sums](Index v, Value x) { __atomic_fetch_add(&sums[v], x, __ATOMIC_RELAXED); });

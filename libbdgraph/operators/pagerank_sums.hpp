@@ -33,10 +33,10 @@ class PageRankSums {
     static constexpr Value kIdentity = 0;
     static Value combine(Value a, Value b) { return a + b; }
 
-    void fold(const Rows& rows, const Value* values, Range window, bool is_all, Value* results) const;
+    void fold(const Rows& rows, const Value* values, Range band, bool is_all, Value* results) const;
     bool uses_weights() const { return is_weighted; }
     bool scatters() const { return bdgraph::scatters(variant); }
-    void scatter(const Rows& rows, const Value* of_rows, Range window, Value* sums) const;
+    void scatter(const Rows& rows, const Value* of_rows, Range band, Value* sums) const;
 
     PageRankVariant variant;
     bool is_weighted;  // A vertex then gives out the bits of a double: its value for each unit of weight.

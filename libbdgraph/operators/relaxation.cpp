@@ -60,11 +60,11 @@ class Paths {
   std::vector<Index> relax(std::span<const Index> near) {
     std::vector<Index> closer;
     size_t most = kMiB;
-    for (const Range window : graph_.windows({0, graph_.linked()}, sizeof(uint64_t))) {
+    for (const Range band : graph_.bands({0, graph_.linked()}, sizeof(uint64_t))) {
       graph_.for_edges(near, kOut, run_.whole.is_weighted(),
                        [&](Index from, std::span<const Index> all, const Rows& rows, uint32_t first_edge) {
                          const double distance = real(load_shared(distances_[from]));
-                         for (const Index& to : within(all, window)) {
+                         for (const Index& to : within(all, band)) {
                            const double through = distance + rows.weight(first_edge + (&to - all.data()));
                            if (lower_shared(distances_[to], std::bit_cast<uint64_t>(through)))
                              closer.push_back(to);

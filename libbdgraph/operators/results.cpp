@@ -6,16 +6,16 @@ Column<Label> label_groups(const Run& run, const Shared<Index>& groups, Index bo
   const LocalGraph& graph = run.graph;
   const Shared<Ordinal> least(run.world, bound, UINT32_MAX);
   Column<Label> labels(run.whole);
-  for (const Range window : graph.windows({0, bound}, sizeof(Ordinal))) {
+  for (const Range band : graph.bands({0, bound}, sizeof(Ordinal))) {
     for (const Visit& visit : graph.dealt_visits()) {
       Index vertex = graph.blocks()[visit.block].first;
       for (const Ordinal ordinal : run.store.ordinals(graph.blocks()[visit.block])) {
-        if (const Index group = groups[vertex++]; window.has(group)) lower_shared(least[group], ordinal);
+        if (const Index group = groups[vertex++]; band.has(group)) lower_shared(least[group], ordinal);
       }
     }
     run.world.sync();
     for (const Index vertex : graph.share_of({0, graph.linked()}).all()) {
-      if (window.has(groups[vertex])) labels.data()[vertex] = Label{least[groups[vertex]]};
+      if (band.has(groups[vertex])) labels.data()[vertex] = Label{least[groups[vertex]]};
     }
   }
   set_unlinked(run, labels, [](Index, Ordinal ordinal) { return Label{ordinal}; });

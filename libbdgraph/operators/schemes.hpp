@@ -40,11 +40,11 @@ struct Boundary {
 
 // Combines, for each vertex, the values of its in-neighbours, or of all its neighbours. An Operation has:
 //   Value, kIdentity, and combine(a, b), which must give the same bits in any order;
-//   fold(rows, values, window, is_all, results), which combines each row's values within the window, if
+//   fold(rows, values, band, is_all, results), which combines each row's values within the band, if
 //   that is not all that the rows have, into its result.
 // The rows have weights if it has uses_weights(), and that is true.
 // It may also have scatters(). If that is true, it goes along out-edges instead, with
-//   scatter(rows, the rows' values, window, sums), which combines them into the sums within the window.
+//   scatter(rows, the rows' values, band, sums), which combines them into the sums within the band.
 template <class Operation>
 class Spread {
  public:
@@ -89,13 +89,13 @@ class Spread {
   }
 
   void fold_own(std::span<Value> results) {
-    const std::vector<Range> windows = graph_.windows({0, graph_.linked()}, sizeof(Value));
-    for (const Range window : windows) {
+    const std::vector<Range> bands = graph_.bands({0, graph_.linked()}, sizeof(Value));
+    for (const Range band : bands) {
       sweep(
           graph_, graph_.own_visits(), both_directions_,
           [&](uint32_t block, const Rows& in, const Rows& out) {
             for (const Rows* rows : {&in, &out}) {
-              operation_.fold(*rows, values_.data(), window, windows.size() == 1,
+              operation_.fold(*rows, values_.data(), band, bands.size() == 1,
                               &results[graph_.own_block(block).place]);
             }
           },
@@ -105,11 +105,11 @@ class Spread {
 
   void fold_boundary() {
     outgoing_.assign(boundary_->rows, Operation::kIdentity);
-    const std::vector<Range> windows = graph_.windows(graph_.range_of(graph_.world.part), sizeof(Value));
-    for (const Range window : windows) {
+    const std::vector<Range> bands = graph_.bands(graph_.range_of(graph_.world.part), sizeof(Value));
+    for (const Range band : bands) {
       Value* out = outgoing_.data();
       for (const PackedRows& piece : boundary_->pieces) {
-        operation_.fold(piece.view(), values_.data(), window, windows.size() == 1, out);
+        operation_.fold(piece.view(), values_.data(), band, bands.size() == 1, out);
         out += piece.count;
       }
     }
@@ -120,12 +120,11 @@ class Spread {
     const std::vector<Visit> visits = boundary_ ? graph_.own_visits() : graph_.dealt_visits();
     const Range targets = boundary_ ? Range{0, graph_.linked()} : graph_.range_of(graph_.world.part);
     EdgeReader& edges = graph_.reader(kOut);
-    for (const Range window : graph_.windows(targets, sizeof(Value))) {
+    for (const Range band : graph_.bands(targets, sizeof(Value))) {
       edges.start(visits, uses_weights());
       for (const Visit& visit : visits) {
         if constexpr (kCanScatter)
-          operation_.scatter(edges.next(), &values_[graph_.blocks()[visit.block].first], window,
-                             sums_->data());
+          operation_.scatter(edges.next(), &values_[graph_.blocks()[visit.block].first], band, sums_->data());
       }
     }
     graph_.world.sync();

@@ -22,7 +22,7 @@ class PatchGroups {
   // At most `count` of those that the layer has started on.
   std::span<LabelledPatch> read(size_t count, const Bits* wanted = nullptr) {
     constexpr uint64_t kBytesAnEdge = 28;
-    const bool fits = window_count(uint64_t{layer_.size()} * sizeof(int64_t), graph_.budget()) == 1;
+    const bool fits = band_count(uint64_t{layer_.size()} * sizeof(int64_t), graph_.budget()) == 1;
     const uint64_t room = fits ? 1 : graph_.budget() / 4 / graph_.world.locals();
     size_t size = 0;
     for (uint64_t bytes = 0; size < count && bytes < room; ++size) {
@@ -35,9 +35,9 @@ class PatchGroups {
 
   // These are for the last group.
   void look_up_labels(const Shared<Index>& labels) const {
-    by_window(graph_, layer_.size(), sizeof(Index), group_, [&](LabelledPatch& patch, Range window) {
-      look_up(labels, window, patch.vertices, patch.of_rows);
-      look_up(labels, window, patch.neighbours, patch.of_edges);
+    by_band(graph_, layer_.size(), sizeof(Index), group_, [&](LabelledPatch& patch, Range band) {
+      look_up(labels, band, patch.vertices, patch.of_rows);
+      look_up(labels, band, patch.neighbours, patch.of_edges);
     });
   }
   void number_labels() {
@@ -45,34 +45,34 @@ class PatchGroups {
   }
 
  private:
-  // A table by label gives the slots, for a window of the labels at a time.
+  // A table by label gives the slots, for a band of the labels at a time.
   void number_labels(LabelledPatch& patch) {
     constexpr size_t kAhead = 24;
-    const std::vector<Range> windows =
-        graph_.windows({0, layer_.size()}, 4 * sizeof(Index) * graph_.world.locals());
-    table_.resize(windows.back().size() + 1, kNone);
+    const std::vector<Range> bands =
+        graph_.bands({0, layer_.size()}, 4 * sizeof(Index) * graph_.world.locals());
+    table_.resize(bands.back().size() + 1, kNone);
     found_[0].resize(patch.of_rows.size());
     found_[1].resize(patch.of_edges.size());
     patch.labels.resize(found_[0].size() + found_[1].size() + 1);
     Index count = 0;
-    for (const Range window : windows) {
+    for (const Range band : bands) {
       const Index before = count;
       Index* const table = table_.data();
       Index* const labels = patch.labels.data();
       const auto number = [&](std::span<const Index> items, Index* slots) {
         for (size_t i = 0; i < items.size(); ++i) {
-          if (i + kAhead < items.size()) prefetch(table + (items[i + kAhead] - window.begin));
+          if (i + kAhead < items.size()) prefetch(table + (items[i + kAhead] - band.begin));
           const Index label = items[i];
-          if (!window.has(label)) continue;
-          const Index known = table[label - window.begin];
-          slots[i] = table[label - window.begin] = std::min(known, count);
+          if (!band.has(label)) continue;
+          const Index known = table[label - band.begin];
+          slots[i] = table[label - band.begin] = std::min(known, count);
           labels[count] = label;
           count += known == kNone ? 1 : 0;
         }
       };
       number(patch.of_rows, found_[0].data());
       number(patch.of_edges, found_[1].data());
-      for (Index slot = before; slot < count; ++slot) table[labels[slot] - window.begin] = kNone;
+      for (Index slot = before; slot < count; ++slot) table[labels[slot] - band.begin] = kNone;
     }
     patch.labels.resize(count);
     patch.of_rows.swap(found_[0]);

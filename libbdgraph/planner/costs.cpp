@@ -114,8 +114,8 @@ class Estimate {
   double table_bytes(const PartShape& part) const {
     return value_bytes_ * (combines_ != scatters_ ? part.vertices : vertices_);
   }
-  double windows(const PartShape& part) const {
-    return static_cast<double>(window_count(static_cast<uint64_t>(table_bytes(part)), layout_.budget));
+  double bands(const PartShape& part) const {
+    return static_cast<double>(band_count(static_cast<uint64_t>(table_bytes(part)), layout_.budget));
   }
   // To scatter to its own vertices, a part looks through the out-edges of all.
   bool scans_all() const { return scatters_ && !combines_; }
@@ -124,14 +124,14 @@ class Estimate {
     const bool is_pagerank = model_.workload.is_pagerank;
     const WorkModel& work = is_pagerank ? kPageRankWork[static_cast<size_t>(result.variant)] : kLabelWork;
     result.compute = in_parallel([&](const PartShape& part) {
-      const double table = table_bytes(part) / windows(part);
+      const double table = table_bytes(part) / bands(part);
       const double rows = scans_all()               ? vertices_
                           : combines_ && !scatters_ ? part.sent + part.kept
                                                     : part.vertices;
-      const double passed_over = windows(part) * (scans_all() ? edges_ : part.edges) - part.edges;
+      const double passed_over = bands(part) * (scans_all() ? edges_ : part.edges) - part.edges;
       const double combined = combines_ ? part.sent + part.received + 2 * part.kept : 0;
       return part.edges * seconds(work.an_edge, table) + passed_over * seconds({.steps = 2}, 0) +
-             windows(part) * rows * seconds(work.a_row, table) + combined * seconds({.steps = 3}, 0) +
+             bands(part) * rows * seconds(work.a_row, table) + combined * seconds({.steps = 3}, 0) +
              part.vertices * seconds(is_pagerank ? kPageRankVertex : kLabelVertex, 0);
     });
     // All ranks then agree on whether to go on.
@@ -162,7 +162,7 @@ class Estimate {
             : state_bytes(workload, result.variant, model_.store.summary().linked, own);
     result.resident = std::clamp(
         cached_share(model_.store, layout_.budget, layout_.ranks, state, directions, share), 0.0, 1.0);
-    const double streamed = windows(part) * (1 - result.resident) * share * all_bytes;
+    const double streamed = bands(part) * (1 - result.resident) * share * all_bytes;
     const double spilled = std::max(0.0, static_cast<double>(state) - static_cast<double>(layout_.budget));
     result.paging = std::max(0.0, streamed / disk - result.compute) + 2 * spilled / disk;
     // Epc reads all edges once, and writes what it cannot hold of its copy.

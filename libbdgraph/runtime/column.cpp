@@ -107,10 +107,10 @@ std::vector<Label> largest_groups(const AnyColumn& column, uint64_t count) {
   const Runtime& runtime = column.graph().state().runtime;
   const uint64_t vertices = column.graph().vertex_count();
   const std::span labels(reinterpret_cast<const Ordinal*>(column.bytes()), vertices);
-  const uint64_t window = runtime.workspace.budget / 3 / runtime.world.locals() / sizeof(uint32_t);
+  const uint64_t band = runtime.workspace.budget / 3 / runtime.world.locals() / sizeof(uint32_t);
   Lowest<std::pair<int64_t, Ordinal>> largest(count);
-  for (uint64_t first = 0; first < vertices; first += window) {
-    std::vector<uint32_t> sizes(std::min(window, vertices - first));
+  for (uint64_t first = 0; first < vertices; first += band) {
+    std::vector<uint32_t> sizes(std::min(band, vertices - first));
     for (const Ordinal label : labels) {
       if (label - first < sizes.size()) ++sizes[label - first];
     }

@@ -41,7 +41,7 @@ std::string note_on_parts(const Store& store, int nodes) {
          std::to_string(nodes) + " nodes cannot share them evenly";
 }
 
-uint64_t window_count(uint64_t bytes, uint64_t budget) {
+uint64_t band_count(uint64_t bytes, uint64_t budget) {
   return std::max<uint64_t>(1, units_for(bytes, budget / 3));
 }
 
@@ -87,12 +87,12 @@ Range LocalGraph::range_of(int part) const {
   return {first(part_bounds_[part]), first(part_bounds_[part + 1])};
 }
 
-std::vector<Range> LocalGraph::windows(Range range, size_t value_bytes) const {
-  const uint64_t count = window_count(uint64_t{range.size()} * value_bytes, budget_);
-  std::vector<Range> windows;
-  windows.reserve(count);
-  for (uint64_t i = 0; i < count; ++i) windows.push_back(range.share(i, count));
-  return windows;
+std::vector<Range> LocalGraph::bands(Range range, size_t value_bytes) const {
+  const uint64_t count = band_count(uint64_t{range.size()} * value_bytes, budget_);
+  std::vector<Range> bands;
+  bands.reserve(count);
+  for (uint64_t i = 0; i < count; ++i) bands.push_back(range.share(i, count));
+  return bands;
 }
 
 void LocalGraph::plan_memory(uint64_t state_bytes, int directions, double share_read) {

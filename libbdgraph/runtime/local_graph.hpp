@@ -46,7 +46,7 @@ std::vector<uint32_t> part_bounds(const Store& store, int parts);
 std::string note_on_parts(const Store& store, int nodes);
 
 // Values that are read at random must be in memory. A sweep is repeated for so many pieces of them.
-uint64_t window_count(uint64_t bytes, uint64_t budget);
+uint64_t band_count(uint64_t bytes, uint64_t budget);
 // Of the lists of neighbours, as they are packed.
 double edge_bytes(const Store& store, int directions);
 // Of the weights in one direction.
@@ -93,8 +93,8 @@ class LocalGraph {
     return std::span(kBoth).first(is_directed() ? 2 : 1);
   }
 
-  // Cuts a range into window_count() pieces.
-  std::vector<Range> windows(Range range, size_t value_bytes) const;
+  // Cuts a range into band_count() pieces.
+  std::vector<Range> bands(Range range, size_t value_bytes) const;
   uint64_t budget() const { return budget_; }
 
   // Comes before reader(). It says what the part's vertex values take, in how many directions the part reads,

@@ -1,10 +1,10 @@
 #include "libbdgraph/runtime/run.hpp"
 
 #include <cmath>
-#include <cstdio>
 
 #include "libbdgraph/base/events.hpp"
 #include "libbdgraph/base/stopwatch.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 
 namespace bdgraph {
@@ -82,7 +82,7 @@ void Run::end_superstep(const std::string& label, const std::string& detail, uin
   }
   if (world.rank != 0 || runtime.settings.quiet || now - last_report_ < Seconds(reports_ < 30 ? 0.1 : 5))
     return;
-  std::fprintf(stderr, "%s, %s; %.3f s\n", label.c_str(), detail.c_str(), took.count());
+  print_error("{}, {}; {:.3f} s\n", label, detail, took.count());
   last_report_ = now;
   ++reports_;
 }
@@ -95,12 +95,12 @@ void Run::end() const {
     for (size_t i = 0; i < slowest.size(); ++i)
       seconds[i % 2].push_back(static_cast<double>(slowest[i]) / 1e9);
     if (world.rank == 0) {
-      std::fprintf(stderr, "an iteration took %.6f s, of which %.6f s exchanging values (medians)\n",
-                   median(seconds[0]), median(seconds[1]));
+      print_error("an iteration took {:.6f} s, of which {:.6f} s exchanging values (medians)\n",
+                  median(seconds[0]), median(seconds[1]));
     }
   }
   if (runtime.settings.stats && world.rank == 0 && in_supersteps_ > 0)
-    std::fprintf(stderr, "the supersteps took %.6f s\n", in_supersteps_);
+    print_error("the supersteps took {:.6f} s\n", in_supersteps_);
 }
 
 }  // namespace bdgraph

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include <cstdio>
+#include "support/print.hpp"
 
 namespace bdgraph {
 namespace {
@@ -20,11 +20,11 @@ Runtime::Runtime(Settings job_settings, Workspace of_node, std::unique_ptr<const
       planner(std::move(job_planner)) {}
 
 void Runtime::say(const std::string& line) const {
-  if (world.rank == 0 && !settings.quiet) std::fprintf(stderr, "%s\n", line.c_str());
+  if (world.rank == 0 && !settings.quiet) print_error("{}\n", line);
 }
 
 void Runtime::note(const std::string& line) const {
-  if (world.rank == 0) std::fprintf(stderr, "note: %s\n", line.c_str());
+  if (world.rank == 0) print_error("note: {}\n", line);
 }
 
 void Runtime::remove_checkpoints() {
@@ -86,7 +86,7 @@ int run_as_rank(const std::string& program, const std::function<void()>& body) {
   try {
     body();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", program.c_str(), error.what());
+    print_error("{}: {}\n", program, error.what());
     MPI_Abort(MPI_COMM_WORLD, exit_status(error));
   }
   return MPI_Finalize();

@@ -23,7 +23,7 @@ class Runtime {
 
   const World world;
   const Settings settings;
-  // With the least budget of all nodes, since ranks must agree on windows and slabs.
+  // With the least budget of all nodes, since ranks must agree on bands and slabs.
   const Workspace workspace;
   const std::unique_ptr<const Planner> planner;
   std::deque<Checkpoints> checkpoints;  // Each algorithm's, until its result is safe.

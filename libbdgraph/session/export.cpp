@@ -20,20 +20,20 @@ void for_all_edges(const Graph& graph, Function visit) {
   const std::vector<Visit> visits = visits_of_all(local.blocks());
   EdgeReader reader(local.store, kOut, 0, kBlocksAhead);
   // Where the labels do not fit, many edges share the cost of going through them.
-  const std::vector<Range> windows = local.windows({0, local.linked()}, sizeof(Label));
+  const std::vector<Range> bands = local.bands({0, local.linked()}, sizeof(Label));
   struct Edge {
     Label from;
     Index to;
     Label label;
     double weight;
   };
-  const size_t most = windows.size() == 1 ? kPage : local.budget() / 4 / sizeof(Edge);
+  const size_t most = bands.size() == 1 ? kPage : local.budget() / 4 / sizeof(Edge);
   std::vector<Edge> edges;
   edges.reserve(most);
   const auto flush = [&] {
-    for (const Range window : windows) {
+    for (const Range band : bands) {
       for (Edge& edge : edges) {
-        if (window.has(edge.to)) edge.label = labels[edge.to];
+        if (band.has(edge.to)) edge.label = labels[edge.to];
       }
     }
     for (const Edge& edge : edges) visit(edge.from, edge.label, edge.weight);

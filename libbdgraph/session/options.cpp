@@ -8,6 +8,7 @@
 #include "libbdgraph/base/events.hpp"
 #include "libbdgraph/io/fields.hpp"
 #include "libbdgraph/io/members.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 
 namespace bdgraph {
@@ -177,9 +178,8 @@ void conclude(Runtime& runtime, const std::string& summary, double computing, ui
     if (result != nullptr && result->modularity) event["modularity"] = *result->modularity;
   });
   if (runtime.settings.quiet) return;
-  std::fprintf(stderr, "%s\ncomputed in %.3f s on %s", summary.c_str(), computing,
-               counted(runtime.world.size, "rank").c_str());
-  if (writing) std::fprintf(stderr, "; wrote %s in %.3f s", counted(rows, "line").c_str(), *writing);
+  print_error("{}\ncomputed in {:.3f} s on {}", summary, computing, counted(runtime.world.size, "rank"));
+  if (writing) print_error("; wrote {} in {:.3f} s", counted(rows, "line"), *writing);
   std::fputc('\n', stderr);
 }
 

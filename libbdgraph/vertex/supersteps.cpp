@@ -1,5 +1,4 @@
 // Runs a vertex program, from its command line to its output.
-#include <cstdio>
 #include <filesystem>
 #include <numeric>
 
@@ -8,6 +7,7 @@
 #include "libbdgraph/runtime/run.hpp"
 #include "libbdgraph/session/options.hpp"
 #include "libbdgraph/vertex/mail.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 
 namespace bdgraph {
@@ -271,7 +271,7 @@ std::optional<JobOptions> read_command_line(const std::string& name, int argc, c
   const std::vector<std::string> words = line.parse(argc, argv);
   const std::string usage = "usage: bdmpiexec -ns RANKS " + name + " INPUT... [options] -o OUT";
   if (line.wants_help()) {
-    if (prints) std::printf("%s\n\n%s", usage.c_str(), line.help().c_str());
+    if (prints) print_out("{}\n\n{}", usage, line.help());
     return std::nullopt;
   }
   if (words.empty()) throw UsageError(usage);

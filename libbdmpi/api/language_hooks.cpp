@@ -1,10 +1,13 @@
 #include "libbdmpi/api/language_hooks.hpp"
 
-#include "libbdmpi/api/attributes.hpp"
-#include "libbdmpi/api/windows.hpp"
+#include "libbdmpi/mpi/calls/attributes.hpp"
+#include "libbdmpi/mpi/calls/windows.hpp"
 #include "libbdmpi/mpi/topology.hpp"
 
 namespace bdmpi::api {
+
+using namespace calls;
+
 namespace {
 
 // Checks a handle, and directs the call's errors.

@@ -5,19 +5,15 @@
 #include <mpi.h>
 
 #include "libbdmpi/abi/call_site.hpp"
+#include "libbdmpi/mpi/calls/binding_types.hpp"
 
 namespace bdmpi::api {
 
-// The form in which a value was set, or is asked for. The numbers are those of MPICH's Fortran library.
-enum class AttributeForm : int { kPointer = 0, kAddress = 1, kInteger = 3 };
+using calls::AttributeForm;
+using calls::CopyProxy;
+using calls::DeleteProxy;
+using calls::Destructor;
 
-// How a binding has a key's callbacks called.
-using CopyProxy = int(MPI_Copy_function* function, int object, int key, void* state, AttributeForm form,
-                      void* value, void** copy, int* flag);
-using DeleteProxy = int(MPI_Delete_function* function, int object, int key, AttributeForm form, void* value,
-                        void* state);
-
-using Destructor = void(void* state);
 using Reducer = void(void* in, void* inout, MPI_Count count, MPI_Datatype type, void* state);
 template <class Object>
 using Handler = void(Object object, int code, void* state);

@@ -12,7 +12,7 @@ namespace bdmpi::heap {
 // Whether the descriptor is an io_uring.
 bool is_ring(int fd);
 
-// Whether the process has the means to lend pages to the kernel for good: io_uring, RDMA, a device.
+// Whether the process has the means to hand pages to the kernel for good: io_uring, RDMA, a device.
 bool may_have_registered_buffers();
 
 // The same, or Linux's asynchronous I/O apart from the context `own`. Slower.

@@ -106,7 +106,8 @@ void on_tick(const ucontext_t& context) {
     if (!std::exchange(slice_ran_out, false)) doublings = 0;
     ++stint_number;
   }
-  const bool holds_slot = (slots.flags(rank.local) & (Slots::kRunning | Slots::kLent)) == Slots::kRunning;
+  const bool holds_slot =
+      (slots.flags(rank.local) & (Slots::kRunning | Slots::kSlotReassigned)) == Slots::kRunning;
   if (holds_slot && !*rank.in_library && record.memory.yield_wanted.exchange(false))
     return wait_in_queue(record, false);
   if (slots.ready() <= 0 || !holds_slot) {

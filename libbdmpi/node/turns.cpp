@@ -103,7 +103,7 @@ bool Client::arm(uint64_t arrivals, uint64_t needed) {
 }
 
 // A thread that spins until this one returns from MPI would keep the slot for ever, so after a while the
-// master is told that it may lend it.
+// master is told that it may reassign it.
 bool Client::others_use_cpu(std::optional<Instant>& since) {
   if (sys::is_single_threaded()) return false;
   if (threads_done_waiting_ > 0) return true;

@@ -47,7 +47,7 @@ TEST_P(GraphAnalyses, DoNotDependOnTheRanks) {
   EXPECT_TRUE(answer(Command(under_mpich + job({})).in_folder(folder.path())) == expected);
 }
 
-// Each graph is just so large that the values take two windows.
+// Each graph is just so large that the values take two bands.
 TEST_P(GraphAnalyses, DoNotDependOnTheBudget) {
   const std::map<std::string, Args> sizes{{"kcore", {"22", "2"}},
                                           {"thresholds", {"22", "2"}},

@@ -89,7 +89,7 @@ TEST_P(GraphAnswers, SuitGraphsWithNoEdges) {
             expected.at(GetParam()));
 }
 
-// Here the values of the vertices take several windows, and the edges pass the cache by.
+// Here the values of the vertices take several bands, and the edges pass the cache by.
 TEST_P(GraphAnswers, DoNotDependOnTheBudget) {
   const std::string store = folder / "store";
   const Args gen{tool("bdgraph"), "gen", "uniform",    "--scale",     "22",

@@ -32,7 +32,9 @@ TEST(Turns, TwoBusyRanksStarveNobody) {
   EXPECT_EQ(run({"-ns", "6", "-mem", "64M"}, "hogs", 24).out, "all ran\n");
 }
 
-TEST(Turns, ASlotIsLentWhileItsHolderSleepsOutsideMpi) { EXPECT_EQ(run({"-ns", "3"}, "pipe").out, "y\n"); }
+TEST(Turns, ASlotIsReassignedWhileItsHolderSleepsOutsideMpi) {
+  EXPECT_EQ(run({"-ns", "3"}, "pipe").out, "y\n");
+}
 TEST(Turns, ASpinningThreadDoesNotKeepTheSlotForEver) {
   EXPECT_EQ(run({"-ns", "2"}, "spinning_thread").out, "back\n");
 }

@@ -138,7 +138,7 @@ class FakeMachine final : Machine {
     return {.state = state,
             .admitted = has(Slots::kAdmitted),
             .polling = has(Slots::kPolling),
-            .lent = has(Slots::kLent),
+            .slot_reassigned = has(Slots::kSlotReassigned),
             .unborn = has(Slots::kUnborn),
             .claimed = rank.claimed,
             .has_file = rank.in_file != 0,

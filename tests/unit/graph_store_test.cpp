@@ -213,7 +213,7 @@ TEST_F(GraphStore, IsTheSameWhateverTheBudget) {
   }
 }
 
-// A window of vertices moves on and sometimes jumps back, so the small ring is overwritten many times.
+// A range of vertices moves on and sometimes jumps back, so the small ring is overwritten many times.
 TEST_F(GraphStore, GivesTheSameRowsOneByOneAndFromACache) {
   std::mt19937 random(4);
   constexpr uint32_t kVertices = 300'000;

@@ -72,7 +72,7 @@ class SimulatedNode final : Slots::Waker {
       finish_turn(index);
     });
     if (!ranks_poll_and_sleep) return;
-    if (random_() % 4 == 0) in_this_stint(2ms, [this, index] { slots_.lend(index); });
+    if (random_() % 4 == 0) in_this_stint(2ms, [this, index] { slots_.reassign(index); });
     if (random_() % 4 == 0) in_this_stint(5ms, [this, index] { interrupt(index); });
   }
   void wake_master() override {}

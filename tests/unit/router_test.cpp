@@ -170,7 +170,7 @@ TEST(Router, PacksSmallMessages) {
   EXPECT_EQ(cluster.network.frames_sent(), 1U);
 }
 
-TEST(Router, LendsAWindowToEachBusyPeerInTurn) {
+TEST(Router, GivesExtraCreditToEachBusyPeerInTurn) {
   constexpr int kNodes = 40;
   constexpr uint64_t kChunk = 64 * kKiB;
   Cluster cluster(kNodes, kChunk);

@@ -51,12 +51,12 @@ TEST(Slots, RandomEventsKeepTheRules) {
         const bool running = node.slots.running(rank);
         ASSERT_EQ(node.slots.revoke(rank), !running);
       } else if (kind < 99) {
-        node.slots.lend(rank);
+        node.slots.reassign(rank);
       } else {
         node.slots.finish(rank);
       }
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", event " << event);
-      const int holders = node.count(Slots::kRunning | Slots::kLent, Slots::kRunning);
+      const int holders = node.count(Slots::kRunning | Slots::kSlotReassigned, Slots::kRunning);
       const int eligible = node.count(Slots::kReady | Slots::kAdmitted, Slots::kReady | Slots::kAdmitted);
       ASSERT_EQ(holders + node.counts.free, size);
       ASSERT_GE(node.counts.free, 0);

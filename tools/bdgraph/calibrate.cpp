@@ -1,9 +1,9 @@
 // bdgraph calibrate. It starts two nodes on one host and one on another, if it has another, of two ranks
 // each.
-#include <cstdio>
 #include <filesystem>
 
 #include "libbdgraph/planner/calibration.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "tools/bdgraph/launch.hpp"
@@ -55,8 +55,7 @@ void measure(const JobOptions& options) {
   if (!output) return;
   output->file().write(contents_of(to_json(profile)));
   output->commit();
-  if (!options.quiet)
-    std::fprintf(stderr, "%s\nwrote %s\n", describe(profile, earlier).c_str(), options.output.c_str());
+  if (!options.quiet) print_error("{}\nwrote {}\n", describe(profile, earlier), options.output);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "libbdgraph/io/fields.hpp"
+#include "support/print.hpp"
 
 namespace bdgraph {
 namespace {
@@ -123,7 +124,7 @@ std::string output_of(Words command) {
       }
       become(std::move(command));
     } catch (const Error& error) {
-      std::fprintf(stderr, "bdgraph: %s\n", error.what());
+      print_error("bdgraph: {}\n", error.what());
       _exit(1);
     }
   }

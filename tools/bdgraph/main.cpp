@@ -8,6 +8,7 @@
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/planner/profile.hpp"
+#include "support/print.hpp"
 #include "support/sizes.hpp"
 #include "support/text.hpp"
 #include "tools/bdgraph/commands.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr const char* kHelp = R"(usage: bdgraph COMMAND ...
 
-  run ALGORITHM INPUT... -o OUT     compute one of: %s
+  run ALGORITHM INPUT... -o OUT     compute one of: {}
   walk INPUT... -o OUT              write random walks, for embeddings
   extract INPUT... -o OUT           write a piece of a graph, as a store or for Gephi
   import INPUT... -o STORE          convert a graph once, for many runs
@@ -56,8 +57,8 @@ int dispatch(int argc, char** argv) {
   if (command == "train") return train_command(argc - 1, argv + 1);
   if (!is_among(command, "help -h --help -version --version"))
     throw UsageError("unknown command " + in_quotes(command));
-  command.ends_with("version") ? std::puts("bdgraph (BDMPI) " BDMPI_RELEASE)
-                               : std::printf(kHelp, algorithm_names().c_str());
+  command.ends_with("version") ? support::print_out("bdgraph (BDMPI) {}\n", BDMPI_RELEASE)
+                               : support::print_out(kHelp, algorithm_names());
   return 0;
 }
 
@@ -86,7 +87,7 @@ std::optional<std::vector<std::string>> read_words(CommandLine& line, int argc, 
                                                    const char* usage, const char* examples, size_t more) {
   std::vector<std::string> words = line.parse(argc, argv);
   if (line.wants_help()) {
-    std::printf("usage: bdgraph %s\n\n%s\nFor example:\n\n%s", usage, line.help().c_str(), examples);
+    support::print_out("usage: bdgraph {}\n\n{}\nFor example:\n\n{}", usage, line.help(), examples);
     return std::nullopt;
   }
   if (words.size() > count + more)
@@ -117,7 +118,7 @@ int main(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     const int status = bdgraph::exit_status(error);
-    std::fprintf(stderr, "bdgraph: %s\n%s", error.what(), status == 2 ? "Try --help.\n" : "");
+    support::print_error("bdgraph: {}\n{}", error.what(), status == 2 ? "Try --help.\n" : "");
     return status;
   }
 }

@@ -7,6 +7,7 @@
 #include "libbdgraph/algorithms/registry.hpp"
 #include "libbdgraph/import/import.hpp"
 #include "libbdgraph/planner/choose.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "tools/bdgraph/launch.hpp"
@@ -46,7 +47,7 @@ class Predictor {
                         layout_.nodes > 1 && workload_.can_combine ? Counting::kPairs : Counting::kNothing)),
         choice_(models_.decide(options, store_, layout_, workload_)) {
     if (const std::string note = note_on_parts(store_, layout_.nodes); !note.empty())
-      std::fprintf(stderr, "%s\n", note.c_str());
+      print_error("{}\n", note);
   }
 
   std::string pairs() const {

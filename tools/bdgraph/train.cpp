@@ -10,6 +10,7 @@
 #include "libbdgraph/planner/choose.hpp"
 #include "libbdgraph/planner/timings.hpp"
 #include "support/file_name.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 #include "tools/bdgraph/launch.hpp"
 
@@ -116,8 +117,7 @@ class Trainer {
     for (const uint64_t ranks : counts)
       lines += output_of(launcher({1, ranks, "", ""}, options_, &store, words));
     append_whole(timings_, lines);
-    if (!options_.quiet)
-      std::fprintf(stderr, "timed %s in %s\n", name.c_str(), duration(watch.lap()).c_str());
+    if (!options_.quiet) print_error("timed {} in {}\n", name, duration(watch.lap()));
   }
 
   const JobOptions& options_;
@@ -165,7 +165,7 @@ void train(JobOptions options, const Request& request, const Words& graphs) {
   if (!fits) return;
   output->file().write(contents_of(trainer.script(options.quiet ? "fit-quietly" : "fit")));
   output->commit();
-  if (!options.quiet) std::fprintf(stderr, "wrote %s\n", options.output.c_str());
+  if (!options.quiet) print_error("wrote {}\n", options.output);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "launch/io/descriptors.hpp"
 #include "launch/process/environment.hpp"
 #include "support/error.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 #include "tools/bdmpiexec/child.hpp"
 #include "tools/bdmpiexec/hydra.hpp"
@@ -42,7 +43,7 @@ int supervise(const Words& command, const char* role, Duration grace) {
 
   child.end_all();
   if (const std::optional<int> signal = child.stop_signal()) return status_of_signal(*signal);
-  std::fprintf(stderr, "bdmpiexec: %s was killed by %s\n", role, describe_signal(WTERMSIG(*status)).c_str());
+  support::print_error("bdmpiexec: {} was killed by {}\n", role, describe_signal(WTERMSIG(*status)));
   return status_of_signal(WTERMSIG(*status));
 }
 
@@ -98,7 +99,7 @@ int main(int argc, char** argv) {
     std::fputs(complaint(Tool::kBdmpiexec, error).c_str(), stderr);
     return kUsageStatus;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "bdmpiexec: %s\n", error.what());
+    support::print_error("bdmpiexec: {}\n", error.what());
     return 1;
   }
 }

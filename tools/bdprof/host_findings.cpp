@@ -1,5 +1,5 @@
 // Findings about how a job ended, and about a host: it failed, it thrashes, or it is slower than the others.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,6 +4,7 @@
 
 #include "support/command_line.hpp"
 #include "support/error.hpp"
+#include "support/print.hpp"
 #include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/words.hpp"
@@ -43,7 +44,7 @@ void read_steps(const Argument& argument, PairQuery& query) {
 
 void warn_and_protect(const Trace& trace, const std::string& output) {
   for (const std::string& warning : trace.warnings)
-    std::fprintf(stderr, "bdprof: warning: %s\n", printable(warning).c_str());
+    support::print_error("bdprof: warning: {}\n", printable(warning));
   for (const Host& host : trace.hosts) check_distinct(host.file, output);
 }
 
@@ -73,8 +74,8 @@ class Command {
   void run(int argc, char** argv) {
     const std::vector<std::string> words = line_.parse(argc, argv);
     if (line_.wants_help()) {
-      std::printf("usage: bdprof %s DIR [options]\n\n%s\nFor example:\n\n  bdprof %s run1%s\n", name_.c_str(),
-                  line_.help().c_str(), name_.c_str(), example());
+      support::print_out("usage: bdprof {} DIR [options]\n\n{}\nFor example:\n\n  bdprof {} run1{}\n", name_,
+                         line_.help(), name_, example());
       return;
     }
     if (words.size() != 1) throw UsageError("bdprof " + name_ + " takes one trace folder");
@@ -165,8 +166,8 @@ void compare_runs(int argc, char** argv) {
   line.add("--output OUT", "a file to write (stdout)", output);
   const std::vector<std::string> words = line.parse(argc, argv);
   if (line.wants_help()) {
-    std::printf("usage: bdprof diff DIR DIR [options]\n\n%s\nFor example:\n\n  bdprof diff run1 run2\n",
-                line.help().c_str());
+    support::print_out(
+        "usage: bdprof diff DIR DIR [options]\n\n{}\nFor example:\n\n  bdprof diff run1 run2\n", line.help());
     return;
   }
   if (words.size() != 2) throw UsageError("bdprof diff takes two trace folders");
@@ -184,10 +185,10 @@ void watch_jobs(int argc, char** argv) {
   line.add("--once", "print the jobs once, as when stdout is no terminal", once);
   const std::vector<std::string> words = line.parse(argc, argv);
   if (line.wants_help()) {
-    std::printf(
-        "usage: bdprof top [PID] [options]\n\nPID is any process of a job, or its launcher.\n\n%s\nFor "
+    support::print_out(
+        "usage: bdprof top [PID] [options]\n\nPID is any process of a job, or its launcher.\n\n{}\nFor "
         "example:\n\n  bdprof top\n",
-        line.help().c_str());
+        line.help());
     return;
   }
   const std::optional<pid_t> process = words.empty() ? std::nullopt : support::parse<pid_t>(words.front());
@@ -225,8 +226,8 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     const int status = support::exit_status(error);
-    std::fprintf(stderr, "bdprof: %s\n%s", bdprof::printable(error.what()).c_str(),
-                 status == 2 ? "Try --help.\n" : "");
+    support::print_error("bdprof: {}\n{}", bdprof::printable(error.what()),
+                         status == 2 ? "Try --help.\n" : "");
     return status;
   }
 }

@@ -1,6 +1,6 @@
 #include "tools/bdprof/memory.hpp"
 
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

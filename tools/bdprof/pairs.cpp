@@ -1,5 +1,5 @@
 // Traffic as CSV: summed for each pair of units, or for each pair of ranks in each superstep.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <map>
 

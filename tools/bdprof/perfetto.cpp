@@ -1,5 +1,5 @@
 // Exports the JSON trace events that Perfetto opens: a process for each host, and two tracks for each rank.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include "tools/bdprof/commands.hpp"
 

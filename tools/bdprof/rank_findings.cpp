@@ -1,6 +1,6 @@
 // Findings about single ranks: a server with a queue, ranks with more than their share of the work, and a
 // late one.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // What bdprof prints for a terminal: the summary with its findings, and the call paths.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
@@ -13,7 +13,7 @@
 namespace bdprof {
 namespace {
 
-// Ranks that share a slot would count the same seconds many times. A lent slot holds two ranks.
+// Ranks that share a slot would count the same seconds many times. A reassigned slot holds two ranks.
 void write_hosts(const Profile& profile, Output& out) {
   constexpr const char* kRow = "  {:<20}{:>12}{:>12}{:>12}{:>14}\n";
   constexpr int kMostShown = 16;

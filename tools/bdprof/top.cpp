@@ -1,17 +1,16 @@
 // Shows the jobs that run on this host, from what their masters publish.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 #include <thread>
 
 #include "common/job_status.hpp"
 #include "common/proc.hpp"
 #include "support/error.hpp"
+#include "support/system_files.hpp"
 #include "support/text.hpp"
 #include "tools/bdprof/commands.hpp"
 #include "tools/bdprof/words.hpp"
@@ -24,13 +23,6 @@ using bdmpi::JobStatus;
 using bdmpi::NodeStatus;
 
 constexpr size_t kMostNodesShown = 32;
-
-std::string contents_of(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return bytes.str();
-}
 
 bool descends_from(pid_t process, pid_t ancestor) {
   while (process > 1 && process != ancestor)
@@ -48,8 +40,8 @@ std::optional<JobStatus> status_of(const fs::path& process) {
              .string()
              .starts_with(std::string("/memfd:") + bdmpi::kStatusFileName))
       continue;
-    std::string bytes = contents_of(*file);
-    for (std::string again; (again = contents_of(*file)) != bytes;) bytes = again;
+    std::string bytes = read_file(file->path());
+    for (std::string again; (again = read_file(file->path())) != bytes;) bytes = again;
     return bdmpi::decode_status(bytes);
   }
   return std::nullopt;
@@ -61,7 +53,7 @@ std::map<pid_t, JobStatus> find_jobs(std::optional<pid_t> chosen) {
   std::set<uint64_t> whole;
   for (const auto& entry : fs::directory_iterator("/proc")) {
     const auto process = support::parse<pid_t>(entry.path().filename().string());
-    if (!process || contents_of(entry.path() / "comm") != "bdmprun\n") continue;
+    if (!process || read_file(entry.path() / "comm") != "bdmprun\n") continue;
     if (chosen && !descends_from(*process, *chosen) && !descends_from(*chosen, *process)) continue;
     std::optional<JobStatus> status = status_of(entry.path());
     if (!status) continue;

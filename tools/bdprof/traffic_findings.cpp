@@ -1,5 +1,5 @@
 // Findings about messages: they never die down, or they crowd onto one link.
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/bdprof/waits.hpp"
 
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>

@@ -81,9 +81,10 @@ def row_definitions(row: Row, header: Header) -> list[str]:
 
 def bindings_source(chapter: Chapter, header: Header) -> str:
     return source_file(
-        ["<bdmpi.h>", f'"libbdmpi/api/{chapter.name}.hpp"', '"skins.hpp"'],
-        "api", [each for row in chapter.rows
-                for each in row_definitions(row, header)])
+        ["<bdmpi.h>", f'"libbdmpi/mpi/calls/{chapter.name}.hpp"',
+         '"skins.hpp"'],
+        "calls", [each for row in chapter.rows
+                  for each in row_definitions(row, header)])
 
 
 def stub_body(prototype: Prototype) -> list[str]:
@@ -98,7 +99,7 @@ def stub_body(prototype: Prototype) -> list[str]:
 
 def stubs_source(rows: list[Row], header: Header) -> str:
     return source_file(
-        ['"libbdmpi/api/call.hpp"', '"skins.hpp"'], "api",
+        ['"libbdmpi/mpi/calls/call.hpp"', '"skins.hpp"'], "calls",
         [definition(prototype, stub_body(prototype))
          for prototype in unsupported(rows, header)])
 

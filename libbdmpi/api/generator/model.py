@@ -59,7 +59,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Chapter:
-    """The rows whose core functions api/NAME.hpp declares.
+    """The rows whose core functions mpi/calls/NAME.hpp declares.
 
     `errors` has the error classes of the checks that the chapter adds.
     """

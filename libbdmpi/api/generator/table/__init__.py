@@ -1,6 +1,6 @@
 """The API table, a module for each chapter.
 
-A new call is a row in table/NAME.py and a core function in api/NAME.hpp.
+A new call is a row in table/NAME.py and a core function in mpi/calls/NAME.hpp.
 A new check is declared there too, and has its error classes in ERRORS.
 """
 
