@@ -54,6 +54,7 @@ set(BDMPI_TEST_OPEN_MPI_5 "" CACHE PATH "The prefix of Open MPI 5")
 set(BDMPI_TEST_MPICH_5 "" CACHE PATH "The prefix of an MPICH with the standard ABI")
 set_source_files_properties(e2e/interfaces_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "BDMPI_TEST_OPEN_MPI_4=\"${BDMPI_OPEN_MPI_ROOT}\";BDMPI_TEST_OPEN_MPI_5=\"${BDMPI_TEST_OPEN_MPI_5}\";BDMPI_TEST_MPICH_5=\"${BDMPI_TEST_MPICH_5}\"")
+set_source_files_properties(e2e/install_test.cpp PROPERTIES COMPILE_DEFINITIONS BDMPI_TEST_MPICH_ROOT="${BDMPI_MPICH_ROOT}")
 
 # The tests compile these for each MPI. The targets tell the linter how.
 function(add_for_linting name source prefix)

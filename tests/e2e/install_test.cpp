@@ -1,4 +1,4 @@
-// The compiler wrappers, and an installed prefix as other builds use it.
+// The compiler wrappers, and an installed prefix as other builds use it, and the packages.
 #include <gmock/gmock.h>
 
 #include "tests/support/jobs.hpp"
@@ -84,6 +84,16 @@ class Installed : public testing::Test {
     return result.out;
   }
 
+  // Returns the package's path.
+  std::string pack(const std::string& settings, const std::string& extension) const {
+    run({std::filesystem::path(BDMPI_CMAKE).replace_filename("cpack"), "--config",
+         BDMPI_BUILD_DIR "/" + settings, "-B", "packed"});
+    for (const auto& entry : std::filesystem::directory_iterator(folder_ / "packed")) {
+      if (entry.path().extension() == extension) return entry.path();
+    }
+    throw std::runtime_error("cpack made no " + extension);
+  }
+
   TempDir folder_;
   std::string prefix_;
 };
@@ -127,6 +137,38 @@ add_custom_target(run ALL ${BDMPI_EXECUTABLE} -no-preload -ns 2 ./max_value ../g
   EXPECT_EQ(read_file(folder_ / "out"), "1 2\n2 2\n");
   EXPECT_THAT(run({"ldd", "b/hello"}),
               AllOf(HasSubstr(prefix_ + "/lib/libbdmpi"), Not(HasSubstr("libmpich"))));
+}
+
+TEST_F(Installed, FromTheDebianPackageNamesWhatItNeedsAndRuns) {
+  if (Command({"sh", "-c", R"(dpkg-query --search "$0")", BDMPI_TEST_MPICH_MPIEXEC}).run().status != 0)
+    GTEST_SKIP() << "this build is not on Debian's packages";
+  const std::string package = pack("CPackConfig.cmake", ".deb");
+  EXPECT_THAT(run({"dpkg-deb", "--field", package, "Depends"}),
+              AllOf(HasSubstr("libaio1"), HasSubstr("libfmt"), HasSubstr("libmpich12")));
+  run({"dpkg-deb", "--extract", package, "root"});
+  const std::string bin = folder_ / "root/usr/bin";
+  expect_working_toolchain(bin);
+  folder_.write("g.el", "1 2\n3 4\n");
+  run({bin + "/bdgraph", "run", "wcc", "g.el", "-o", "out", "--trace", "t"});
+  EXPECT_EQ(read_file(folder_ / "out"), "1 1\n2 1\n3 3\n4 3\n");
+  run({bin + "/bdprof", "report", "t", "-o", "t.html"});
+  EXPECT_THAT(run({"ldd", bin + "/bdgraph", bin + "/bdmprun"}), Not(HasSubstr(BDMPI_BUILD_DIR)));
+}
+
+// tests/environments/from_sources.sh compiles it too, which takes minutes.
+TEST_F(Installed, FromTheSourceArchiveHasEverySourceAndNeedsNoNpm) {
+  if (Command({"sh", "-c", R"(git -C "$0" ls-files --error-unmatch dev)", BDMPI_SOURCE_DIR}).run().status !=
+      0)
+    GTEST_SKIP() << "the source is not a git checkout";
+  run({"tar", "-xf", pack("CPackSourceConfig.cmake", ".gz"), "--strip-components=1",
+       "--one-top-level=source"});
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "source/tools/bdprof/viewer/node_modules"));
+  run({BDMPI_CMAKE, "-G", "Ninja", "-S", "source", "-B", "b", "-DBDMPI_MPICH_ROOT=" BDMPI_TEST_MPICH_ROOT});
+  EXPECT_THAT(run({"ninja", "-C", "b", "-t", "commands"}),
+              AllOf(HasSubstr("/source/bdmprun/main.cpp"), Not(HasSubstr(BDMPI_SOURCE_DIR "/"))));
+  run({BDMPI_CMAKE, "--build", "b", "--target", "bdprof_viewer"});
+  EXPECT_TRUE(read_file(folder_ / "b/share/bdmpi/viewer.html") ==
+              read_file(BDMPI_BUILD_DIR "/share/bdmpi/viewer.html"));
 }
 
 TEST_F(Installed, CompletesCommandsAndOptionsInBash) {
