@@ -36,7 +36,7 @@ struct MemoryAccount {
   // Advice, which the master may read while it is being written.
   TurnPlan plan;                      // What its next turn needs in the page cache.
   std::atomic<uint64_t> to_fetch;     // What it would read itself, into anonymous memory.
-  std::atomic<uint64_t> working_set;  // What its current phase uses again and again.
+  std::atomic<uint64_t> working_set;  // What its current stint uses again and again.
   Holdings holdings;
 
   // What it was left with when it was last told to page out, if that was much.

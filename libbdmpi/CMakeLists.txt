@@ -14,7 +14,7 @@ add_custom_command(
   COMMAND Python3::Interpreter -B -m generator --compiler ${CMAKE_C_COMPILER} --mpich ${BDMPI_MPICH_INCLUDE_DIR}
           --sources ${generated} --headers ${headers} --manual ${manual}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/api
-  DEPENDS ${generator} ${BDMPI_MPICH_INCLUDE_DIR}/mpi.h ${BDMPI_MPICH_INCLUDE_DIR}/mpi_proto.h
+  DEPENDS ${generator} abi/later_calls.c ${BDMPI_MPICH_INCLUDE_DIR}/mpi.h ${BDMPI_MPICH_INCLUDE_DIR}/mpi_proto.h
   COMMENT "Generating the MPI bindings"
   VERBATIM)
 

@@ -26,7 +26,7 @@ struct RankStatus {
   uint64_t at_start = 0;      // What it held before it could ask, if that was much.
   uint64_t wanted = 0;        // The allowance that it is waiting for, if any.
   uint64_t borrows = 0;       // Of its allowance, what it is likely to map from the spill file and not write.
-  uint64_t working_set = 0;   // What its current phase uses again and again.
+  uint64_t working_set = 0;   // What its current stint uses again and again.
 };
 
 // What takes system calls to find out.

@@ -71,20 +71,20 @@ void Logbook::begin_turn() {
   page_.in_turn = true;
 }
 
-void Logbook::take_flows(Stretch& stretch) {
-  stretch.flows.assign(flows().begin(), flows().end());
+void Logbook::take_flows(StepRecord& step_record) {
+  step_record.flows.assign(flows().begin(), flows().end());
   page_.flow_count = 0;
 }
 
-// The master counts a wait for the disk a little after the event, so it may be owed by the next stretch.
-void Logbook::take_work(Stretch& stretch) {
+// The master counts a wait for the disk a little after the event, so it may be owed by the next step record.
+void Logbook::take_work(StepRecord& step_record) {
   Work& work = page_.work;
   work.disk_wait = take_wait(work.running, account_.disk_wait_with_slot, page_.disk_wait_with_slot) +
                    take_wait(work.slot_wait, account_.disk_wait_without_slot, page_.disk_wait_without_slot);
   work.paged_in += growth(account_.read_ahead_bytes, page_.paged_in);
   work.evicted = growth(account_.dropped_bytes + memory_.converted_bytes, page_.evicted);
-  stretch.end = page_.accounted;
-  stretch.work = std::exchange(work, {.vertices = work.vertices});
+  step_record.end = page_.accounted;
+  step_record.work = std::exchange(work, {.vertices = work.vertices});
 }
 
 void Logbook::charge(Doing doing, uint64_t most_work) {
@@ -111,8 +111,8 @@ Remainder Logbook::close() {
   Remainder rest{.local = static_cast<uint64_t>(local_), .turns = page_.turns};
   // The rank may have overwritten anything here.
   page_.flow_count = std::min<uint64_t>(page_.flow_count, page_.flows.size());
-  take_flows(rest.stretch);
-  take_work(rest.stretch);
+  take_flows(rest.step_record);
+  take_work(rest.step_record);
   for (const SiteTraffic& site : page_.largest_sites) {
     if (site.read + site.written != 0)
       rest.memory.push_back({site.site, {}, "", site.size, site.read, site.written});

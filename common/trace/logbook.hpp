@@ -48,9 +48,9 @@ class Logbook {
 
   std::span<SiteTraffic> largest_sites() { return page_.largest_sites; }
 
-  // Both move what has been counted into the stretch, and set its end.
-  void take_flows(Stretch& stretch);
-  void take_work(Stretch& stretch);
+  // Both move what has been counted into the step record, and set its end.
+  void take_flows(StepRecord& step_record);
+  void take_work(StepRecord& step_record);
 
   // The call that has not been written yet, and the running time that it has not been charged for.
   Call& call() { return page_.call; }

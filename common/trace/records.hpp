@@ -122,7 +122,7 @@ struct Work {
 };
 
 // A superstep of one rank, or a part of one.
-struct Stretch {
+struct StepRecord {
   static constexpr uint64_t kType = 4;
   enum class Ending : uint8_t { kUnfinished, kCollective, kMark, kFinalize };
   Ending ending{};
@@ -267,12 +267,12 @@ struct MemoryUse {
 struct Remainder {
   static constexpr uint64_t kType = 12;
   uint64_t local = 0;
-  Stretch stretch{};
+  StepRecord step_record{};
   TurnRun turns;
   Call call{};
   std::vector<MemoryUse> memory{};
 
-  void fields(auto& each) { each(local, stretch, turns, call, memory); }
+  void fields(auto& each) { each(local, step_record, turns, call, memory); }
 };
 
 struct SourceLine {

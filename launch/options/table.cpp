@@ -61,7 +61,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
      [](Options& o, Given& g) { o.budget = size(g, kMiB, kMaxBudget); }},
     {"-wd", "DIR", "scratch folder ($TMPDIR if it suits, else /var/tmp or /tmp)",
      [](Options& o, Given& g) { o.scratch = folder(g); }},
-    {"-im", "SIZE", "larger messages are buffered in the spill file (16K)",
+    {"-im", "SIZE", "larger messages go to the spill file if their receiver is behind (16K)",
      [](Options& o, Given& g) { o.inline_limit = size(g, 0, 128 * kKiB); }},
     {"-sm", "SIZE", "message memory of a slave (64K to 4M, by the budget)",
      [](Options& o, Given& g) { o.message_memory = size(g, kPageBytes, kGiB); }},

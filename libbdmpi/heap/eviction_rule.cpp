@@ -21,9 +21,9 @@ Duration distance_of(const ExtentTable& table, uint64_t index, Standpoint at) {
   const Duration guess = extent.use.next_use(at.last_look);
   if (at.is_running && extent.use.is_used_in_last(1))
     return is_passed(table, index) ? std::max(guess, kShortestPause) : Duration::zero();
-  // The longer a phase goes on without the extent, the less its plan is believed.
-  if (extent.planned && !extent.use.is_used_in_phase())
-    return std::clamp(at.last_look - at.phase_began, Duration::zero(), guess);
+  // The longer a stint goes on without the extent, the less its plan is believed.
+  if (extent.planned && !extent.use.is_used_in_stint())
+    return std::clamp(at.last_look - at.stint_began, Duration::zero(), guess);
   return at.is_running ? guess : std::max(guess, kShortestPause);
 }
 

@@ -8,7 +8,7 @@ namespace bdmpi::heap {
 // Where the rank stands. Times are on its own clock.
 struct Standpoint {
   bool is_running;  // Then the master charges it for untouched memory too.
-  Duration phase_began;
+  Duration stint_began;
   Duration last_look;
 };
 
@@ -17,7 +17,7 @@ uint64_t bytes_to_gain(const Extent& extent, Standpoint at);
 
 Holdings holdings_of(const ExtentTable& table, Standpoint at);
 
-// What the current phase uses again and again.
+// What the current stint uses again and again.
 uint64_t working_set_of(const ExtentTable& table);
 
 // Marks extents as `chosen`, until they make up `wanted`.

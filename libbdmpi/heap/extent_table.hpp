@@ -51,7 +51,7 @@ struct Extent {
   uint8_t pass_length;  // The extents up to this one that the last pass over it had gone through.
   bool foreign;         // Holds a mapping that the program put there, or asked something special for.
   bool locked;          // To be read in before every turn.
-  bool planned;         // The current phase of the program is expected to use it.
+  bool planned;         // The current stint of the program is expected to use it.
   bool wished_for;      // It is planned, and was on disk.
   bool is_stored;       // It is anonymous, and the file still has what it held when it was fetched.
   bool was_evicted;

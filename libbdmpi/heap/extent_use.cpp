@@ -27,8 +27,8 @@ void ExtentUse::note_look(Sighting seen, Duration now) {
   volume_ = static_cast<uint16_t>(volume_ - volume_ / 8 + seen.referenced);
   peak_ = std::max<uint16_t>(static_cast<uint16_t>(peak_ - peak_ / 4), seen.referenced);
   if (uses_ < kUsesToJudge) ++uses_;
-  pages_in_phase_ =
-      static_cast<uint16_t>(std::min<uint64_t>(pages_in_phase_ + seen.referenced, kExtentPages));
+  pages_in_stint_ =
+      static_cast<uint16_t>(std::min<uint64_t>(pages_in_stint_ + seen.referenced, kExtentPages));
 }
 
 void ExtentUse::note_resident(uint64_t pages, Duration now) {
@@ -36,9 +36,9 @@ void ExtentUse::note_resident(uint64_t pages, Duration now) {
   resident_ = static_cast<uint16_t>(pages);
 }
 
-uint64_t ExtentUse::end_phase() {
+uint64_t ExtentUse::end_stint() {
   recent_ = 0;
-  return std::exchange(pages_in_phase_, 0);
+  return std::exchange(pages_in_stint_, 0);
 }
 
 // A pass over an array is seen in an extent at two looks at most.

@@ -28,21 +28,21 @@ class ExtentUse {
   void forget_density() { volume_ = peak_ = 0; }
   void note_birth(Duration now) { *this = {}, last_ = arrived_ = now; }
 
-  // Returns the pages that the phase touched, counted once for each look.
-  uint64_t end_phase();
+  // Returns the pages that the stint touched, counted once for each look.
+  uint64_t end_stint();
 
   uint64_t resident_bytes() const { return resident_ * kPageBytes; }
   const Sighting& seen() const { return seen_; }
-  bool is_used_in_phase() const { return pages_in_phase_ != 0; }
+  bool is_used_in_stint() const { return pages_in_stint_ != 0; }
 
-  // Whether it was used before each of the last so many looks of this phase.
+  // Whether it was used before each of the last so many looks of this stint.
   bool is_used_in_last(unsigned looks) const { return (~recent_ & ((1U << looks) - 1)) == 0; }
 
   // Whether the last look found it in use and the one before did not, and whether either did.
   bool has_just_begun() const { return is_in_use_ && !was_in_use_; }
   bool was_used_lately() const { return is_in_use_ || was_in_use_; }
 
-  // Whether this phase keeps coming back to it.
+  // Whether this stint keeps coming back to it.
   bool is_reused() const;
 
   // Whether few of its pages are used, and whether many more than those are in memory.
@@ -64,8 +64,8 @@ class ExtentUse {
   uint16_t volume_ = 0;  // The pages touched in its last few uses.
   uint16_t peak_ = 0;    // The most in one of them.
   uint8_t uses_ = 0;     // Since it arrived.
-  uint16_t pages_in_phase_ = 0;
-  uint8_t recent_ = 0;  // A bit for each look of this phase, with the last one lowest.
+  uint16_t pages_in_stint_ = 0;
+  uint8_t recent_ = 0;  // A bit for each look of this stint, with the last one lowest.
   bool was_used_ = false;
   bool is_in_use_ = false;  // At the last look, and at the one before.
   bool was_in_use_ = false;

@@ -64,12 +64,12 @@ void secure_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t more
 
 }  // namespace
 
-void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase) {
+void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_stint) {
   if (!space.master().has_master()) return;
   MemoryAccount& account = space.master().account();
   const uint64_t anonymous = proc::memory_of(getpid()).anonymous;
   const uint64_t outside = excess(anonymous, account.anonymous_mapped);
-  if (at_end_of_phase && outside < account.outside_heap) account.outside_heap = outside;
+  if (at_end_of_stint && outside < account.outside_heap) account.outside_heap = outside;
   // Extents that have had to be brought back from the file were not allowed for.
   static uint64_t announced = 0;
   announced = space.master().covers(0) ? anonymous : std::min(announced, anonymous);

@@ -13,8 +13,8 @@ inline constexpr Duration kPatienceWithFullHost = std::chrono::seconds(3);
 
 // If the process holds more, outside the heap or beyond its allowance, than the master knows of, adopts what
 // it can of that and has room made. It may release the lock. Ends the job rather than let the kernel kill it.
-// Untouched heap hides such memory, so the figure is lowered only at the end of a phase.
-void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase);
+// Untouched heap hides such memory, so the figure is lowered only at the end of a stint.
+void watch_growth(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_stint);
 
 // The same, for `bytes` that are about to become anonymous whatever the master says.
 void insist_on_room(Space& space, std::unique_lock<std::mutex>& lock, uint64_t bytes);

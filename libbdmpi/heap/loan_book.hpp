@@ -12,7 +12,7 @@ namespace bdmpi::heap {
 // Loans are numbered from 1.
 class LoanBook {
  public:
-  unsigned phases_since_loan = 0;
+  unsigned stints_since_loan = 0;
 
   // Copying page by page is several times slower than a plain copy. Writing one's own block of an in-place
   // Allgather is not enough to matter.
@@ -25,7 +25,7 @@ class LoanBook {
     if (index == kMostLoans) return 0;
     entries_[static_cast<size_t>(index)] = {token, extents};
     borrowed_ += extents;
-    phases_since_loan = 0;
+    stints_since_loan = 0;
     mapped_ |= 1U << index;
     return static_cast<uint8_t>(index + 1);
   }

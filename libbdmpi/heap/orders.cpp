@@ -7,18 +7,18 @@
 #include "libbdmpi/heap/fetch.hpp"
 #include "libbdmpi/heap/grain.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"
-#include "libbdmpi/heap/phases.hpp"
+#include "libbdmpi/heap/stints.hpp"
 #include "libbdmpi/heap/unpageable.hpp"
 #include "libbdmpi/heap/use_watch.hpp"
 
 namespace bdmpi::heap::orders {
 namespace {
 
-// The same as phases::kPartsPerLook, when the master is waiting for memory or a pass is being fetched.
+// The same as stints::kPartsPerLook, when the master is waiting for memory or a pass is being fetched.
 constexpr int kPartsPerUrgentLook = 12;
 
-// Likewise while nearly all that the phase has mapped was foreseen, so that a look would tell nothing new.
-constexpr int kPartsPerLookAsPlanned = 4 * phases::kPartsPerLook;
+// Likewise while nearly all that the stint has mapped was foreseen, so that a look would tell nothing new.
+constexpr int kPartsPerLookAsPlanned = 4 * stints::kPartsPerLook;
 
 // In parts of what the rank may hold. Memory that has come in since the last look cannot be chosen, so an
 // order finds at most this much of it.
@@ -38,8 +38,8 @@ bool is_fetching = false;
 uint64_t unseen = 0;
 uint64_t resident_at_last_tick = 0;
 uint64_t foreseen_used = 0;
-uint64_t foreseen_in_phase = 0;
-uint64_t growth_in_phase = 0;
+uint64_t foreseen_in_stint = 0;
+uint64_t growth_in_stint = 0;
 
 proc::Memory own_memory() { return proc::memory_of(getpid()); }
 
@@ -56,7 +56,7 @@ uint64_t count_mapped_in() {
 }
 
 bool look_if_due(Space& space, int parts, bool is_running) {
-  const bool looked = phases::look_if_due(space, parts, is_running);
+  const bool looked = stints::look_if_due(space, parts, is_running);
   if (looked) unseen = 0;
   return looked;
 }
@@ -92,12 +92,12 @@ void carry_out(Space& space, uint64_t purged) {
   const bool is_outdated = unseen > (is_running ? account.anonymous_limit / kPartsUnseen : kExtentBytes);
   if (!look_if_due(space, is_outdated ? 0 : kPartsPerUrgentLook, is_running)) count_resident(space);
 
-  Released released = evict(space, phases::standpoint(space, is_running), release, account.order_wait);
+  Released released = evict(space, stints::standpoint(space, is_running), release, account.order_wait);
   const uint64_t rest = excess(release, released.at_once + released.listed);
   if (rest > release / 2 || account.anonymous_mapped > mapped_limit)
     released.at_once += convert_whatever_can_go(space, {rest, mapped_limit});
   if (const uint64_t bytes = account.order_fetch) fetch_planned(space, bytes);
-  phases::publish(space, is_running);
+  stints::publish(space, is_running);
   if (is_running) should_purge = true;
   resident_at_last_tick = own_memory().resident;
   account.released = released.at_once + purged;
@@ -112,19 +112,19 @@ void on_tick(Space& space, std::unique_lock<std::mutex>& lock) {
   const uint64_t foreseen = std::min(mapped_in, bytes_foreseen(space) - foreseen_used);
   const uint64_t growth = mapped_in - foreseen;
   foreseen_used += foreseen;
-  foreseen_in_phase += foreseen;
-  growth_in_phase += growth;
+  foreseen_in_stint += foreseen;
+  growth_in_stint += growth;
 
   const MemoryAccount& account = space.master().account();
   if (account.order_given != account.order_done &&
       (space.master().is_running() || ++ticks_since_order > kTicksLeftToCall))
     carry_out(space, 0);
   const bool is_streaming = growth >= kExtentBytes && (is_fetching || !space.scratch().has_huge_pages());
-  const bool goes_as_planned = foreseen_in_phase > 4 * growth_in_phase;
+  const bool goes_as_planned = foreseen_in_stint > 4 * growth_in_stint;
   const int parts = is_streaming      ? kPartsPerUrgentLook
                     : goes_as_planned ? kPartsPerLookAsPlanned
-                                      : phases::kPartsPerLook;
-  if (look_if_due(space, parts, true)) phases::publish(space, true);
+                                      : stints::kPartsPerLook;
+  if (look_if_due(space, parts, true)) stints::publish(space, true);
   static Duration last_look;
   if (space.has_file() && space.master().is_running() &&
       std::exchange(last_look, space.last_look()) != space.last_look()) {
@@ -137,9 +137,9 @@ void on_tick(Space& space, std::unique_lock<std::mutex>& lock) {
     space.master().wait_for_room(std::min(growth, limit / kPartsAskedAhead), lock);
 }
 
-void end_phase(Space& space, bool has_looked) {
+void end_stint(Space& space, bool has_looked) {
   foreseen_used = bytes_foreseen(space);
-  foreseen_in_phase = growth_in_phase = 0;
+  foreseen_in_stint = growth_in_stint = 0;
   if (!has_looked) return;
   count_mapped_in();
   unseen = 0;

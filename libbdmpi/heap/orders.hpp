@@ -12,7 +12,7 @@ void carry_out(Space& space, uint64_t purged);
 // made. It may release the lock.
 void on_tick(Space& space, std::unique_lock<std::mutex>& lock);
 
-void end_phase(Space& space, bool has_looked);
+void end_stint(Space& space, bool has_looked);
 
 // Whether an order has come at a tick, where malloc cannot be purged. This one needs no lock.
 bool take_wish_to_purge();

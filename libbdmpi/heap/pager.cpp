@@ -11,9 +11,9 @@
 #include "libbdmpi/heap/growth_watch.hpp"
 #include "libbdmpi/heap/orders.hpp"
 #include "libbdmpi/heap/owners.hpp"
-#include "libbdmpi/heap/phases.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
 #include "libbdmpi/heap/shared_region.hpp"
+#include "libbdmpi/heap/stints.hpp"
 #include "libbdmpi/heap/ticks.hpp"
 #include "libbdmpi/heap/turn_record.hpp"
 
@@ -22,7 +22,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kWatchPhasesEvery = 4ms;
+constexpr Duration kWatchStintsEvery = 4ms;
 constexpr Duration kCheckWriteBackEvery = 500ms;
 
 // What a rank's threads may write between two ticks.
@@ -56,9 +56,9 @@ void watch_disk(Space& space) {
   }
 }
 
-void watch_new_pages(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_phase) {
+void watch_new_pages(Space& space, std::unique_lock<std::mutex>& lock, bool at_end_of_stint) {
   if (space.has_file()) watch_disk(space);
-  watch_growth(space, lock, at_end_of_phase);
+  watch_growth(space, lock, at_end_of_stint);
 }
 
 void on_tick(const ucontext_t&) {
@@ -71,11 +71,11 @@ void on_tick(const ucontext_t&) {
 }
 
 // Ticks leave out the end of each turn. Turns can be as short as a read of the precise clock.
-void watch_end_of_phase(Space& space) {
+void watch_end_of_stint(Space& space) {
   static Duration last;
   static long faults = 0;
   const Duration now = coarse_time();
-  if (now - last < kWatchPhasesEvery || !space.master().has_master()) return;
+  if (now - last < kWatchStintsEvery || !space.master().has_master()) return;
   last = now;
   if (!has_faulted_since(faults)) return;
   renew_ticks();
@@ -112,32 +112,32 @@ void attach(Segment& segment, int local) {
   space.master().attach(segment, local);
   begin_record(space, segment.config().first_rank() + local);
   space.master().serve_orders_with([] { orders::carry_out(Space::get(), 0); });
-  if (is_paged(space)) phases::resume();
+  if (is_paged(space)) stints::resume();
 }
 
-Outlook end_phase(uint64_t site) {
+Outlook end_stint(uint64_t site) {
   SharedRegion::trim_all();
   Space& space = Space::get();
-  watch_end_of_phase(space);
+  watch_end_of_stint(space);
   has_run_since_purge = true;
   if (!is_paged(space)) {
-    phases::pass(site);
+    stints::pass(site);
     return {};
   }
   // That cannot be done at a tick, where orders reach a running rank.
   if (orders::take_wish_to_purge()) purge_freed();
   const std::lock_guard lock(space.mutex());
-  const Outlook outlook = phases::end(space, site);
-  orders::end_phase(space, outlook.changed);
+  const Outlook outlook = stints::end(space, site);
+  orders::end_stint(space, outlook.changed);
   return outlook;
 }
 
-bool should_end_phase(uint64_t site) { return is_paged(Space::get()) && phases::should_end(site); }
+bool should_end_stint(uint64_t site) { return is_paged(Space::get()) && stints::should_end(site); }
 
 void resume() {
   Space& space = Space::get();
   if (is_paged(space)) {
-    phases::resume();
+    stints::resume();
     // It was let in without room, and its first tick could come too late.
     if (!space.master().covers(0) && space.master().node()->host_is_tight) {
       std::unique_lock lock(space.mutex());

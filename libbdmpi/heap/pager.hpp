@@ -10,16 +10,16 @@ namespace bdmpi::heap {
 // From now on the master accounts for this process.
 void attach(Segment& segment, int local);
 
-// Under the slot: ends a phase of the program at `site`, and publishes what the next is expected to touch.
+// Under the slot: ends a stint of the program at `site`, and publishes what the next is expected to touch.
 struct Outlook {
   bool has_plan = false;  // There is something that the master could read ahead.
-  bool moves_on = false;  // Some of it was not touched in the phase that ended.
-  bool changed = false;   // The phase may have changed how much memory the rank holds.
+  bool moves_on = false;  // Some of it was not touched in the stint that ended.
+  bool changed = false;   // The stint may have changed how much memory the rank holds.
 };
-Outlook end_phase(uint64_t site);
+Outlook end_stint(uint64_t site);
 
-// For a call that did not block: whether it has blocked before, and ends a phase that was worth a look.
-bool should_end_phase(uint64_t site);
+// For a call that did not block: whether it has blocked before, and ends a stint that was worth a look.
+bool should_end_stint(uint64_t site);
 
 // The program runs again.
 void resume();

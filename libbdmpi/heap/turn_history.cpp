@@ -83,7 +83,7 @@ Run TurnHistory::Stream::after(Run run) const {
   return {run.end - std::min(kBlur, run.count()), std::min(run.end + step, wrapped ? seen.end : UINT32_MAX)};
 }
 
-void TurnHistory::Phase::learn(const TurnPlan& touched) {
+void TurnHistory::Stint::learn(const TurnPlan& touched) {
   const TurnPlan before = std::exchange(steady, {});
   std::array<Stream, 4> alive{};
   auto* next = alive.begin();
@@ -106,15 +106,15 @@ void TurnHistory::Phase::learn(const TurnPlan& touched) {
   streams = alive;
 }
 
-// Another phase may have moved a stream on, as the one that starts each pass over the array does.
-TurnPlan TurnHistory::expect(const Phase& phase) const {
-  TurnPlan plan = phase.steady;
-  plan.moving = phase.moving();
-  for (const Stream& stream : phase.streams) {
+// Another stint may have moved a stream on, as the one that starts each pass over the array does.
+TurnPlan TurnHistory::expect(const Stint& stint) const {
+  TurnPlan plan = stint.steady;
+  plan.moving = stint.moving();
+  for (const Stream& stream : stint.streams) {
     if (stream.seen.count() == 0) continue;
     Run latest = stream.latest;
     for (const Run run : last_long_.used()) {
-      const bool is_steady = std::ranges::find(phase.steady.used(), run) != phase.steady.used().end();
+      const bool is_steady = std::ranges::find(stint.steady.used(), run) != stint.steady.used().end();
       if (run == stream.latest || (stream.takes(run) && !is_steady)) latest = run;
       if (run == stream.latest) break;
     }
@@ -124,11 +124,11 @@ TurnPlan TurnHistory::expect(const Phase& phase) const {
 }
 
 bool TurnHistory::knows(uint64_t site) const {
-  return std::ranges::any_of(phases_, [=](const Phase& phase) { return phase.site == site; });
+  return std::ranges::any_of(stints_, [=](const Stint& stint) { return stint.site == site; });
 }
 
 bool TurnHistory::wants_look() const {
-  return current_ != nullptr && (current_->long_phases_before != long_phases_ || current_->moving());
+  return current_ != nullptr && (current_->long_stints_before != long_stints_ || current_->moving());
 }
 
 void TurnHistory::record(const TurnPlan* touched, bool brief) {
@@ -138,7 +138,7 @@ void TurnHistory::record(const TurnPlan* touched, bool brief) {
   if (moving && touched != nullptr && bytes_beyond(*touched, last_long_) >= kExtentBytes) brief = false;
   if (std::exchange(current_->was_long, !brief) && brief) {
     // The last round of a loop is often brief, and says nothing of the next loop.
-  } else if (brief && current_->long_phases_before == long_phases_) {
+  } else if (brief && current_->long_stints_before == long_stints_) {
     // Nothing long has come between, so its pages are still in, and a plan would only slow its turns.
     current_->steady.size = 0;
     current_->streams = {};
@@ -147,9 +147,9 @@ void TurnHistory::record(const TurnPlan* touched, bool brief) {
   }
   if (!brief) {
     last_long_ = *touched;
-    ++long_phases_;
+    ++long_stints_;
   }
-  current_->long_phases_before = long_phases_;
+  current_->long_stints_before = long_stints_;
 
   if (!brief && (moving || touched->bytes() > kMostBytesWhenLight)) {
     light_in_a_row_ = 0;
@@ -159,25 +159,25 @@ void TurnHistory::record(const TurnPlan* touched, bool brief) {
 }
 
 TurnPlan TurnHistory::begin(uint64_t site) {
-  Phase* oldest = phases_.data();
-  const Phase* same_site = nullptr;
-  for (Phase& phase : phases_) {
-    if (phase.last_seen != 0 && phase.site == site) {
-      if (phase.light_before == light_in_a_row_) {
-        phase.last_seen = ++clock_;
-        current_ = &phase;
-        return expect(phase);
+  Stint* oldest = stints_.data();
+  const Stint* same_site = nullptr;
+  for (Stint& stint : stints_) {
+    if (stint.last_seen != 0 && stint.site == site) {
+      if (stint.light_before == light_in_a_row_) {
+        stint.last_seen = ++clock_;
+        current_ = &stint;
+        return expect(stint);
       }
-      if (same_site == nullptr || phase.last_seen > same_site->last_seen) same_site = &phase;
+      if (same_site == nullptr || stint.last_seen > same_site->last_seen) same_site = &stint;
     }
-    if (phase.last_seen < oldest->last_seen) oldest = &phase;
+    if (stint.last_seen < oldest->last_seen) oldest = &stint;
   }
-  // A site that has only just begun a heavy phase is no guide to the light one that may follow it.
+  // A site that has only just begun a heavy stint is no guide to the light one that may follow it.
   const bool borrow = same_site != nullptr && same_site != current_;
-  *oldest = borrow ? *same_site : Phase{};
+  *oldest = borrow ? *same_site : Stint{};
   oldest->site = site;
   oldest->last_seen = ++clock_;
-  oldest->long_phases_before = UINT64_MAX;
+  oldest->long_stints_before = UINT64_MAX;
   oldest->light_before = light_in_a_row_;
   current_ = oldest;
   return expect(*oldest);

@@ -14,27 +14,27 @@ void add_to_plan(TurnPlan& plan, TurnPlan::Run run);
 // The bytes of `plan` that are not in `other`.
 uint64_t bytes_beyond(const TurnPlan& plan, const TurnPlan& other);
 
-// A phase runs from one call that blocks, or one collective, to the next. Programs that reach MPI through a
-// wrapper have one call site for heavy and light phases alike, so a phase is also known by how many light
+// A stint runs from one call that blocks, or one collective, to the next. Programs that reach MPI through a
+// wrapper have one call site for heavy and light stints alike, so a stint is also known by how many light
 // ones came just before it.
 class TurnHistory {
  public:
   bool knows(uint64_t site) const;
 
-  // Whether the current phase should be looked at even if it is brief: a long one has come since its last
+  // Whether the current stint should be looked at even if it is brief: a long one has come since its last
   // time, so what it touches may be paged out in between.
   bool wants_look() const;
 
-  // Ends the current phase. Pass null if it was not looked at.
+  // Ends the current stint. Pass null if it was not looked at.
   void record(const TurnPlan* touched, bool brief);
 
-  // Begins the phase that follows `site`, and returns what it is expected to touch.
+  // Begins the stint that follows `site`, and returns what it is expected to touch.
   TurnPlan begin(uint64_t site);
 
  private:
   using Run = TurnPlan::Run;
 
-  // An array of which a phase touches the next piece upwards each time.
+  // An array of which a stint touches the next piece upwards each time.
   struct Stream {
     Run seen;                          // All that it has covered. Empty in an unused entry.
     Run latest;                        // The last piece.
@@ -47,10 +47,10 @@ class TurnHistory {
     Run after(Run run) const;
   };
 
-  struct Phase {
+  struct Stint {
     uint64_t site;
     uint64_t last_seen;  // Zero in an unused entry.
-    uint64_t long_phases_before;
+    uint64_t long_stints_before;
     uint8_t light_before;
     bool was_long;
     TurnPlan steady;  // What it touched, less the streams' pieces.
@@ -60,14 +60,14 @@ class TurnHistory {
     void learn(const TurnPlan& touched);
   };
 
-  TurnPlan expect(const Phase& phase) const;
+  TurnPlan expect(const Stint& stint) const;
 
-  std::array<Phase, 48> phases_{};
-  Phase* current_ = nullptr;
-  TurnPlan last_long_{};  // What the last phase that was not brief touched.
+  std::array<Stint, 48> stints_{};
+  Stint* current_ = nullptr;
+  TurnPlan last_long_{};  // What the last stint that was not brief touched.
   uint64_t clock_ = 0;
-  uint64_t long_phases_ = 0;
-  uint8_t light_in_a_row_ = UINT8_MAX;  // Not known before the first phase.
+  uint64_t long_stints_ = 0;
+  uint8_t light_in_a_row_ = UINT8_MAX;  // Not known before the first stint.
 };
 
 }  // namespace bdmpi::heap

@@ -18,7 +18,7 @@ namespace {
 
 // A system call costs about as much as copying this many bytes.
 constexpr int64_t kShortStep = 8 * kKiB;
-constexpr int64_t kLongestStretch = 256 * kKiB;
+constexpr int64_t kLongestBatch = 256 * kKiB;
 
 int class_of_errno(int number) {
   switch (number) {
@@ -49,7 +49,7 @@ int class_of_errno(int number) {
 }
 
 // Runs of a view that one system call serves.
-struct Stretch {
+struct Batch {
   uint64_t skip = 0;  // The bytes of the range that come before it.
   uint64_t bytes = 0;
   Datatype::Span span{};
@@ -59,33 +59,33 @@ struct Stretch {
 };
 
 template <class Use>
-void for_each_stretch(const FileView& view, uint64_t position, uint64_t bytes, bool sieves, Use use) {
-  Stretch stretch;
+void for_each_batch(const FileView& view, uint64_t position, uint64_t bytes, bool sieves, Use use) {
+  Batch batch;
   view.for_each_run(position, bytes, [&](int64_t offset, uint64_t run) {
     const int64_t end = offset + static_cast<int64_t>(run);
-    if (sieves && stretch.bytes != 0 && offset >= stretch.span.last &&
-        end - stretch.span.last <= kShortStep && end - stretch.span.first <= kLongestStretch) {
-      stretch.bytes += run;
-      stretch.span.last = end;
+    if (sieves && batch.bytes != 0 && offset >= batch.span.last && end - batch.span.last <= kShortStep &&
+        end - batch.span.first <= kLongestBatch) {
+      batch.bytes += run;
+      batch.span.last = end;
       return;
     }
-    if (stretch.bytes != 0) use(stretch);
-    stretch = {stretch.skip + stretch.bytes, run, {offset, end}};
+    if (batch.bytes != 0) use(batch);
+    batch = {batch.skip + batch.bytes, run, {offset, end}};
   });
-  if (stretch.bytes != 0) use(stretch);
+  if (batch.bytes != 0) use(batch);
 }
 
-// A stretch of the file in memory.
+// A batch of the file in memory.
 class Window {
  public:
   std::byte* data() {
-    if (!data_) data_ = std::make_unique_for_overwrite<std::byte[]>(kLongestStretch);
+    if (!data_) data_ = std::make_unique_for_overwrite<std::byte[]>(kLongestBatch);
     return data_.get();
   }
 
   // Where the view's first tile would lie.
-  std::byte* base(const FileView& view, const Stretch& stretch) {
-    return reinterpret_cast<std::byte*>(reinterpret_cast<intptr_t>(data()) - stretch.span.first +
+  std::byte* base(const FileView& view, const Batch& batch) {
+    return reinterpret_cast<std::byte*>(reinterpret_cast<intptr_t>(data()) - batch.span.first +
                                         view.displacement);
   }
 
@@ -199,24 +199,24 @@ void FileData::write_at(int64_t offset, const std::byte* from, uint64_t bytes) {
 
 void FileData::read(const FileView& view, uint64_t position, std::byte* to, uint64_t bytes) {
   Window window;
-  for_each_stretch(view, position, bytes, sieves_reads, [&](const Stretch& stretch) {
-    if (!stretch.has_holes()) return read_at(stretch.span.first, to + stretch.skip, stretch.bytes);
-    read_at(stretch.span.first, window.data(), stretch.length());
-    view.tile->pack(window.base(view, stretch), position + stretch.skip, to + stretch.skip, stretch.bytes);
+  for_each_batch(view, position, bytes, sieves_reads, [&](const Batch& batch) {
+    if (!batch.has_holes()) return read_at(batch.span.first, to + batch.skip, batch.bytes);
+    read_at(batch.span.first, window.data(), batch.length());
+    view.tile->pack(window.base(view, batch), position + batch.skip, to + batch.skip, batch.bytes);
   });
 }
 
 void FileData::write(const FileView& view, uint64_t position, const std::byte* from, uint64_t bytes) {
   Window window;
-  for_each_stretch(view, position, bytes, sieves_writes && is_readable_, [&](const Stretch& stretch) {
-    const Lock lock(*this, stretch.span, stretch.has_holes());
-    const std::byte* next = from + stretch.skip;
-    if (stretch.has_holes() && locks_work) {
-      read_at(stretch.span.first, window.data(), stretch.length());
-      view.tile->unpack(window.base(view, stretch), position + stretch.skip, next, stretch.bytes);
-      return write_at(stretch.span.first, window.data(), stretch.length());
+  for_each_batch(view, position, bytes, sieves_writes && is_readable_, [&](const Batch& batch) {
+    const Lock lock(*this, batch.span, batch.has_holes());
+    const std::byte* next = from + batch.skip;
+    if (batch.has_holes() && locks_work) {
+      read_at(batch.span.first, window.data(), batch.length());
+      view.tile->unpack(window.base(view, batch), position + batch.skip, next, batch.bytes);
+      return write_at(batch.span.first, window.data(), batch.length());
     }
-    view.for_each_run(position + stretch.skip, stretch.bytes, [&](int64_t offset, uint64_t run) {
+    view.for_each_run(position + batch.skip, batch.bytes, [&](int64_t offset, uint64_t run) {
       write_at(offset, std::exchange(next, next + run), run);
     });
   });

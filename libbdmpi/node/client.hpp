@@ -76,7 +76,7 @@ class Client {
   Ref take() { return record_.inbox.pop(store_); }
 
   // Returns, under a slot, once `wait` is over. The lock is released while the thread sleeps.
-  // `collective` marks the start of a new phase of the program even when the rank does not block.
+  // `collective` marks the start of a new stint of the program even when the rank does not block.
   void wait(Wait& wait, CallSite site, bool collective = false);
 
   // Reports a Test or Iprobe; empty ones yield the slot. `yield` does so at once, for a sender that has

@@ -60,9 +60,9 @@ void relax_cpu() {
 void Client::wait(Wait& wait, CallSite site, bool collective) {
   polls_in_a_row_.count = 0;
   if (!running() || (wait.advance() != 0 && !spin(wait))) return sleep_until_over(wait, site);
-  if (!collective && !heap::should_end_phase(static_cast<uint64_t>(site))) return;
+  if (!collective && !heap::should_end_stint(static_cast<uint64_t>(site))) return;
   // The last rank to arrive would otherwise run on at once, even if what it needs next is on disk.
-  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  const heap::Outlook outlook = heap::end_stint(static_cast<uint64_t>(site));
   if ((collective ? outlook.has_plan : outlook.moves_on) && launched_ && !threaded_) {
     wait.before_blocking();
     requeue(wait, Slots::kReady, false);
@@ -155,7 +155,7 @@ void Client::sleep_until_over(Wait& wait, CallSite site) {
       } else {
         if (!std::exchange(prepared, true)) wait.before_blocking();
         const heap::Outlook outlook =
-            end_turn(false) ? heap::end_phase(static_cast<uint64_t>(site)) : heap::Outlook{};
+            end_turn(false) ? heap::end_stint(static_cast<uint64_t>(site)) : heap::Outlook{};
         segment_.slots().release(local_, 0, may_stay_admitted(outlook));
       }
     }
@@ -277,13 +277,13 @@ void Client::polled(bool found, Wait& duties, CallSite site) {
   }
   const bool others_shut_out = segment_.slots().shut_out() > 0;
   if (!poll_limit_reached(others_shut_out && segment_.node().paging)) return;
-  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  const heap::Outlook outlook = heap::end_stint(static_cast<uint64_t>(site));
   requeue(duties, Slots::kReady | Slots::kPolling, !others_shut_out && may_stay_admitted(outlook));
 }
 
 void Client::yield(Wait& duties, CallSite site) {
   if (segment_.slots().ready() <= 0) return;
-  const heap::Outlook outlook = heap::end_phase(static_cast<uint64_t>(site));
+  const heap::Outlook outlook = heap::end_stint(static_cast<uint64_t>(site));
   requeue(duties, Slots::kReady | Slots::kPolling,
           segment_.slots().shut_out() <= 0 && may_stay_admitted(outlook));
 }

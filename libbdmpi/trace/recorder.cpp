@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
+#include "common/page_cache.hpp"
 #include "libbdmpi/heap/hints.hpp"
 #include "libbdmpi/heap/owners.hpp"
-
-#include "common/page_cache.hpp"
 
 namespace bdmpi::trace {
 namespace {
@@ -43,7 +42,7 @@ void Recorder::count(const Flow& flow) {
     book_.flows()[place->second].bytes += flow.bytes;
     return;
   }
-  if (!book_.has_room_for_flow()) write_stretch(Stretch::Ending::kUnfinished, book_.now());
+  if (!book_.has_room_for_flow()) write_step_record(StepRecord::Ending::kUnfinished, book_.now());
   places_.emplace(flow, book_.flows().size());
   book_.add_flow(flow);
 }
@@ -87,7 +86,7 @@ void Recorder::write_tallies() {
 void Recorder::write_if_due(uint64_t now) {
   if (heap::owners::have_grown.load(std::memory_order_relaxed)) write_tallies();
   if (now < written_ + kWriteEvery) return;
-  write_stretch(Stretch::Ending::kUnfinished, now);
+  write_step_record(StepRecord::Ending::kUnfinished, now);
   write_turns();
 }
 
@@ -112,7 +111,7 @@ Sample Recorder::sample(uint64_t now, uint64_t pending) {
   return {now, pending, static_cast<uint64_t>(std::max(segment_.slots().ready(), 0)), memory_};
 }
 
-void Recorder::write_stretch(Stretch::Ending ending, uint64_t end, std::string_view label) {
+void Recorder::write_step_record(StepRecord::Ending ending, uint64_t end, std::string_view label) {
   book_.account_until(end);
   written_ = book_.accounted();
   sample(written_, 0);
@@ -120,39 +119,39 @@ void Recorder::write_stretch(Stretch::Ending ending, uint64_t end, std::string_v
   for (uint64_t Work::*field : {&Work::cpu, &Work::paged_in, &Work::spilled})
     book_.work().*field = excess(now.*field, reported_.*field);
   reported_ = now;
-  book_.take_work(stretch_);
+  book_.take_work(step_record_);
   hand_over(ending, label);
   if (written_ - tallies_written_ >= kWriteTalliesEvery || heap::owners::have_grown) write_tallies();
 }
 
-void Recorder::hand_over(Stretch::Ending ending, std::string_view label) {
-  stretch_.ending = ending;
-  stretch_.label = label.substr(0, kLongestLabel);
-  book_.take_flows(stretch_);
-  outlet_.write(stretch_);
-  for (const Flow& flow : stretch_.flows) places_.erase(flow);
+void Recorder::hand_over(StepRecord::Ending ending, std::string_view label) {
+  step_record_.ending = ending;
+  step_record_.label = label.substr(0, kLongestLabel);
+  book_.take_flows(step_record_);
+  outlet_.write(step_record_);
+  for (const Flow& flow : step_record_.flows) places_.erase(flow);
 }
 
 void Recorder::after_collective() {
   paths_.forget_received();
-  write_stretch(Stretch::Ending::kCollective, book_.end_of_wait());
+  write_step_record(StepRecord::Ending::kCollective, book_.end_of_wait());
 }
 
 void Recorder::mark(std::string_view label, bool follows_collective) {
   paths_.forget_received();
-  if (!follows_collective) return write_stretch(Stretch::Ending::kMark, book_.now(), label);
-  stretch_.work = {.vertices = book_.work().vertices};
-  hand_over(Stretch::Ending::kMark, label);
+  if (!follows_collective) return write_step_record(StepRecord::Ending::kMark, book_.now(), label);
+  step_record_.work = {.vertices = book_.work().vertices};
+  hand_over(StepRecord::Ending::kMark, label);
 }
 
 void Recorder::flush() {
-  write_stretch(Stretch::Ending::kUnfinished, book_.now());
+  write_step_record(StepRecord::Ending::kUnfinished, book_.now());
   write_turns();
   write_tallies();
 }
 
 void Recorder::finalize() {
-  write_stretch(Stretch::Ending::kFinalize, book_.now());
+  write_step_record(StepRecord::Ending::kFinalize, book_.now());
   write_turns();
   write_tallies();
 }

@@ -53,8 +53,8 @@ class Recorder {
 
   Work own_totals() const;
   Sample sample(uint64_t now, uint64_t pending);
-  void write_stretch(Stretch::Ending ending, uint64_t end, std::string_view label = {});
-  void hand_over(Stretch::Ending ending, std::string_view label);
+  void write_step_record(StepRecord::Ending ending, uint64_t end, std::string_view label = {});
+  void hand_over(StepRecord::Ending ending, std::string_view label);
   void write_turns();
   void write_tallies();
   void write_if_due(uint64_t now);
@@ -69,7 +69,7 @@ class Recorder {
 
   std::unordered_map<Flow, size_t, FlowKey, FlowKey> places_;  // Into the logbook's flows.
   std::unordered_map<uint32_t, uint64_t> sites_of_owners_;
-  Stretch stretch_;
+  StepRecord step_record_;
   Work reported_;  // Of `own_totals`.
 
   uint64_t written_;

@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 extern int MPIR_fortran_true;
-int PMPIX_Stream_progress(void);
+int PMPIX_Stream_progress(int stream);
 int MPI_Abi_get_version(int* major, int* minor);
 int MPI_Abi_get_info(MPI_Info* info);
-int MPIX_Stream_progress(void);
+int MPIX_Stream_progress(int stream);
 int MPIX_Op_create_x(void (*function)(void*, void*, MPI_Count, MPI_Datatype, void*), void (*destroy)(void*),
                      int commutes, void* state, MPI_Op* op);
 int MPIX_Comm_create_errhandler_x(void (*function)(MPI_Comm, int, void*), void (*destroy)(void*), void* state,
@@ -59,8 +59,8 @@ int main(int argc, char** argv) {
   MPIX_Comm_create_errhandler_x(on_comm_error, destroy, &comm_error, &handler);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   MPI_Errhandler_free(&handler);
-  PMPIX_Stream_progress();
-  MPIX_Stream_progress();
+  PMPIX_Stream_progress(0);
+  MPIX_Stream_progress(0);
   const int refused = comm_error == MPI_ERR_UNSUPPORTED_OPERATION;
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 

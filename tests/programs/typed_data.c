@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* MPI 4.1 took these over under new names. */
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+#define MPIX_Delete_error_class MPI_Remove_error_class
+#define MPIX_Delete_error_code MPI_Remove_error_code
+#endif
+
 #define WORLD MPI_COMM_WORLD
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
 

@@ -48,7 +48,7 @@ class Rank {
 
  public:
   ExtentTable table;
-  Standpoint at{.is_running = true, .phase_began = {}, .last_look = {}};
+  Standpoint at{.is_running = true, .stint_began = {}, .last_look = {}};
 
  private:
   uint64_t room_;
@@ -140,12 +140,12 @@ TEST(EvictionRule, AnExtentOfWhichLittleIsUsedGoesBeforeOneThatIsUsedLessOften) 
   EXPECT_EQ(rank.table[1].use.resident_bytes(), kExtentBytes);
 }
 
-TEST(EvictionRule, OnlyWhatAPhaseComesBackToIsItsWorkingSet) {
+TEST(EvictionRule, OnlyWhatAStintComesBackToIsItsWorkingSet) {
   Rank rank(100, 100);
   for (uint64_t first = 10; first < 90; first += 10)
     rank.use([=](uint64_t index) -> uint16_t { return index < 4 || index - first < 12 ? kExtentPages : 0; });
   EXPECT_EQ(working_set_of(rank.table), 4 * kExtentBytes);
-  for (Extent& extent : rank.table.around(rank.table.all())) extent.use.end_phase();
+  for (Extent& extent : rank.table.around(rank.table.all())) extent.use.end_stint();
   EXPECT_EQ(working_set_of(rank.table), 0);
 }
 

@@ -31,16 +31,16 @@ std::vector<std::string> titles_for(int steps, auto milliseconds, int steps_of_o
     };
     add(0, trace::NodeHead{1, static_cast<uint64_t>(host), kHosts, uint64_t{kHosts} * kSlaves, 1, 0,
                            "h" + std::to_string(host), "job"});
-    trace::Stretch stretch{
-        .ending = trace::Stretch::Ending::kCollective, .label = "", .work = {}, .flows = {}};
+    trace::StepRecord step_record{
+        .ending = trace::StepRecord::Ending::kCollective, .label = "", .work = {}, .flows = {}};
     for (int step = 0; step < (host == 0 ? steps : std::min(steps, steps_of_others)); ++step) {
-      stretch.work.running = static_cast<uint64_t>(1e6 * milliseconds(host, step));
+      step_record.work.running = static_cast<uint64_t>(1e6 * milliseconds(host, step));
       for (uint64_t slave = 0; slave < kSlaves; ++slave) {
-        stretch.end += stretch.work.running;
-        add(1 + slave, stretch);
+        step_record.end += step_record.work.running;
+        add(1 + slave, step_record);
       }
     }
-    if (host == 0 || steps <= steps_of_others) add(0, trace::NodeEnd{stretch.end, 0, ""});
+    if (host == 0 || steps <= steps_of_others) add(0, trace::NodeEnd{step_record.end, 0, ""});
     file.write_block();
   }
   const bdprof::Trace trace(folder / "trace");

@@ -74,22 +74,22 @@ TurnPlan plan_of(std::initializer_list<TurnPlan::Run> runs) {
   return plan;
 }
 
-TEST(TurnHistory, TellsHeavyPhasesFromLightOnesAtOneCallSite) {
+TEST(TurnHistory, TellsHeavyStintsFromLightOnesAtOneCallSite) {
   const TurnPlan heavy = plan_of({{160, 480}});
   for (int period = 1; period <= 12; ++period) {
     TurnHistory history;
-    for (int phase = 0; phase < 6 * period; ++phase) {
+    for (int stint = 0; stint < 6 * period; ++stint) {
       const uint64_t expected = history.begin(7).bytes();
-      const bool is_heavy = phase % period == 0;
-      if (phase > 2 * period || !is_heavy) {
-        EXPECT_EQ(expected, is_heavy ? heavy.bytes() : 0) << "period " << period << ", phase " << phase;
+      const bool is_heavy = stint % period == 0;
+      if (stint > 2 * period || !is_heavy) {
+        EXPECT_EQ(expected, is_heavy ? heavy.bytes() : 0) << "period " << period << ", stint " << stint;
       }
       history.record(is_heavy ? &heavy : nullptr, !is_heavy);
     }
   }
 }
 
-TEST(TurnHistory, KeepsTheLittleThatBriefPhasesTouchOnlyBetweenLongOnes) {
+TEST(TurnHistory, KeepsTheLittleThatBriefStintsTouchOnlyBetweenLongOnes) {
   const TurnPlan heavy = plan_of({{160, 480}});
   const TurnPlan little = plan_of({{3, 5}});
   TurnHistory history;
@@ -110,9 +110,9 @@ TEST(TurnHistory, KeepsTheLittleThatBriefPhasesTouchOnlyBetweenLongOnes) {
 TEST(TurnHistory, DoesNotTakeNeighbouringArraysForAPass) {
   const TurnPlan both = plan_of({{160, 320}, {336, 480}});
   TurnHistory history;
-  for (int phase = 0; phase < 6; ++phase) {
+  for (int stint = 0; stint < 6; ++stint) {
     const TurnPlan expected = history.begin(1);
-    if (phase > 1) {
+    if (stint > 1) {
       EXPECT_EQ(bytes_beyond(both, expected) + bytes_beyond(expected, both), 0);
     }
     history.record(&both, false);
@@ -120,7 +120,7 @@ TEST(TurnHistory, DoesNotTakeNeighbouringArraysForAPass) {
 }
 
 // Each pass begins at one call site and goes on at another, through two arrays of different sizes.
-TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
+TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachStint) {
   const auto piece = [](uint32_t base, uint32_t length, uint32_t step) {
     return TurnPlan::Run{base + step * length / 16 * 16, base + ((step + 1) * length + 15) / 16 * 16};
   };
@@ -129,8 +129,8 @@ TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
     uint64_t needed = 0;
     uint64_t unforeseen = 0;
     uint64_t in_vain = 0;
-    for (uint32_t phase = 0; phase < 5 * 12; ++phase) {
-      const uint32_t step = phase % 12;
+    for (uint32_t stint = 0; stint < 5 * 12; ++stint) {
+      const uint32_t step = stint % 12;
       const TurnPlan touched = plan_of({{5, 9}, piece(160, length, step), piece(16000, 2 * length, step)});
       const TurnPlan expected = history.begin(step == 0 ? 1 : 2);
       history.record(&touched, false);
@@ -138,7 +138,7 @@ TEST(TurnHistory, FollowsPassesThatTakeAPieceOfAnArrayEachPhase) {
         history.begin(2);
         history.record(nullptr, true);
       }
-      if (phase < 24) continue;
+      if (stint < 24) continue;
       needed += touched.bytes();
       unforeseen += bytes_beyond(touched, expected);
       in_vain += bytes_beyond(expected, touched);

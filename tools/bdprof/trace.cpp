@@ -1,5 +1,5 @@
-// A rank's stretches become supersteps by these rules. If no rank made a mark, each collective ends one.
-// Otherwise only marks do, and the stretches of a rank that made none go by the time at which they ended.
+// A rank's step records become supersteps by these rules. If no rank made a mark, each collective ends one.
+// Otherwise only marks do, and the step records of a rank that made none go by the time at which they ended.
 #include "tools/bdprof/trace.hpp"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ namespace {
 namespace trace = bdmpi::trace;
 using trace::Decoder;
 using trace::Malformed;
-using trace::Stretch;
+using trace::StepRecord;
 
 constexpr uint64_t kMostNodes = 65536;
 constexpr uint64_t kMostRanks = 1U << 24U;
@@ -72,20 +72,20 @@ void check_ranks(uint64_t first, uint64_t span, int ranks) {
     throw Malformed("a record names a rank that the job lacks");
 }
 
-void extend(Step& step, const Stretch& stretch) {
-  if (step.end == 0) step.start = bdmpi::excess(stretch.end, stretch.work.time());
-  step.end = std::max({step.start, step.end, stretch.end});
-  step.label = stretch.label;
-  add_work(step.work, stretch.work);
+void extend(Step& step, const StepRecord& step_record) {
+  if (step.end == 0) step.start = bdmpi::excess(step_record.end, step_record.work.time());
+  step.end = std::max({step.start, step.end, step_record.end});
+  step.label = step_record.label;
+  add_work(step.work, step_record.work);
   const auto self = static_cast<uint32_t>(step.rank);
-  for (const trace::Flow& flow : stretch.flows) {
+  for (const trace::Flow& flow : step_record.flows) {
     const auto first = static_cast<uint32_t>(flow.first);
     const auto span = static_cast<uint32_t>(flow.span);
     if (!flow.inbound) step.flows.push_back({self, first, span, flow.kind, flow.messages, flow.bytes});
     for (uint32_t source = first; flow.inbound && source < first + span; ++source)
       step.flows.push_back({source, self, 1, flow.kind, flow.messages, flow.bytes});
   }
-  if (!stretch.flows.empty()) merge_flows(step.flows);
+  if (!step_record.flows.empty()) merge_flows(step.flows);
 }
 
 }  // namespace
@@ -198,24 +198,24 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
   Host& host = hosts[node];
   if (host.file.empty()) return;
   std::vector<std::array<uint64_t, 2>> ended(static_cast<size_t>(shape.slaves(node)));
-  const auto see_stretch = [&](size_t local, const Stretch& stretch) {
-    for (const trace::Flow& flow : stretch.flows) check_ranks(flow.first, flow.span, ranks());
-    duration = std::max(duration, stretch.end);
-    host.last_time = std::max(host.last_time, stretch.end);
+  const auto see_step_record = [&](size_t local, const StepRecord& step_record) {
+    for (const trace::Flow& flow : step_record.flows) check_ranks(flow.first, flow.span, ranks());
+    duration = std::max(duration, step_record.end);
+    host.last_time = std::max(host.last_time, step_record.end);
     auto& [collectives, marks] = ended[local];
     steps_begun = {std::max(steps_begun[0], collectives + 1), std::max(steps_begun[1], marks + 1)};
-    if (stretch.ending == Stretch::Ending::kCollective) ++collectives;
-    if (stretch.ending != Stretch::Ending::kMark) return;
+    if (step_record.ending == StepRecord::Ending::kCollective) ++collectives;
+    if (step_record.ending != StepRecord::Ending::kMark) return;
     has_marks_[shape.first_rank(node) + local] = true;
     if (++marks > mark_times_.size()) mark_times_.push_back(0);
-    mark_times_[marks - 1] = std::max(mark_times_[marks - 1], stretch.end);
+    mark_times_[marks - 1] = std::max(mark_times_[marks - 1], step_record.end);
   };
   const std::string damage = read_records(host.file, [&](uint64_t stream, uint64_t type, Decoder fields) {
     if (stream > ended.size() ||
         (stream == 0) != (type <= trace::NodeEnd::kType || type == trace::Remainder::kType ||
                           type == trace::ModuleSymbols::kType))
       throw Malformed("a record is in the wrong stream");
-    if (type == Stretch::kType) see_stretch(stream - 1, decode<Stretch>(fields));
+    if (type == StepRecord::kType) see_step_record(stream - 1, decode<StepRecord>(fields));
     if (type == trace::PathName::kType) decode<trace::PathName>(fields);
     if (type == trace::ModuleName::kType) decode<trace::ModuleName>(fields);
     if (type == trace::ModuleSymbols::kType) symbols.add(decode<trace::ModuleSymbols>(fields));
@@ -225,7 +225,7 @@ void Trace::survey(int node, std::vector<uint64_t>& steps_begun) {
     if (type == trace::Remainder::kType) {
       const auto rest = decode<trace::Remainder>(fields);
       check_ranks(rest.local, 1, shape.slaves(node));
-      see_stretch(rest.local, rest.stretch);
+      see_step_record(rest.local, rest.step_record);
     }
     if (type == trace::PathTally::kType) check_ranks(decode<trace::PathTally>(fields).peer, 1, ranks());
     if (type == trace::TurnRun::kType) turn_runs += decode<trace::TurnRun>(fields).busy != 0 ? 1 : 0;
@@ -268,15 +268,15 @@ void Trace::read(int node, const Readers& readers) const {
     step.work = {};
     step.flows.clear();
   };
-  const auto see_stretch = [&](Step& step, const Stretch& stretch) {
+  const auto see_step_record = [&](Step& step, const StepRecord& step_record) {
     const bool marked = !mark_times_.empty();
     if (marked && !has_marks_[step.rank]) {
       const auto passed =
-          static_cast<uint64_t>(std::ranges::lower_bound(mark_times_, stretch.end) - mark_times_.begin());
+          static_cast<uint64_t>(std::ranges::lower_bound(mark_times_, step_record.end) - mark_times_.begin());
       if (std::min(passed, steps - 1) > step.number) move_on(step, std::min(passed, steps - 1));
     }
-    extend(step, stretch);
-    if (stretch.ending == (marked ? Stretch::Ending::kMark : Stretch::Ending::kCollective))
+    extend(step, step_record);
+    if (step_record.ending == (marked ? StepRecord::Ending::kMark : StepRecord::Ending::kCollective))
       move_on(step, step.number + 1);
   };
 
@@ -286,7 +286,8 @@ void Trace::read(int node, const Readers& readers) const {
         const int rank = shape.first_rank(node) + static_cast<int>(stream) - 1;
         if (type == trace::NodeHead::kType && decode<trace::NodeHead>(fields).began != began)
           throw Malformed("it is from another job");
-        if (type == Stretch::kType && readers.step) see_stretch(open.at(stream - 1), decode<Stretch>(fields));
+        if (type == StepRecord::kType && readers.step)
+          see_step_record(open.at(stream - 1), decode<StepRecord>(fields));
         pass_on(readers.turns, rank, type, fields);
         pass_on(readers.sample, node, type, fields);
         pass_on(readers.path_name, rank, type, fields);
@@ -298,7 +299,7 @@ void Trace::read(int node, const Readers& readers) const {
         if (type == trace::Remainder::kType) {
           const auto rest = decode<trace::Remainder>(fields);
           Step& step = open.at(rest.local);
-          if (readers.step) see_stretch(step, rest.stretch);
+          if (readers.step) see_step_record(step, rest.step_record);
           if (readers.turns && rest.turns.busy != 0) readers.turns(step.rank, rest.turns);
           if (readers.call) readers.call(step.rank, rest.call);
           for (const trace::MemoryUse& use : rest.memory) {

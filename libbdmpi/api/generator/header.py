@@ -13,6 +13,10 @@ FORTRAN_ONLY = re.compile(r"MPI_Status_(c2f08|f082c|f082f|f2f08)")
 CONVERSION = re.compile(r"MPI_(?!Status)[A-Za-z]+_(c2f|f2c|toint|fromint)")
 # Later releases declare these, and api/language_hooks.cpp defines them.
 LANGUAGE_HOOK = re.compile(r"MPIX_(Op_create|[A-Za-z]+_create_errhandler)_x")
+# These must stay out of libbdmpi, where a probe would take them to work.
+REFUSED = set(re.findall(
+    r"^REFUSE\((\w+)\)",
+    (Path(__file__).parents[2] / "abi/later_calls.c").read_text(), re.MULTILINE))
 INCLUDE_GUARDS = {"MPI_INCLUDED", "MPI_FILE_DEFINED", "MPI_PROTO_H_INCLUDED"}
 
 
@@ -78,8 +82,9 @@ def read_header(compiler: str, folder: Path) -> Header:
         r"(?<=[;}] )(?!typedef)\w+ MPIX?_\w+ ?\([^()]*\)", code)
     declared = {each.name: each for each in map(parse_prototype, declarations)}
     functions = {name: prototype for name, prototype in declared.items()
-                 if not any(each.fullmatch(name) for each in
-                            (FORTRAN_ONLY, CONVERSION, LANGUAGE_HOOK))}
+                 if name not in REFUSED
+                 and not any(each.fullmatch(name) for each in
+                             (FORTRAN_ONLY, CONVERSION, LANGUAGE_HOOK))}
     functions |= {each.name: each
                   for each in map(parse_prototype, later.PROTOTYPES)}
 

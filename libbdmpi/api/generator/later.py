@@ -1,4 +1,7 @@
-"""The prototypes of MPI 4.1 and 5.0, which MPICH 4.0's header lacks."""
+"""The prototypes of MPI 4.1 and 5.0, which MPICH 4.0's header lacks.
+
+There are also three extensions of 4.0, which later headers lack.
+"""
 
 HANDLE_KINDS = {
     "Comm": "MPI_Comm", "Type": "MPI_Datatype", "Errhandler": "MPI_Errhandler",
@@ -54,3 +57,6 @@ PARAMETERS = {
 }
 
 PROTOTYPES = [f"int MPI_{name}({each})" for name, each in PARAMETERS.items()]
+PROTOTYPES += ["int MPIX_Delete_error_class(int errorclass)",
+               "int MPIX_Delete_error_code(int errorcode)",
+               "int MPIX_Delete_error_string(int errorcode)"]

@@ -59,11 +59,12 @@ static MPI_Datatype random_type(int depth) {
   int lengths[4], places[4];
   MPI_Aint offsets[4];
   MPI_Count wide_lengths[4];
+  MPI_Count wide_offsets[4];
   MPI_Datatype parts[4];
   for (int i = 0; i < 4; ++i) {
     wide_lengths[i] = lengths[i] = draw(i == 0 ? 1 : 0, 3);
     places[i] = draw(-3, 9);
-    offsets[i] = 8 * draw(-5, 20);
+    wide_offsets[i] = offsets[i] = 8 * draw(-5, 20);
     parts[i] = random_type(i == 0 ? depth - 1 : draw(0, depth - 1));
   }
   MPI_Datatype type = MPI_DATATYPE_NULL;
@@ -75,7 +76,7 @@ static MPI_Datatype random_type(int depth) {
   if (form == 5) MPI_Type_create_indexed_block(count, lengths[0], places, parts[0], &type);
   if (form == 6) MPI_Type_create_hindexed_block(count, lengths[0], offsets, parts[0], &type);
   if (form == 7) MPI_Type_create_struct(count, lengths, offsets, parts, &type);
-  if (form == 8) MPI_Type_create_struct_c(count, wide_lengths, offsets, parts, &type);
+  if (form == 8) MPI_Type_create_struct_c(count, wide_lengths, wide_offsets, parts, &type);
   if (form == 9) MPI_Type_create_resized(parts[0], offsets[0], 4 * (places[0] + 4), &type);
   if (form == 10) MPI_Type_dup(parts[0], &type);
   if (form == 11) MPI_Type_vector_c(count, lengths[0], places[0], parts[0], &type);

@@ -1,4 +1,4 @@
-#include "libbdmpi/heap/phases.hpp"
+#include "libbdmpi/heap/stints.hpp"
 
 #include <sys/resource.h>
 
@@ -10,25 +10,25 @@
 #include "libbdmpi/heap/turn_record.hpp"
 #include "libbdmpi/heap/use_watch.hpp"
 
-namespace bdmpi::heap::phases {
+namespace bdmpi::heap::stints {
 namespace {
 
 using namespace std::chrono_literals;
 
-// A phase shorter than this, or than ten looks at the page tables, can have read little from the disk.
-constexpr Duration kBriefPhase = 1ms;
+// A stint shorter than this, or than ten looks at the page tables, can have read little from the disk.
+constexpr Duration kBriefStint = 1ms;
 
 constinit TurnHistory history;
 constinit TurnPlan expected{};
-uint64_t site_before_paging;  // Where the current phase began, if that was before there was paging.
+uint64_t site_before_paging;  // Where the current stint began, if that was before there was paging.
 Instant began;
 Instant last_look;
-uint64_t read_at_last_phase;  // That was looked at.
+uint64_t read_at_last_stint;  // That was looked at.
 Duration spare_time;
-Duration unpaid_before;  // Of earlier phases.
+Duration unpaid_before;  // Of earlier stints.
 Duration began_on_rank_clock;
 
-Duration shortest_long_phase() { return std::max(kBriefPhase, 10 * std::min<Duration>(cost_of_look(), 5ms)); }
+Duration shortest_long_stint() { return std::max(kBriefStint, 10 * std::min<Duration>(cost_of_look(), 5ms)); }
 
 uint64_t bytes_read() {
   rusage usage{};
@@ -36,10 +36,10 @@ uint64_t bytes_read() {
   return bytes_read_from_disk(usage);
 }
 
-// Whether the phase is not worth a look for its own sake.
+// Whether the stint is not worth a look for its own sake.
 bool is_brief(Instant now) {
-  if (began == Instant{} || now - began >= shortest_long_phase()) return false;
-  return now - began < kBriefPhase / 2 || bytes_read() - read_at_last_phase < 2 * kExtentBytes;
+  if (began == Instant{} || now - began >= shortest_long_stint()) return false;
+  return now - began < kBriefStint / 2 || bytes_read() - read_at_last_stint < 2 * kExtentBytes;
 }
 
 // The time of this turn that has not yet paid for a look. That includes waits for the disk.
@@ -84,8 +84,8 @@ TurnPlan take_touched(Space& space) {
   for (uint32_t index = 0; index < space.table().all().end_extent(); ++index) {
     Extent& extent = space.table()[index];
     if (extent.traits.backing == Backing::kNone) continue;
-    const uint64_t bytes = extent.use.end_phase() * kPageBytes;
-    extent.pass_length = 0, extent.is_ahead = false;  // What a pass does in the next phase is for its plan.
+    const uint64_t bytes = extent.use.end_stint() * kPageBytes;
+    extent.pass_length = 0, extent.is_ahead = false;  // What a pass does in the next stint is for its plan.
     if (bytes != 0 && std::exchange(extent.wished_for, false)) plan_record.note(true);
     const auto granules = static_cast<uint32_t>(
         bytes > kExtentBytes / 2 ? kExtentGranules : round_up(bytes, kGranuleBytes) / kGranuleBytes);
@@ -151,10 +151,10 @@ void publish_plan(Space& space) {
   advise_on_last_extents(space, account.plan, false);
 }
 
-// A loan that was made and ended within a phase leaves `borrows` set, for the master to expect the next.
+// A loan that was made and ended within a stint leaves `borrows` set, for the master to expect the next.
 void forget_old_loans(Space& space) {
-  constexpr unsigned kLongPhasesRemembered = 4;
-  if (++space.loans().phases_since_loan > kLongPhasesRemembered)
+  constexpr unsigned kLongStintsRemembered = 4;
+  if (++space.loans().stints_since_loan > kLongStintsRemembered)
     space.master().account().borrows = space.loans().mapped_extents() * kExtentBytes;
 }
 
@@ -166,8 +166,8 @@ Standpoint standpoint(const Space& space, bool is_running) {
   return {is_running, began_on_rank_clock, space.last_look()};
 }
 
-bool look_if_due(Space& space, int parts, bool is_in_phase) {
-  if ((is_in_phase ? unpaid() : unpaid_before) < parts * cost_of_look()) return false;
+bool look_if_due(Space& space, int parts, bool is_in_stint) {
+  if ((is_in_stint ? unpaid() : unpaid_before) < parts * cost_of_look()) return false;
   look(space);
   return true;
 }
@@ -184,12 +184,12 @@ Outlook end(Space& space, uint64_t site) {
   const bool is_wasted = is_look_wasted();
   const bool brief = is_wasted || is_brief(now);
   unpaid_before = unpaid();
-  // Long phases pay for some looks at the brief ones that follow them.
+  // Long stints pay for some looks at the brief ones that follow them.
   spare_time = std::min(spare_time + (now - began) / 10, 8 * cost_of_look());
   const bool looks =
       !brief || (!is_wasted && history.wants_look() && (expected.moving || spare_time >= cost_of_look()));
   if (looks) spare_time = std::max(spare_time - cost_of_look(), Duration::zero());
-  if (looks) look(space), read_at_last_phase = bytes_read();
+  if (looks) look(space), read_at_last_stint = bytes_read();
   const TurnPlan touched = looks ? take_touched(space) : TurnPlan{};
   history.record(looks ? &touched : nullptr, brief);
   if (!brief) forget_old_loans(space);
@@ -212,4 +212,4 @@ bool should_end(uint64_t site) {
   return (expected.moving || !is_brief(Clock::now())) && history.knows(site);
 }
 
-}  // namespace bdmpi::heap::phases
+}  // namespace bdmpi::heap::stints
