@@ -76,7 +76,8 @@ std::vector<std::string> CommandLine::parse(int argc, char** argv) {
   for (const Option& entry : options_) {
     const std::string name = "--" + entry.name;
     const CLI::callback_t apply = [&entry, name](const CLI::results_t& values) {
-      entry.apply({name, entry.value.empty() ? "" : values.back()});
+      entry.apply(
+          {name, entry.value.empty() ? "" : values.front()});  // After "{}", later versions add a mark.
       return true;
     };
     CLI::Option* option = parser.add_option(entry.name == "output" ? "-o," + name : name, apply);

@@ -40,6 +40,7 @@ target_link_libraries(test_support PUBLIC bdmpi_common GTest::gmock)
 get_target_property(viewer bdprof_viewer VIEWER_DIR)
 target_compile_definitions(test_support PUBLIC
   BDMPI_TEST_VIEWER="${viewer}"
+  BDMPI_TEST_HAS_OTF2=$<BOOL:${BDMPI_HAS_OTF2}>
   BDMPI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BDMPI_BUILD_DIR="${PROJECT_BINARY_DIR}"
   BDMPI_CMAKE="${CMAKE_COMMAND}"
@@ -67,6 +68,11 @@ endfunction()
 add_for_linting(interface_translated translated.c ${BDMPI_OPEN_MPI_ROOT})
 add_for_linting(interface_classes classes.cpp ${BDMPI_OPEN_MPI_ROOT})
 add_for_linting(interface_later later.c "${BDMPI_TEST_MPICH_5}" MPI_ABI)
+
+if(BDMPI_TEST_MPICH_5)
+  add_test(NAME headers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/headers.py ${CMAKE_C_COMPILER}
+    ${BDMPI_MPICH_INCLUDE_DIR} ${BDMPI_TEST_MPICH_5}/include)
+endif()
 
 function(add_suite kind timeout)
   bdmpi_sources(sources ${kind}/*.cpp)

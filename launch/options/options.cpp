@@ -167,7 +167,7 @@ std::string option_lines(std::span<const OptionSpec> table, bool is_launcher) {
     }
     line.back() = ' ';
     line += spec.values;
-    if (line.size() > kColumn + 2) text += std::exchange(line, "") + '\n';
+    if (line.size() + 2 > kColumn) text += std::exchange(line, "") + '\n';
     line.resize(std::max(line.size() + 2, kColumn), ' ');
     text.append(line).append(spec.help).append("\n");
   }

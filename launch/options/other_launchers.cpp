@@ -90,7 +90,7 @@ constexpr auto kTable = std::to_array<OptionSpec>({
     {"-npersocket", "N", "ranks on each socket",
      [](Options& o, Given& g) { set_ranks_on_each(CpuPart::kSocket, o, g); }},
     {"-pernode", "", "one rank on each host", [](Options& o, Given&) { o.ranks_per_host = 1; }},
-    {"-map-by", "HOW", "ppr:N:node, or socket, numa or core for node; other forms are skipped", map_by},
+    {"-map-by", "HOW", "ppr:N:node, or socket, numa or core for node; most other forms are skipped", map_by},
     {"-bind-to", "PART", "bind each rank to a hwthread, core, numa or socket, if all run at once (none)",
      bind_to},
     {"-host -H", "A,B", "as -hosts, or the hosts of one program if each has its own",

@@ -81,15 +81,19 @@ BDMPI_NAMES(mpi_status_f082f);
 
 // Open MPI 5's calls for fault tolerance that MPICH 4.0 has no prototype for, by the arguments before the
 // code.
-#define BDMPI_REFUSE(name, in_c, ...)                                                                \
+#define BDMPI_REFUSE_IN_FORTRAN(name, in_c, ...)                                                     \
   void p##name##_(__VA_ARGS__, int* code) { report(code, result_of(api::MPII_Refuse_call(#in_c))); } \
-  BDMPI_NAMES(name);                                                                                 \
-  int P##in_c() { return result_of(api::MPII_Refuse_call(#in_c)); }                                  \
+  BDMPI_NAMES(name)
+#define BDMPI_REFUSE(name, in_c, ...)                               \
+  BDMPI_REFUSE_IN_FORTRAN(name, in_c, __VA_ARGS__);                 \
+  int P##in_c() { return result_of(api::MPII_Refuse_call(#in_c)); } \
   BDMPI_ALIAS(in_c, P##in_c)
 
 BDMPI_REFUSE(mpix_comm_ack_failed, MPIX_Comm_ack_failed, int*, int*, int*);
 #if MPICH_NUMVERSION < 40100000
 BDMPI_REFUSE(mpix_comm_get_failed, MPIX_Comm_get_failed, int*, int*);
+#else  // The header has another prototype for it, and abi/later_calls.c refuses it.
+BDMPI_REFUSE_IN_FORTRAN(mpix_comm_get_failed, MPIX_Comm_get_failed, int*, int*);
 #endif
 BDMPI_REFUSE(mpix_comm_iagree, MPIX_Comm_iagree, int*, int*, int*);
 BDMPI_REFUSE(mpix_comm_is_revoked, MPIX_Comm_is_revoked, int*, int*);

@@ -1,5 +1,6 @@
 """The installed package has all that it runs, and pip's build finds Arrow or says that it cannot."""
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,8 @@ def configure(tmp_path):
     return lambda: subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.skipif(shutil.which("cmake").startswith(sys.base_prefix),
+                    reason="this CMake finds the Arrow beside it")
 def test_a_build_stops_without_arrow_and_takes_that_of_a_pyarrow_wheel(configure, tmp_path):
     outcome = configure()
     assert outcome.returncode != 0 and "needs Apache Arrow's libarrow" in outcome.stderr

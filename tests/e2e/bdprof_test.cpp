@@ -139,6 +139,7 @@ TEST_F(Bdprof, ExportsTraceEventsForPerfetto) {
 }
 
 TEST_F(Bdprof, ExportsAnArchiveThatOtf2PrintAccepts) {
+  SKIP_WITHOUT_OTF2();
   ask("export", {"--format", "otf2", "-o", folder_ / "archive"});
   const Result printed = Command({"otf2-print", "-A", "-Werror", folder_ / "archive/traces.otf2"}).run();
   ASSERT_EQ(printed.status, 0) << printed;

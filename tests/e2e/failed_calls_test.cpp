@@ -126,6 +126,9 @@ INSTANTIATE_TEST_SUITE_P(, EachCallOfAnExport, testing::Values("csv", "sqlite", 
                          [](const auto& format) { return format.param; });
 
 TEST_P(EachCallOfAnExport, IsCheckedOrHarmless) {
+  if (GetParam() == std::string("otf2")) {
+    SKIP_WITHOUT_OTF2();
+  }
   ASSERT_EQ(run({tool("bdmpiexec"), "-trace", "input", example("hello")}).status, 0);
   const Args command{tool("bdprof"), "export", folder / "input", "--format",
                      GetParam(),     "-o",     folder / "out"};

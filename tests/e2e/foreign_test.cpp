@@ -160,7 +160,8 @@ TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {
   ASSERT_THAT(answer, testing::ContainsRegex("^[0-9]{6}"));
   expect_paged({"-no-preload", folder / "ours"}, answer);
   EXPECT_EQ(run(bdmpiexec({"-np", "2", "-ns", "2", "./theirs"}).over_tcp()), answer);
-  EXPECT_THAT(run(Command({"ldd", "ours"})), Not(HasSubstr("libucp")));
+  EXPECT_THAT(run(Command({"ldd", "ours"})),
+              testing::ContainsRegex("libmpi(ch)?\\.so\\.12 => [^ ]*/lib/bdmpi/"));
 }
 
 TEST(LaterFortranLibrary, LoadsAndHasItsCallbacksAndIsRefusedItsNewCalls) {

@@ -179,6 +179,11 @@ TEST_F(GraphChoices, TrainedTreesAreUsedAndJudged) {
 }
 
 TEST_F(GraphChoices, TheDefaultTreesAreWhatTrainGives) {
+  if (!Command({"/usr/bin/python3", "-c", "import sklearn; print(sklearn.__version__)"})
+           .run()
+           .out.starts_with("1.2."))
+    GTEST_SKIP()
+        << "they were grown by Debian 12's scikit-learn 1.2, and other versions break ties differently";
   const std::string timings = source_path("libbdgraph/planner/default_timings.jsonl.gz");
   EXPECT_EQ(succeed({"train", "--timings", timings, "-o", "-"}).out,
             read_file(source_path("libbdgraph/planner/default_trees.json")));

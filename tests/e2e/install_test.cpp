@@ -58,13 +58,17 @@ TEST(Wrappers, AnswerBuildSystems) {
                    source_path("tests/programs/launch.c") +
                    "\")\n"
                    "target_link_libraries(p MPI::MPI_C)\n");
-  const std::string home = "-DMPI_HOME=" BDMPI_BUILD_DIR "/lib/bdmpi";
-  for (const Args& step : {Args{"-G", "Ninja", "-B", "b", home}, {"--build", "b"}}) {
-    const Result result = Command(Args{BDMPI_CMAKE} + step).in_folder(folder.path()).run();
-    ASSERT_EQ(result.status, 0) << result;
+  // CMake looks in $CMAKE_PREFIX_PATH, which conda's compilers set, after MPI_ROOT but before MPI_HOME.
+  for (const std::string name : {"MPI_HOME", "MPI_ROOT"}) {
+    const std::string setting = "-D" + name + "=" BDMPI_BUILD_DIR "/lib/bdmpi";
+    for (const Args& step : {Args{"-G", "Ninja", "-B", name, setting}, {"--build", name}}) {
+      Command cmake = Command(Args{BDMPI_CMAKE} + step).in_folder(folder.path());
+      const Result result = (name == "MPI_HOME" ? cmake.env("CMAKE_PREFIX_PATH", "") : cmake).run();
+      ASSERT_EQ(result.status, 0) << result;
+    }
+    EXPECT_THAT(sorted_lines(bdmpiexec({"-no-preload", "-ns", "2", folder / name + "/p"}).run().out),
+                ElementsAre("0 of 2", "1 of 2"));
   }
-  EXPECT_THAT(sorted_lines(bdmpiexec({"-no-preload", "-ns", "2", folder / "b/p"}).run().out),
-              ElementsAre("0 of 2", "1 of 2"));
 }
 
 // A prefix that was moved after it was installed.

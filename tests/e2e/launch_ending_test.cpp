@@ -191,7 +191,10 @@ TEST_P(Ending, KillingAnyMasterLeavesNothing) {
 TEST_P(Ending, ASignalToMpichsLauncherIsNamed) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const Result result = interrupt(
-        128 + signal, [&](Process& job) { kill(job.processes("mpiexec.mpich").at(0), signal); },
+        128 + signal,
+        [&](Process& job) {
+          kill(job.processes(std::filesystem::path(BDMPI_TEST_MPICH_MPIEXEC).filename()).at(0), signal);
+        },
         Args{"-launcher", "fork"} + in_shell(R"("$@"; exit $?)"));
     EXPECT_THAT(result.err, HasSubstr("job ended by SIG"));
   }

@@ -141,7 +141,7 @@ print("ready", end="\n", flush=True)
 while not seen: time.sleep(0.01)
 mpi.MPI_Finalize()
 print("saved", len(seen)))";
-  expect_saved_once(run({"/usr/bin/python3", "-c", python}, SIGINT, To::kLauncher));
+  expect_saved_once(run({"python3", "-c", python}, SIGINT, To::kLauncher));
   const Args script = in_shell("trap 'echo saved 1; exit 0' TERM; echo ready; sleep 300 & wait");
   expect_saved_once(run(script, SIGTERM, To::kLauncher));
 }
@@ -178,7 +178,7 @@ try:
 finally:
     os.write(1, b"unwound %d\n" % rank()))";
   const Result result =
-      run({"/usr/bin/python3", "-c", python, std::to_string(GetParam())}, SIGTERM, To::kEveryProcess, 1);
+      run({"python3", "-c", python, std::to_string(GetParam())}, SIGTERM, To::kEveryProcess, 1);
   EXPECT_EQ(result.status, 128 + SIGTERM) << result;
   EXPECT_THAT(saved(result),
               ElementsAre("saved 0", "saved 1", "saved 2", "saved 3", "unwound 1", "unwound 2", "unwound 3"))

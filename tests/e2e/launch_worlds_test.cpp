@@ -167,6 +167,8 @@ TEST(OpenMpi, IsRefusedWhereLibbdmpiCannotSeeIt) {
 }
 
 TEST(StaticMpich, IsRefusedThoughStrippedOrBehindAScript) {
+  if (!std::filesystem::exists(std::filesystem::path(BDMPI_TEST_MPICH_LIBRARY).replace_extension(".a")))
+    GTEST_SKIP() << "this MPICH has no static library";
   const TempDir folder;
   const std::string path = folder / "static";
   const Result built = Command({BDMPI_TEST_MPICH_MPICC, "-static-mpi", "-s",

@@ -1,6 +1,8 @@
 // A program cannot tell that it is paged: not by signals, nor through the kernel's I/O, nor by where its
 // memory came from. Sizes are in MiB.
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "tests/support/outcomes.hpp"
 #include "tests/support/stats.hpp"
@@ -50,6 +52,9 @@ class KernelIo : public testing::TestWithParam<const char*> {};
 
 TEST_P(KernelIo, LosesNothing) {
   SKIP_WITHOUT_IO_URING();
+  if (rlimit locked{}; std::string(GetParam()).starts_with("registered") && geteuid() != 0 &&
+                       getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_cur < 64 * kMiB)
+    GTEST_SKIP() << "registering these buffers needs root, or 64 MiB of `ulimit -l`";
   const TempDir folder;
   succeed(Command(crowded({foreign("kernel_io"), GetParam(), folder.path()})));
 }

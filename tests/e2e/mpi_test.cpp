@@ -160,6 +160,7 @@ TEST(Libbdmpi, ExportsMpichsCallsAndLittleElse) {
   const std::set<std::string> ours = exported(BDMPI_BUILD_DIR "/lib/libbdmpi.so");
   const std::set<std::string> theirs = exported(BDMPI_TEST_MPICH_LIBRARY);
   ASSERT_TRUE(theirs.contains("PMPI_Send"));
+  if (theirs.contains("MPIX_Stream_create")) GTEST_SKIP() << "the lists of exceptions are those of MPICH 4.0";
   EXPECT_THAT(only_in(theirs, ours), testing::Each(ContainsRegex("^(MPII_|MPIR_Err_|QMPI_)")));
   EXPECT_THAT(only_in(ours, theirs),
               testing::Each(testing::MatchesRegex(

@@ -121,6 +121,20 @@ TEST_F(Trace, KeepsItsNamesWhenTheProgramIsReplaced) {
   }
 }
 
+TEST_F(Trace, KeepsItsNamesWhenAProgramWithNoBuildIdIsRebuilt) {
+  const std::string path = folder_ / "program";
+  const auto build = [&](const std::string& name) {
+    const Result built = Command({tool("bdmpicc"), "-g", "-Wl,--build-id=none", "-Dzeroed=" + name, "-o",
+                                  path, source_path("tests/programs/static_arrays.c")})
+                             .run();
+    ASSERT_EQ(built.status, 0) << built;
+  };
+  build("first_name");
+  trace({"-ns", "2", "-mem", "80M", path});
+  build("second_name");
+  EXPECT_THAT(ask("memory"), AllOf(HasSubstr("first_name"), testing::Not(HasSubstr("second_name"))));
+}
+
 TEST_F(Trace, ThatWasCutShortTakesNoNamesFromAnotherProgram) {
   const std::string copy = folder_ / "copy";
   std::filesystem::copy_file(program("traced"), copy);

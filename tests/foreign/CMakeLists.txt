@@ -2,6 +2,11 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(foreign_programs)
+# Conda's compilers add a run path with the real libraries whose names some of these have.
+if(CMAKE_EXE_LINKER_FLAGS MATCHES rpath)
+  string(PREPEND CMAKE_EXE_LINKER_FLAGS "-Wl,-rpath,${CMAKE_CURRENT_BINARY_DIR} ")
+  string(PREPEND CMAKE_SHARED_LINKER_FLAGS "-Wl,-rpath,${CMAKE_CURRENT_BINARY_DIR} ")
+endif()
 
 function(foreign_program name source)
   add_executable(foreign_${name} ${source})
@@ -26,7 +31,8 @@ foreign_program(on_open_mpi ../programs/static_arrays.c open_mpi)
 add_library(later_fortran SHARED later_fortran.c)
 target_link_libraries(later_fortran PRIVATE mpich_headers -Wl,-z,now)
 set_target_properties(later_fortran PROPERTIES OUTPUT_NAME mpifort SOVERSION 12)
-foreign_program(on_later_fortran ../../libbdmpi/abi/stand_in.c later_fortran -Wl,--allow-shlib-undefined)
+foreign_program(on_later_fortran ../../libbdmpi/abi/stand_in.c -Wl,--no-as-needed later_fortran
+  -Wl,--allow-shlib-undefined)
 
 # As PETSc: a library through which alone a program reaches the Fortran library.
 add_library(solver SHARED ../../libbdmpi/abi/stand_in.c)

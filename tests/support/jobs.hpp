@@ -41,6 +41,9 @@ inline Command mpich_mpiexec(int ranks, const Args& args) {
 
 }  // namespace bdmpi::test
 
+#define SKIP_WITHOUT_OTF2() \
+  if (!BDMPI_TEST_HAS_OTF2) GTEST_SKIP() << "bdprof was built without OTF2"
+
 #define SKIP_WITHOUT_MPI4PY()                                                                     \
   if (bdmpi::test::Command({"/usr/bin/python3", "-c", "import mpi4py, numpy"}).run().status != 0) \
   GTEST_SKIP() << "needs python3-mpi4py and python3-numpy"

@@ -201,11 +201,14 @@ std::string Symbols::describe(const bdmpi::trace::PathName& site) {
 }
 
 std::optional<Variable> Symbols::variable_at(const ModuleFile& file, uint64_t offset) {
-  if (Module* module = module_of(file)) {
+  // Without a build id, as from conda's linker, nothing shows that the file is still the one that ran.
+  const auto kept = kept_.variables_.find(file);
+  const bool has_kept = kept != kept_.variables_.end();
+  if (Module* module = has_kept && file.build_id.empty() ? nullptr : module_of(file)) {
     const Module::Symbol* symbol = module->symbol_at(offset);
     return symbol != nullptr ? std::optional(symbol->as_variable()) : std::nullopt;
   }
-  if (const auto kept = kept_.variables_.find(file); kept != kept_.variables_.end()) {
+  if (has_kept) {
     for (const Variable& variable : kept->second) {
       if (offset - variable.offset < variable.size) return variable;
     }

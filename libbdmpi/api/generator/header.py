@@ -56,7 +56,11 @@ def parse_parameter(text: str) -> Parameter:
     match = re.fullmatch(r"(.*?)(\w+) ?((?:\[\d*\])*)", text)
     if match is None:
         raise ValueError(f"cannot read the parameter '{text}'")
-    return Parameter(match[1].strip(), match[2], match[3])
+    kind, name, suffix = match[1].strip(), match[2], match[3]
+    # Later headers declare some arrays as pointers.
+    if name.startswith("array_of_") and not suffix:
+        kind, suffix = kind.removesuffix("*").strip(), "[]"
+    return Parameter(kind, name, suffix)
 
 
 def parse_prototype(text: str) -> Prototype:

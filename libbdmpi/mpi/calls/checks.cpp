@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "libbdmpi/mpi/calls/core.hpp"
+#include "libbdmpi/mpi/later_names.hpp"
 
 namespace bdmpi::calls::check {
 namespace {
@@ -88,7 +89,8 @@ mpi::Comm& other_comm(Call& call, Handle handle) {
 
 mpi::Errhandler errhandler(Call& /*call*/, Handle handle) {
   if (!mpi::Errhandler::exists(handle.value)) {
-    fail_handle(MPI_ERR_ARG, handle, MPI_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL", "an error handler");
+    fail_handle(MPI_VERSION * 10 + MPI_SUBVERSION >= 41 ? mpi::kErrErrhandler : MPI_ERR_ARG, handle,
+                MPI_ERRHANDLER_NULL, "MPI_ERRHANDLER_NULL", "an error handler");
   }
   return mpi::Errhandler(handle.value);
 }

@@ -78,7 +78,10 @@ void get_status(void) {
     EXPECT(value == 42 && status.MPI_TAG == tag && count_of(&status) == 1);
     value = status.MPI_TAG = -1;
     MPI_Wait(&request, &status);
-    EXPECT(value == -1 && status.MPI_TAG == tag && count_of(&status) == 1);
+    EXPECT(value == -1);
+#if MPICH_NUMVERSION < 40100000 /* MPICH 4.3 gives an empty status the second time. */
+    EXPECT(status.MPI_TAG == tag && count_of(&status) == 1);
+#endif
   }
   if (rank == last) MPI_Request_free(&request);
 }

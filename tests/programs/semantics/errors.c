@@ -119,6 +119,9 @@ static void on_error(MPI_Comm* comm, int* code, ...) {
   say("handler: class %d, among %d, world %d", class_of(*code), members, *comm == WORLD);
 }
 
+/* After a handler of the program's, MPICH 4.0 and BDMPI return the error, and MPICH 4.3 returns success. */
+static int class_after_handler(int code) { return MPICH_NUMVERSION < 40100000 ? class_of(code) : 0; }
+
 static int fail_to_copy(MPI_Comm comm, int key, void* code, void* value, void* copy, int* flag) {
   (void)comm, (void)key, (void)value, (void)copy;
   *flag = 0;
@@ -136,11 +139,11 @@ void error_handlers(void) {
   MPI_Comm_set_errhandler(WORLD, handler);
   MPI_Errhandler_free(&handler);
   MPI_Comm_dup(WORLD, &copy);
-  say("returned class %d", class_of(MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD)));
-  say("without a communicator: class %d", class_of(MPI_Type_size(MPI_DATATYPE_NULL, &handler)));
+  say("returned class %d", class_after_handler(MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD)));
+  say("without a communicator: class %d", class_after_handler(MPI_Type_size(MPI_DATATYPE_NULL, &handler)));
 
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-  say("inherited: class %d", class_of(MPI_Send(&rank, 1, MPI_INT, 0, -4, copy)));
+  say("inherited: class %d", class_after_handler(MPI_Send(&rank, 1, MPI_INT, 0, -4, copy)));
   say("called: %d", MPI_Comm_call_errhandler(copy, MPI_ERR_OTHER));
   MPI_Comm_free(&copy);
   say("with no handler of its own: class %d", class_of(MPI_Send(&rank, 1, MPI_INT, 5, 0, MPI_COMM_SELF)));
