@@ -48,7 +48,7 @@ requirements:
     - pip
     - python 3.11.*
     - scikit-build-core
-    - spdlog
+    - spdlog >=1.12  # Older builds have a copy of fmt inside.
     - tsl_robin_map
     - xxhash
     - zlib
