@@ -27,6 +27,8 @@ struct Algorithm {
   bool needs_source = false;
   bool needs_simple_graph = false;
   bool counts_loops_and_repeats = false;
+  // It reads no other algorithm's result. The command can then gather results on the first node alone.
+  bool is_self_contained = false;
 };
 
 // Blank-separated.

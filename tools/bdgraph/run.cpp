@@ -73,8 +73,8 @@ int run_command(int argc, char** argv) {
   const std::optional words = read_words(line, argc, argv, 2, usage.c_str(), kExamples, argc);
   if (!words) return 0;
   options.input.paths.assign(words->begin() + 1, words->end());
-  options.only_writes = true;
   const Algorithm& algorithm = find_algorithm(words->front());
+  options.only_writes = algorithm.is_self_contained;
   check(options, algorithm);
   const auto check_graph = [&](const Store& store) {
     find_vertex("source", options.source, store);
