@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(bdmprun_lib STATIC ${sources})
-target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch spdlog::spdlog mpich ${BDMPI_ZSTD_LIBRARY})
+target_link_libraries(bdmprun_lib PUBLIC bdmpi_launch ${BDMPI_SPDLOG} mpich ${BDMPI_ZSTD_LIBRARY})
 
 add_executable(signal-witness witness/main.c)
 target_compile_definitions(signal-witness PRIVATE _GNU_SOURCE)

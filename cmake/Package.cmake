@@ -12,8 +12,13 @@ install(EXPORT BDMPI NAMESPACE BDMPI:: FILE BDMPITargets.cmake DESTINATION lib/c
 write_basic_package_version_file(${package}/BDMPIConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/package/BDMPIConfig.cmake ${package}/BDMPIConfigVersion.cmake DESTINATION lib/cmake/BDMPI)
 
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/bdmpi)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/bdmpi)
 install(DIRECTORY docs DESTINATION share/doc/bdmpi)
+# The docs link to these as they lie in a checkout.
+file(MAKE_DIRECTORY ${package}/doc/include)
+file(CREATE_LINK ../../bdmpi/examples ${package}/doc/examples SYMBOLIC)
+file(CREATE_LINK ../../../../include/bdgraph ${package}/doc/include/bdgraph SYMBOLIC)
+install(DIRECTORY ${package}/doc/ DESTINATION share/doc/bdmpi)
 
 if(BDMPI_JEMALLOC_NOTICE)
   install(FILES ${BDMPI_JEMALLOC_NOTICE} DESTINATION share/doc/bdmpi RENAME LICENSE.jemalloc)

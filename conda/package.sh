@@ -17,7 +17,7 @@ cp "$unpacked/info/licenses/COPYRIGHT" "$PREFIX/share/doc/bdmpi/LICENSE.mpich"
 
 read -ra toolchain <<<"$CMAKE_ARGS"
 cmake -B build -G Ninja "${toolchain[@]}" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$PREFIX" \
-  -DBDMPI_MPICH_ROOT="$mpich" -DBDMPI_ARROW_ROOT="$PREFIX" -DBDMPI_BENCHMARKS=OFF \
+  -DBDMPI_MPICH_ROOT="$mpich" -DBDMPI_ARROW_ROOT="$PREFIX" -DBDMPI_BENCHMARKS=OFF -DBDMPI_COMPILE_IN_FMT=ON \
   -DBDMPI_WRAPPED_CC=cc -DBDMPI_WRAPPED_CXX=c++ -DBDMPI_FORTRAN_COMPILER:STRING=gfortran
 cmake --build build -j "$CPU_COUNT"
 cmake --install build --strip

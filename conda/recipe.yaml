@@ -54,7 +54,8 @@ requirements:
     - zlib
     - zstd
   ignore_run_exports:
-    from_package: [mpich, python]
+    # fmt and spdlog are compiled in. Their narrow pins would hold back the users' own programs.
+    from_package: [fmt, mpich, python, spdlog]
   run:
     - python >=3.10
     - pyarrow-core >=18

@@ -15,7 +15,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(bdgraph_core STATIC ${sources})
 target_include_directories(bdgraph_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bdgraph_core
-  PUBLIC bdmpi_support mpich_headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PUBLIC bdmpi_support mpich_headers ${BDMPI_FMT} nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ZLIB::ZLIB LibArchive::LibArchive EXPAT::EXPAT Iconv::Iconv ${BDMPI_XXHASH_LIBRARY} ${BDMPI_AIO_LIBRARY} hwy::hwy_contrib tsl::robin_map
           ${CMAKE_DL_LIBS})
 set_target_properties(bdgraph_core PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -47,7 +47,7 @@ add_subdirectory(bdprof/viewer)
 bdmpi_sources(sources bdprof/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|otf2)\\.cpp$")
 add_library(bdprof_lib STATIC ${sources})
-target_link_libraries(bdprof_lib PUBLIC bdmpi_common fmt::fmt nlohmann_json::nlohmann_json
+target_link_libraries(bdprof_lib PUBLIC bdmpi_common ${BDMPI_FMT} nlohmann_json::nlohmann_json
   ${BDMPI_SQLITE_LIBRARY} ZLIB::ZLIB ${BDMPI_ZSTD_LIBRARY} ${BDMPI_DW_LIBRARY})
 if(BDMPI_HAS_OTF2)
   target_sources(bdprof_lib PRIVATE bdprof/otf2.cpp)

@@ -49,6 +49,8 @@ TEST(Wrappers, AnswerBuildSystems) {
   EXPECT_THAT(wrapper({"-link-info"}).run().out, AllOf(HasSubstr("-lbdmpi"), Not(HasSubstr("-lmpi"))));
   EXPECT_THAT(wrapper({"-show"}).env("BDMPI_CC", "ccache cc").run().out, StartsWith("ccache cc "));
   EXPECT_NE(wrapper({"-showme:compile"}).run().status, 0);
+  EXPECT_THAT(wrapper({"p.c"}).env("BDMPI_CC", "no-such-cc").run().err,
+              HasSubstr("cannot find the compiler no-such-cc"));
   EXPECT_EQ(wrapper({"-v"}).run().status, 0);
 
   const TempDir folder;
@@ -173,6 +175,14 @@ TEST_F(Installed, FromTheSourceArchiveHasEverySourceAndNeedsNoNpm) {
   run({BDMPI_CMAKE, "--build", "b", "--target", "bdprof_viewer"});
   EXPECT_TRUE(read_file(folder_ / "b/share/bdmpi/viewer.html") ==
               read_file(BDMPI_BUILD_DIR "/share/bdmpi/viewer.html"));
+}
+
+TEST_F(Installed, HasEveryFileThatItsDocsLinkTo) {
+  install("moved");
+  const std::string script = R"(cd "$0/share/doc/bdmpi" && for page in *.md docs/*.md; do
+      for link in $(grep -oP '\]\(\K(?!http)[^)#]+' "$page"); do [ -e "$(dirname "$page")/$link" ] && echo found || echo "$link"; done
+    done | sort -u)";
+  EXPECT_EQ(run({"sh", "-c", script, prefix_}), "found\n");
 }
 
 TEST_F(Installed, CompletesCommandsAndOptionsInBash) {
