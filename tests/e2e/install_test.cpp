@@ -169,7 +169,8 @@ TEST_F(Installed, FromTheSourceArchiveHasEverySourceAndNeedsNoNpm) {
   run({"tar", "-xf", pack("CPackSourceConfig.cmake", ".gz"), "--strip-components=1",
        "--one-top-level=source"});
   EXPECT_FALSE(std::filesystem::exists(folder_ / "source/tools/bdprof/viewer/node_modules"));
-  run({BDMPI_CMAKE, "-G", "Ninja", "-S", "source", "-B", "b", "-DBDMPI_MPICH_ROOT=" BDMPI_TEST_MPICH_ROOT});
+  const std::string mpich = "-DBDMPI_MPICH_ROOT=" BDMPI_TEST_MPICH_ROOT;
+  run({BDMPI_CMAKE, "-G", "Ninja", "-S", "source", "-B", "b", mpich});
   EXPECT_THAT(run({"ninja", "-C", "b", "-t", "commands"}),
               AllOf(HasSubstr("/source/bdmprun/main.cpp"), Not(HasSubstr(BDMPI_SOURCE_DIR "/"))));
   run({BDMPI_CMAKE, "--build", "b", "--target", "bdprof_viewer"});
