@@ -160,8 +160,12 @@ TEST_P(Fortran, GivesMpichsAnswerWhilePaged) {
   ASSERT_THAT(answer, testing::ContainsRegex("^[0-9]{6}"));
   expect_paged({"-no-preload", folder / "ours"}, answer);
   EXPECT_EQ(run(bdmpiexec({"-np", "2", "-ns", "2", "./theirs"}).over_tcp()), answer);
-  EXPECT_THAT(run(Command({"ldd", "ours"})),
-              testing::ContainsRegex("libmpi(ch)?\\.so\\.12 => [^ ]*/lib/bdmpi/"));
+  const std::string loaded = run(Command({"ldd", "ours"}));
+  EXPECT_THAT(loaded, testing::ContainsRegex("libmpi(ch)?\\.so\\.12 => [^ ]*/lib/bdmpi/"));
+  // conda-forge's Fortran library needs UCX itself. Debian's needs it only through MPICH.
+  if (std::string_view(BDMPI_TEST_MPICH_LIBRARY).starts_with("/usr/")) {
+    EXPECT_THAT(loaded, Not(HasSubstr("libucp")));
+  }
 }
 
 TEST(LaterFortranLibrary, LoadsAndHasItsCallbacksAndIsRefusedItsNewCalls) {

@@ -1,4 +1,4 @@
-// Stores that several nodes make together: imports, and contracted graphs.
+// What several nodes make together: imports, contracted graphs, and algorithms that call others.
 #include <random>
 #include <set>
 
@@ -141,6 +141,20 @@ TEST_F(GraphNodes, ContractGroupsAndSumTheirEdges) {
       EXPECT_EQ(std::multiset(found.begin(), found.end()), expected) << kind;
     }
   }
+}
+
+TEST_F(GraphNodes, AnAlgorithmCanReadAnyOthersResult) {
+  succeed({"gen", "kron", "--scale", "15", "--degree", "24", "--weighted", "-o", "store"});
+  const auto answer = [&](const Args& layout, const Args& more) {
+    const Args job{program("graph_composed"), folder / "store", folder / "out.csv"};
+    succeed(Command(Args{tool("bdmpiexec")} + layout + job + more));
+    return read_file(folder / "out.csv");
+  };
+  const std::string expected = answer({"-n", "1"}, {});
+  const Args three_nodes{"-np", "3", "-ns", "2"};
+  EXPECT_TRUE(answer(three_nodes, {}) == expected);
+  // This shows that the nodes do need each other's values.
+  EXPECT_FALSE(answer(three_nodes, {"only-writes"}) == expected);
 }
 
 }  // namespace

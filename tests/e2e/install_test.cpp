@@ -198,9 +198,8 @@ TEST_F(Installed, CompletesCommandsAndOptionsInBash) {
   EXPECT_EQ(complete({"bdmpiexec", "-ns", "4", "./prog", "-t"}), "\n");
   EXPECT_EQ(complete({"bdprof", "p"}), "pairs paths\n");
   EXPECT_EQ(complete({"bdprof", "pairs", "run1", "--s"}), "--steps\n");
-  const std::string algorithms = complete({"bdgraph", "run", ""});
-  EXPECT_THAT(algorithms, StartsWith("pagerank bfs "));
-  EXPECT_THAT(run({prefix_ + "/bin/bdgraph", "--help"}), HasSubstr("one of: " + algorithms));
+  EXPECT_EQ(complete({"bdgraph", "run", ""}),
+            "pagerank bfs sssp wcc scc leiden cdlp lcc triangles kcore degree hits betweenness\n");
   EXPECT_EQ(complete({"bdgraph", "gen", "k"}), "kron\n");
 }
 
