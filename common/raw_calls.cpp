@@ -18,10 +18,12 @@ long raw_call(long number, long a, long b, long c, long d, long e, long f) {
   register long r10 asm("r10") = d;
   register long r8 asm("r8") = e;
   register long r9 asm("r9") = f;
-  long result = number;
-  asm volatile("syscall"
-               : "+a"(result)
-               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+  long result = 0;
+  // The number stays in rbx, where a signal handler that finds these two instructions in one page can read
+  // it.
+  asm volatile(".p2align 3; mov %%rbx, %%rax; syscall"
+               : "=&a"(result)
+               : "b"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                : "rcx", "r11", "memory");
 #elif defined(__aarch64__)
   register long x0 asm("x0") = a;

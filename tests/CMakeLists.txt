@@ -116,7 +116,8 @@ if(TARGET bdgraph-tables AND EXISTS ${BDMPI_ARROW_ROOT}/bin/python)
     string(REGEX REPLACE "^.*/test_(.*)\\.py$" "python.\\1" name ${file})
     add_test(NAME ${name} COMMAND ${python} -m pytest -p no:cacheprovider --basetemp ${site}-temp-${name} ${file})
     set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED python TIMEOUT 600
-      ENVIRONMENT "PYTHONPATH=${site};PYTHONDONTWRITEBYTECODE=1" ENVIRONMENT_MODIFICATION BDGRAPH=unset:)
+      ENVIRONMENT "PYTHONPATH=${site};PYTHONDONTWRITEBYTECODE=1;BDMPI_TEST_MPICH_MPIEXEC=${BDMPI_MPICH_MPIEXEC}"
+      ENVIRONMENT_MODIFICATION BDGRAPH=unset:)
   endforeach()
 endif()
 

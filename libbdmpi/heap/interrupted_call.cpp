@@ -7,6 +7,7 @@
 #include <csetjmp>
 #include <cstring>
 #include <ctime>
+#include <string_view>
 
 #include "common/linux.hpp"
 #include "common/proc.hpp"
@@ -72,8 +73,16 @@ long number_in_code(uintptr_t returns_to) {
   return number;
 }
 
+// A program's syscall() goes through sys::raw_call.
+bool is_raw_call(uintptr_t returns_to) {
+  constexpr std::string_view kCode = "\x48\x89\xd8\x0f\x05";  // mov %rbx, %rax; syscall
+  return returns_to % kPageBytes >= kCode.size() &&
+         std::string_view(reinterpret_cast<const char*>(returns_to) - kCode.size(), kCode.size()) == kCode;
+}
+
 // A thread that has only just fallen asleep was not seen.
 long number_of_call(const greg_t* registers, SleepingCall seen) {
+  if (is_raw_call(registers[REG_RIP])) return registers[REG_RBX];
   if (was_seen(registers, seen)) return seen.number;
   const long number = number_in_code(registers[REG_RIP]);
   return number < 0 && RingWait(registers).fits() ? SYS_io_uring_enter : number;

@@ -52,6 +52,14 @@ Result out_of_memory(Result failure) {
   return failure;
 }
 
+// After a call that may have made untouched extents anonymous for good. The program could fill the last of
+// the host with them before its next tick.
+void secure_untouched(Space& space, Lock& lock, uint64_t mapped_before) {
+  const NodeRecord* node = space.master().node();
+  if (node != nullptr && node->host_is_tight && space.master().account().anonymous_mapped > mapped_before)
+    insist_on_room(space, lock, 0);
+}
+
 // Shared memory cannot be converted, and without swap the kernel cannot reclaim it. A file's pages it can.
 // Fails if there is room for the real thing.
 void* map_shared(size_t bytes, int protection) {
@@ -194,27 +202,36 @@ void* resize(void* address, size_t old_bytes, size_t new_bytes, int flags, void*
 }
 
 int advise(void* address, size_t bytes, int advice) {
-  return keeping_errno(-1, [&] {
-    if (depends_on_backing(advice)) {
-      Space& space = Space::get();
-      Lock lock(space.mutex());
-      const iovec range{address, bytes};
-      bring_back_with_room(space, lock, {&range, 1}, kMadeSpecial);
-      space.resume_conversions();
-    }
+  const auto give_advice = [&] {
     return is_in_heap(address, bytes) ? heap::advise(address, bytes, advice)
                                       : advise_outside(address, bytes, advice);
+  };
+  return keeping_errno(-1, [&] {
+    if (!depends_on_backing(advice)) return give_advice();
+    Space& space = Space::get();
+    Lock lock(space.mutex());
+    const uint64_t mapped = space.master().account().anonymous_mapped;
+    const iovec range{address, bytes};
+    bring_back_with_room(space, lock, {&range, 1}, kMadeSpecial);
+    space.resume_conversions();
+    lock.unlock();
+    if (give_advice() != 0) return -1;
+    lock.lock();
+    secure_untouched(space, lock, mapped);
+    return 0;
   });
 }
 
 int protect(void* address, size_t bytes, int protection) {
   return keeping_errno(-1, [&] {
     if (!is_in_heap(address, bytes)) return protect_outside(address, bytes, protection);
+    Space& space = Space::get();
+    const uint64_t mapped = space.master().account().anonymous_mapped;
     if (heap::protect(address, bytes, protection) != 0) return -1;
     // It may have brought extents back. A run of such calls holds the lock, which keeps ticks out.
-    Space& space = Space::get();
     Lock lock(space.mutex());
     if (!space.master().covers(0)) watch_growth(space, lock, false);
+    secure_untouched(space, lock, mapped);
     return 0;
   });
 }

@@ -1,9 +1,23 @@
 """A progress bar that appears only once the work has taken a while."""
+import functools
+import threading
 import time
 import warnings
 from typing import Any
 
 DELAY_SECONDS = 1.0
+
+
+@functools.cache
+def _bar_class() -> Any:
+    # Importing tqdm takes longer than a small job. Without ipywidgets it warns, and draws text.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        from tqdm.auto import tqdm
+    # Its own lock is one of multiprocessing, which starts a lasting process unless workers are forked.
+    bar: Any = type("Bar", (tqdm,), {})
+    bar.set_lock(threading.RLock())
+    return bar
 
 
 class Progress:
@@ -27,11 +41,7 @@ class Progress:
             return
         stage, done, total = self._state
         if self._bar is None:
-            # Importing tqdm takes longer than a small job. Without ipywidgets it warns, and draws text.
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                from tqdm.auto import tqdm
-            self._bar = tqdm(desc=self._title, leave=False, miniters=0, bar_format="{desc}")
+            self._bar = _bar_class()(desc=self._title, leave=False, miniters=0, bar_format="{desc}")
             self._bar.start_t -= elapsed
         self._bar.total = total or None
         self._bar.bar_format = "{l_bar}{bar}| {elapsed}" if total else "{desc} [{elapsed}]"

@@ -21,7 +21,8 @@ ENDLESS = "graph.pagerank(iterations=4_000_000_000)\n"
 
 # After an interrupt it goes on, as a notebook does, and stays until its input ends.
 INTERRUPTED = """
-import psutil, signal, sys
+import multiprocessing, psutil, signal, sys
+multiprocessing.set_start_method("forkserver")  # As from Python 3.14.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     {}
@@ -175,7 +176,7 @@ def launched_by(launcher):
 
 def test_python_may_itself_be_a_rank_of_mpich(monkeypatch):
     monkeypatch.setenv("BDMPI_RANK", "1")
-    output = launched_by("mpiexec.mpich")
+    output = launched_by(os.environ.get("BDMPI_TEST_MPICH_MPIEXEC", "mpiexec.mpich"))
     assert (output.returncode, output.stdout.count("[0, 1, 2]")) == (0, 2), output.stderr
 
 

@@ -31,6 +31,7 @@ TEST(Unseen, NoSignalReachesAHandlerOfTheProgram) {
 }
 TEST(Unseen, NoWaitOfAThreadIsCutShort) { succeed_crowded({"sleepers"}); }
 TEST(Unseen, NoWaitIsCutShortByHoldsInARow) { succeed_crowded({"holds_in_a_row"}); }
+TEST(Unseen, NoWaitThatHasOnlyJustBegunIsCutShort) { succeed_crowded({"short_waits"}); }
 TEST(Unseen, NoTransferOfAThreadIsCutShort) { succeed_crowded({"transfers"}); }
 TEST(Unseen, CancellingAndChangingIdsStillWork) { succeed_crowded({"glibcs_signals"}); }
 TEST(Unseen, ARankWhoseThreadCannotBeHeldStaysInMemory) { succeed_crowded({"unholdable_thread"}); }
@@ -151,6 +152,11 @@ TEST(Unpageable, MemoryThatTheProgramMadeSpecialIsNamed) {
   for (const char* kind : {"dontfork", "dontfork_filled_later", "guarded"})
     expect_named({"-ns", "8", program("memory"), "source", kind, "32"},
                  "mixed protections or special advice");
+}
+
+TEST(Unpageable, MemoryThatIsFilledBeforeTheNextTickIsNamed) {
+  for (const char* kind : {"dontfork", "guarded_untouched"})
+    expect_named({"-ns", "8", program("memory"), "unticked", kind, "32"}, "special advice");
 }
 
 TEST(Unpageable, MemoryThatSeveralRanksFillAtOnceIsNamed) {

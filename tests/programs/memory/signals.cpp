@@ -155,15 +155,14 @@ void holds_in_a_row(const Arguments&) {
       const sched_param none{};
       CHECK(sched_setscheduler(0, SCHED_IDLE, &none) == 0);
       wait_long();
-      CHECK(!"a wait ended early");
     }).detach();
   };
-  sleep_in([] { sleep(3600); });
-  sleep_in([] { poll(nullptr, 0, 3'600'000); });
+  sleep_in([] { CHECK(sleep(3600) == 0); });
+  sleep_in([] { CHECK(poll(nullptr, 0, 3'600'000) == 0); });
   sleep_in([] {
     uint32_t word = 0;
     const timespec hour{3600, 0};
-    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &hour);
+    CHECK(syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &hour) == -1 && errno == ETIMEDOUT);
   });
   constexpr int kForks = 4;
   for (int made = 0; made < kForks; ++made) {
@@ -172,6 +171,29 @@ void holds_in_a_row(const Arguments&) {
     CHECK(child > 0);
   }
   for (int ended = 0; ended < kForks; ++ended) CHECK(wait(nullptr) > 0);
+  CHECK(holds(data, 1));
+}
+
+// These waits are so short that a thread is often found awake, and is asleep by the time that it is held.
+void short_waits(const Arguments&) {
+  static std::atomic<bool> stop = false;
+  static constexpr timespec kBrief{0, 10'000};
+  const Words data = unloaded(allocate(kSize), 1);
+  std::thread waiter([] {
+    while (!stop) {
+      uint32_t word = 0;
+      CHECK(syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &kBrief) == -1 && errno == ETIMEDOUT);
+      CHECK(syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &kBrief, nullptr) == 0);
+      CHECK(nanosleep(&kBrief, nullptr) == 0);
+    }
+  });
+  for (int made = 0; made < 100; ++made) {
+    const pid_t child = fork();
+    if (child == 0) _exit(0);
+    expect_success(child);
+  }
+  stop = true;
+  waiter.join();
   CHECK(holds(data, 1));
 }
 
@@ -262,6 +284,7 @@ Scenarios signal_scenarios() {
           {"helper", helper},
           {"sleepers", sleepers},
           {"holds_in_a_row", holds_in_a_row},
+          {"short_waits", short_waits},
           {"transfers", transfers},
           {"glibcs_signals", glibcs_signals},
           {"unholdable_thread", unholdable_thread},

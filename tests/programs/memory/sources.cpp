@@ -64,12 +64,12 @@ void* obtain(const Arguments& arguments, size_t bytes) {
   if (kind == "syscall")
     return reinterpret_cast<void*>(syscall(SYS_mmap, 0L, bytes, kReadWrite, kPlain, -1, 0L));
   if (kind == "shared") return mmap(nullptr, bytes, kReadWrite, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (kind == "dontfork" || kind == "guarded" || kind == "reprotected") {
+  if (kind == "dontfork" || kind.starts_with("guarded") || kind == "reprotected") {
     char* start = reinterpret_cast<char*>(map_anonymous(bytes + kPage).data());
     if (kind == "guarded") fill(words_at(start, bytes), 1);
     if (kind == "dontfork") CHECK(madvise(start, bytes, MADV_DONTFORK) == 0);
     for (size_t at = 0; kind != "dontfork" && at < bytes; at += kMiB) {
-      CHECK(mprotect(start + at, kPage, kind == "guarded" ? kReadWrite | PROT_EXEC : PROT_READ) == 0);
+      CHECK(mprotect(start + at, kPage, kind != "reprotected" ? kReadWrite | PROT_EXEC : PROT_READ) == 0);
       if (kind == "reprotected") CHECK(mprotect(start + at, kPage, kReadWrite) == 0);
     }
     return start;
@@ -111,6 +111,17 @@ void source(const Arguments& arguments) {
   if (arguments.at(0) == "thread_stack")
     return in_thread(bytes + 256 * kMiB, [=] { on_stack(bytes, sweep); });
   sweep(words_at(obtain(arguments, bytes), bytes));
+}
+
+// unticked KIND SIZE: as `source`, but no tick comes while the memory is filled, as on a very busy machine.
+void unticked(const Arguments& arguments) {
+  const size_t bytes = size_argument(arguments, 1);
+  const Words data = words_at(obtain(arguments, bytes), bytes);
+  constexpr uint64_t kTick = uint64_t{1} << 31;
+  CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &kTick, nullptr, sizeof kTick) == 0);
+  fill(data, 1);
+  CHECK(syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &kTick, nullptr, sizeof kTick) == 0);
+  barrier();
 }
 
 // untouched_special SIZE: maps SIZE with special advice and as much in guarded stacks, and uses only other
@@ -243,6 +254,7 @@ void random_reservation(const Arguments& arguments) {
 Scenarios source_scenarios() {
   return {{"source", source},
           {"forking", forking},
+          {"unticked", unticked},
           {"untouched_special", untouched_special},
           {"stacks_end", stacks_end},
           {"fork_on_paged_stack", fork_on_paged_stack},
