@@ -34,6 +34,11 @@ bool is_paged(Space& space) {
   return space.master().node() != nullptr && (space.master().node_is_paging() || space.has_file());
 }
 
+// Its next tick could then come too late.
+bool was_let_in_without_room(Space& space) {
+  return !space.master().covers(0) && space.master().node()->host_is_tight;
+}
+
 bool has_faulted_since(long& faults) {
   const long now = count_faults();
   return std::exchange(faults, now) != now;
@@ -138,13 +143,18 @@ void resume() {
   Space& space = Space::get();
   if (is_paged(space)) {
     stints::resume();
-    // It was let in without room, and its first tick could come too late.
-    if (!space.master().covers(0) && space.master().node()->host_is_tight) {
+    if (was_let_in_without_room(space)) {
       std::unique_lock lock(space.mutex());
       insist_on_room(space, lock, 0);
     }
   }
   space.stop_sparing();
+}
+
+void resume_at_tick() {
+  Space& space = Space::get();
+  if (!is_paged(space) || !was_let_in_without_room(space)) return;
+  if (std::unique_lock lock(space.mutex(), std::try_to_lock); lock) insist_on_room(space, lock, 0);
 }
 
 void purge_freed() {

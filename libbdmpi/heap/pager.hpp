@@ -24,6 +24,9 @@ bool should_end_stint(uint64_t site);
 // The program runs again.
 void resume();
 
+// The rank has lost its slot at a tick, and has one again. Others may have filled the host meanwhile.
+void resume_at_tick();
+
 // Without a slot: carries out the master's page-out order, if there is one.
 enum class Context : bool { kCall, kSignalHandler };
 bool serve_order(Segment& segment, int local, Context context);

@@ -155,7 +155,7 @@ TEST(Unpageable, MemoryThatTheProgramMadeSpecialIsNamed) {
 }
 
 TEST(Unpageable, MemoryThatIsFilledBeforeTheNextTickIsNamed) {
-  for (const char* kind : {"dontfork", "guarded_untouched"})
+  for (const char* kind : {"dontfork", "guarded_untouched", "dontfork_after_spin"})
     expect_named({"-ns", "8", program("memory"), "unticked", kind, "32"}, "special advice");
 }
 

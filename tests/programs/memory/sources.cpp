@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <ctime>
 #include <functional>
 #include <random>
 
@@ -77,6 +78,11 @@ void* obtain(const Arguments& arguments, size_t bytes) {
   if (kind == "dontfork_filled_later") {
     void* start = obtain({"dontfork"}, bytes);
     barrier();
+    return start;
+  }
+  if (kind == "dontfork_after_spin") {  // Each rank loses its slot at a tick, and the next maps as much.
+    void* start = obtain({"dontfork"}, bytes);
+    for (const std::clock_t began = std::clock(); std::clock() - began < CLOCKS_PER_SEC / 4;) continue;
     return start;
   }
   if (kind == "sbrk") return sbrk(static_cast<intptr_t>(bytes));
