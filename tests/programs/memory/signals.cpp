@@ -155,6 +155,7 @@ void holds_in_a_row(const Arguments&) {
       const sched_param none{};
       CHECK(sched_setscheduler(0, SCHED_IDLE, &none) == 0);
       wait_long();
+      CHECK(!"a wait ended early");
     }).detach();
   };
   sleep_in([] { CHECK(sleep(3600) == 0); });
