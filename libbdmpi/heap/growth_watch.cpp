@@ -106,8 +106,7 @@ void bring_back_with_room(Space& space, std::unique_lock<std::mutex>& lock, std:
     if (!bring_back(space, extent)) return;
     // The kernel will fill it in one call, which no tick sees. With so little left, that is done here in
     // steps.
-    if (const NodeRecord* node = space.master().node();
-        what != kMadeSpecial && node && node->host_is_tight && !space.master().covers(0))
+    if (what != kMadeSpecial && space.master().could_overrun_host())
       sys::raw_madvise(space.address_of(extent.first), extent.bytes(), MADV_POPULATE_WRITE);
     watch_growth(space, lock, false);
   });

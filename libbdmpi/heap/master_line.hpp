@@ -33,6 +33,9 @@ class MasterLine {
 
   bool covers(uint64_t more) { return account().anonymous_mapped + more <= account().anonymous_allowed; }
 
+  // The rank may then fill the last of the host before its next tick.
+  bool could_overrun_host() { return record_ != nullptr && segment_->node().host_is_tight && !covers(0); }
+
   // Unless there is room for `more`, asks the master for it and waits for the answer, without the heap's
   // lock. True if the lock was released.
   bool ask_for_room(uint64_t more, std::unique_lock<std::mutex>& lock);

@@ -55,8 +55,7 @@ Result out_of_memory(Result failure) {
 // After a call that may have made untouched extents anonymous for good. The program could fill the last of
 // the host with them before its next tick.
 void secure_untouched(Space& space, Lock& lock, uint64_t mapped_before) {
-  const NodeRecord* node = space.master().node();
-  if (node != nullptr && node->host_is_tight && space.master().account().anonymous_mapped > mapped_before)
+  if (space.master().could_overrun_host() && space.master().account().anonymous_mapped > mapped_before)
     insist_on_room(space, lock, 0);
 }
 

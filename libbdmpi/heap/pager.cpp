@@ -34,11 +34,6 @@ bool is_paged(Space& space) {
   return space.master().node() != nullptr && (space.master().node_is_paging() || space.has_file());
 }
 
-// Its next tick could then come too late.
-bool was_let_in_without_room(Space& space) {
-  return !space.master().covers(0) && space.master().node()->host_is_tight;
-}
-
 bool has_faulted_since(long& faults) {
   const long now = count_faults();
   return std::exchange(faults, now) != now;
@@ -139,22 +134,16 @@ Outlook end_stint(uint64_t site) {
 
 bool should_end_stint(uint64_t site) { return is_paged(Space::get()) && stints::should_end(site); }
 
-void resume() {
+void resume(Context context) {
   Space& space = Space::get();
-  if (is_paged(space)) {
-    stints::resume();
-    if (was_let_in_without_room(space)) {
-      std::unique_lock lock(space.mutex());
-      insist_on_room(space, lock, 0);
-    }
+  if (context == Context::kCall && is_paged(space)) stints::resume();
+  // Others may have filled the host while the rank waited.
+  if (is_paged(space) && space.master().could_overrun_host()) {
+    std::unique_lock lock(space.mutex(), std::defer_lock);
+    if (context == Context::kCall) lock.lock();
+    if (lock || lock.try_lock()) insist_on_room(space, lock, 0);
   }
-  space.stop_sparing();
-}
-
-void resume_at_tick() {
-  Space& space = Space::get();
-  if (!is_paged(space) || !was_let_in_without_room(space)) return;
-  if (std::unique_lock lock(space.mutex(), std::try_to_lock); lock) insist_on_room(space, lock, 0);
+  if (context == Context::kCall) space.stop_sparing();
 }
 
 void purge_freed() {

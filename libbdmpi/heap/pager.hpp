@@ -21,14 +21,12 @@ Outlook end_stint(uint64_t site);
 // For a call that did not block: whether it has blocked before, and ends a stint that was worth a look.
 bool should_end_stint(uint64_t site);
 
-// The program runs again.
-void resume();
+enum class Context : bool { kCall, kSignalHandler };
 
-// The rank has lost its slot at a tick, and has one again. Others may have filled the host meanwhile.
-void resume_at_tick();
+// The program runs again, after a call that waited or after it lost its slot at a tick.
+void resume(Context context);
 
 // Without a slot: carries out the master's page-out order, if there is one.
-enum class Context : bool { kCall, kSignalHandler };
 bool serve_order(Segment& segment, int local, Context context);
 
 // Makes malloc give back what the program has freed, so that it is not written.

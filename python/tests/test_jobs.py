@@ -176,7 +176,7 @@ def launched_by(launcher):
 
 def test_python_may_itself_be_a_rank_of_mpich(monkeypatch):
     monkeypatch.setenv("BDMPI_RANK", "1")
-    output = launched_by(os.environ.get("BDMPI_TEST_MPICH_MPIEXEC", "mpiexec.mpich"))
+    output = launched_by(os.environ["BDMPI_TEST_MPICH_MPIEXEC"])
     assert (output.returncode, output.stdout.count("[0, 1, 2]")) == (0, 2), output.stderr
 
 
