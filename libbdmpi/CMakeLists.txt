@@ -104,7 +104,8 @@ foreach(name bdmpi_later bdmpi_exec bdmpi_restart)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE -fno-exceptions $<$<COMPILE_LANGUAGE:CXX>:-fvisibility-inlines-hidden>)
   target_link_libraries(${name} PRIVATE bdmpi ${CMAKE_DL_LIBS})
-  target_link_options(${name} PRIVATE -nostartfiles LINKER:--as-needed LINKER:-z,noseparate-code)
+  # Each segment of each library costs every slave a mapping, and each written one a page.
+  target_link_options(${name} PRIVATE -nostartfiles LINKER:--as-needed LINKER:-z,noseparate-code LINKER:-z,norelro)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bdmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
   install(TARGETS ${name} LIBRARY DESTINATION lib/bdmpi)

@@ -21,7 +21,7 @@ bool is_stand_in(const dl_phdr_info& object) {
 // Calls `visit(object, interface)` for each MPI library that an object of the program's needs.
 template <class Visit>
 void for_each_need(Visit visit) {
-  stand_in_folder();  // Its first call takes a lock of the loader's, which must come first.
+  stand_in_folder();  // Another thread's first call of it may be waiting for the loader's lock.
   for_each_object([&](const dl_phdr_info& object) {
     if (is_stand_in(object)) return;
     const DynamicSection section(object);
@@ -56,9 +56,12 @@ std::string real_library() {
 
 const std::string& stand_in_folder() {
   static const auto* const folder = [] {
-    Dl_info library{};
-    dladdr(reinterpret_cast<void*>(&stand_in_folder), &library);
-    const std::string_view path = library.dli_fname;
+    // dladdr would also search all of the library's symbols.
+    std::string_view path;
+    for_each_object([&](const dl_phdr_info& object) {
+      if (segment_of(object, PT_LOAD, PF_X).holds(reinterpret_cast<uintptr_t>(&stand_in_folder)))
+        path = object.dlpi_name;
+    });
     return new std::string(std::string(path.substr(0, path.rfind('/') + 1)) + "bdmpi/");
   }();
   return *folder;

@@ -58,14 +58,24 @@ const char* find(Words environment, const char* name) {
   return nullptr;
 }
 
-// Copies, since a program may write its title over the originals.
+// Copies, since a program may write its title over the originals. They share one allocation, because each
+// size that malloc is asked for costs the process a page.
 [[gnu::constructor]] void save() {
+  std::array<const char*, saved.size()> entries{};
+  size_t bytes = 0;
   for (size_t index = 0; index < saved.size(); ++index) {
-    const char* name = kSlaveVariables[index];
-    if (const char* value = find(environ, name)) saved[index] = strdup(value - 1 - std::strlen(name));
-    if (saved[index] != nullptr && libraries == nullptr) {
-      libraries = value_in(saved[index], bdmpi::kPreloadVariable);
-    }
+    const char* value = find(environ, kSlaveVariables[index]);
+    if (value == nullptr) continue;
+    entries[index] = value - 1 - std::strlen(kSlaveVariables[index]);
+    bytes += std::strlen(entries[index]) + 1;
+  }
+  char* const copies = bytes == 0 ? nullptr : static_cast<char*>(std::malloc(bytes));
+  char* end = copies;
+  for (size_t index = 0; index < saved.size() && copies != nullptr; ++index) {
+    if (entries[index] == nullptr) continue;
+    saved[index] = end;
+    end = stpcpy(end, entries[index]) + 1;
+    if (libraries == nullptr) libraries = value_in(saved[index], bdmpi::kPreloadVariable);
   }
 }
 
