@@ -56,12 +56,14 @@ void peel(Run& run, uint32_t k, const Column<uint32_t>& degrees, std::span<const
   const bool is_alone = world.parts() == 1;
   std::vector<Index> peeled = is_alone ? std::vector<Index>() : active;
   do {
-    flood(run, graph.directions(), bands, std::move(active), no_message,
-          [&, counts = degrees.data()](std::monostate, Index to) {
-            if (!count_down(counts[to], k)) return false;
-            if (!is_alone) peeled.push_back(to);
-            return true;
-          });
+    flood(
+        run, graph.directions(), bands, std::move(active), no_message,
+        [&, counts = degrees.data()](std::monostate, Index to) {
+          if (!count_down(counts[to], k)) return false;
+          if (!is_alone) peeled.push_back(to);
+          return true;
+        },
+        [k, counts = degrees.data()](Index to) { return load_shared(counts[to]) > k; });
     active = from_other_parts(world, std::exchange(peeled, {}));
     sort(active);
   } while (world.combined(active.size(), MPI_MAX) != 0);

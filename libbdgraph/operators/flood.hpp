@@ -16,9 +16,12 @@ namespace bdgraph {
 
 // Each vertex of `active`, which ascends, gives `message(vertex)` to each of its distinct neighbours in the
 // bands, but for itself. If `changes(message, neighbour)` is true, that becomes active in turn.
-template <class Message, class Changes>
+//
+// `may_change(neighbour)` is a quick test that comes first. It runs without branches, so that the cache
+// misses of many edges overlap.
+template <class Message, class Changes, class Test = decltype([](Index) { return true; })>
 void flood(Run& run, std::span<const Direction> directions, std::span<const Range> bands,
-           std::vector<Index> active, Message message, Changes changes) {
+           std::vector<Index> active, Message message, Changes changes, Test may_change = {}) {
   struct Letter {
     Index to;
     [[no_unique_address]] decltype(message(0)) content;
@@ -39,6 +42,16 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
     make_set(next);
     most = std::max(most, 2 * next.size());
   };
+  std::array<Letter, 256> batch{};
+  size_t batched = 0;
+  const auto deliver_batch = [&] {
+    size_t kept = 0;
+    for (const Letter letter : std::span(batch).first(std::exchange(batched, 0))) {
+      batch[kept] = letter;
+      kept += may_change(letter.to) ? 1 : 0;
+    }
+    std::ranges::for_each(std::span(batch).first(kept), deliver);
+  };
   for (size_t at = 0, quiet = 0; quiet < bands.size(); at = (at + 1) % bands.size()) {
     quiet = active.empty() && waiting[at].empty() ? quiet + 1 : 0;
     const Range band = bands[at];
@@ -51,7 +64,8 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
           for (const Index to : within(edges.neighbours, all)) {
             if (std::exchange(last, to) == to || to == from) continue;
             if (band.has(to)) [[likely]] {
-              deliver({to, content});
+              batch[batched++] = {to, content};
+              if (batched == batch.size()) deliver_batch();
             } else {
               waiting[std::ranges::upper_bound(bands, to, {}, &Range::end) - bands.begin()].add(
                   {to, content});
@@ -59,6 +73,7 @@ void flood(Run& run, std::span<const Direction> directions, std::span<const Rang
           }
         });
       }
+      deliver_batch();
       active.swap(next);
       next.clear();
       make_set(active);
