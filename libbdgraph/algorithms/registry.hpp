@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bdgraph/algorithms.hpp"
+#include "libbdgraph/operators/components.hpp"
 #include "libbdgraph/runtime/run.hpp"
 
 namespace bdgraph {
@@ -41,7 +42,10 @@ const Algorithm& algorithm_called(const std::string& name);
 // A copy if the store is of a version that has none.
 Graph with_in_weights(const Graph& graph);
 
-// What wcc_at() checks.
+// As wcc_at(), with one column in memory at a time.
+void wcc_at_each(const Graph& graph, const std::vector<double>& thresholds, const TakeLabels& take);
+
+// What they check.
 void check_thresholds(std::vector<double> thresholds);
 void check_weighted(const Store& store);
 

@@ -71,7 +71,7 @@ void check_weighted(const Store& store) {
                 " was read without any, but " + doubt);
 }
 
-std::vector<Column<Label>> wcc_at(const Graph& graph, const std::vector<double>& thresholds) {
+void wcc_at_each(const Graph& graph, const std::vector<double>& thresholds, const TakeLabels& take) {
   const Params params;
   check_thresholds(thresholds);
   Run run(graph, params, "wcc");
@@ -79,14 +79,23 @@ std::vector<Column<Label>> wcc_at(const Graph& graph, const std::vector<double>&
   if (!graph.is_weighted()) run.runtime.note("every weight is 1, so a threshold keeps all edges or none");
   std::vector<double> falling = thresholds;
   std::ranges::sort(falling, std::greater());
-  const std::vector<Column<Label>> found = label_components(run, falling);
+  label_components(run, falling, [&](size_t tier, Column<Label> column) {
+    append_number(falling[tier], column.name = "component_");
+    append_number(falling[tier], column.summary = counted(count_groups(run, column), "component") + " at ");
+    take(std::ranges::find(thresholds, falling[tier]) - thresholds.begin(), column);
+  });
+}
+
+std::vector<Column<Label>> wcc_at(const Graph& graph, const std::vector<double>& thresholds) {
+  const World& world = graph.state().runtime.world;
+  const Range mine = Range{0, static_cast<Index>(graph.vertex_count())}.share(world.local, world.locals());
   std::vector<Column<Label>> columns;
-  for (const double threshold : thresholds) {
-    Column<Label>& column =
-        columns.emplace_back(found[std::ranges::find(falling, threshold) - falling.begin()]);
-    append_number(threshold, column.name = "component_");
-    append_number(threshold, column.summary = counted(count_groups(run, column), "component") + " at ");
-  }
+  wcc_at_each(graph, thresholds, [&](size_t place, const Column<Label>& labels) {
+    while (columns.size() < thresholds.size()) columns.emplace_back(graph);
+    std::copy_n(labels.data() + mine.begin, mine.size(), columns[place].data() + mine.begin);
+    columns[place].name = labels.name;
+    columns[place].summary = labels.summary;
+  });
   return columns;
 }
 

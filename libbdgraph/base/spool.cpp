@@ -48,6 +48,16 @@ void Spool::flush() {
   end_ = at_ + chunk_bytes_;
 }
 
+void Spool::put_narrow(std::span<const uint64_t> numbers, unsigned width) {
+  while (!numbers.empty()) {
+    std::byte* out = room(sizeof(uint64_t));
+    const size_t count = std::min(numbers.size(), (end_ - out - sizeof(uint64_t)) / width + 1);
+    for (const uint64_t number : numbers.first(count)) std::memcpy(out, &number, sizeof number), out += width;
+    at_ = out;
+    numbers = numbers.subspan(count);
+  }
+}
+
 void Spool::close() {
   if (at_ != nullptr) flush();
   buffer_ = {};
@@ -58,6 +68,16 @@ void Spool::Reader::read_chunk() {
   const Bytes bytes = spool_->read_chunk(next_chunk_++, buffer_);
   at_ = bytes.data();
   end_ = at_ + bytes.size();
+}
+
+void Spool::Reader::get_narrow(std::span<uint64_t> numbers, unsigned width) {
+  while (!numbers.empty()) {
+    if (at_ == end_) read_chunk();
+    const size_t count = std::min<size_t>(numbers.size(), (end_ - at_) / width);
+    const std::byte* const in = std::exchange(at_, at_ + count * width);
+    for (size_t i = 0; i < count; ++i) numbers[i] = load_narrow(in + i * width, width);
+    numbers = numbers.subspan(count);
+  }
 }
 
 Spools::Spools(const Workspace& workspace, size_t count, uint64_t memory) : scratch(workspace) {

@@ -84,6 +84,7 @@ class Spool {
     at_ += width;
     __builtin_prefetch(at_ + 128, 1);  // The processor cannot follow hundreds of spools by itself.
   }
+  void put_narrow(std::span<const uint64_t> numbers, unsigned width);
   // Takes a byte more than the number needs.
   void put(uint64_t number, bool mark = false) {
     const unsigned width = width_of(number);
@@ -119,6 +120,7 @@ class Spool {
       if (at_ == end_) read_chunk();
       return load_narrow(std::exchange(at_, at_ + width), width);
     }
+    void get_narrow(std::span<uint64_t> numbers, unsigned width);
     template <class T>
     Marked<T> get() {
       if constexpr (std::is_same_v<T, uint64_t>) {

@@ -1,6 +1,7 @@
 // Some consecutive values of one column of a table, as Arrow would hold them.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "libbdgraph/io/cells.hpp"
@@ -17,6 +18,12 @@ struct Strip {
 
   void add_null() { add(kind == cells::Kind::kText ? text.size() : 0, false); }
   void add_bits(uint64_t bits) { add(bits, true); }
+  // The caller sets their bits.
+  std::span<uint64_t> add_numbers(size_t count) {
+    is_valid.resize(size() + count, 1);
+    numbers.resize(size());
+    return std::span(numbers).last(count);
+  }
   void add_text(std::string_view more) { add((text += more).size(), true); }
   std::string_view text_at(size_t row) const {
     const size_t begin = row == 0 ? 0 : numbers[row - 1];

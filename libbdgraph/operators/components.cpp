@@ -118,33 +118,24 @@ class Components {
     world_.sync();
   }
 
-  // On part 0.
+  // On part 0. Each label must be the ordinal of a vertex in the same component, and the least must be among
+  // them. So the labels of an earlier call will do.
   void label(Ordinal* labels) const {
-    const Range mine = graph_.share_of({0, graph_.linked()});
-    std::fill(labels + mine.begin, labels + mine.end, UINT32_MAX);
     for (size_t band = 0; band < bands_.size(); ++band) point_at_roots(band);
+    const Index* const parents = parents_.data();
     for (const Range roots : bands_) {
       if (!has_root(roots)) continue;
-      const auto for_my_blocks = [&](auto visit) {
-        for (size_t block = world_.local; block < graph_.blocks().size(); block += world_.locals()) {
-          if (const Block& rows = graph_.blocks()[block]; rows.first + rows.rows > roots.begin) visit(rows);
-        }
-      };
-      for_my_blocks([&](const Block& block) {
-        Index vertex = block.first;
-        for (const Ordinal ordinal : run_.store.ordinals(block)) {
-          if (const Index root = parents_[vertex++]; roots.has(root)) lower_shared(labels[root], ordinal);
-        }
-      });
+      const Range mine = graph_.share_of({roots.begin, graph_.linked()});
+      for (const Index vertex : mine.all()) {
+        if (roots.has(parents[vertex])) lower_shared(labels[parents[vertex]], load_shared(labels[vertex]));
+      }
       world_.sync();
-      for_my_blocks([&](const Block& block) {
-        for (Index vertex = block.first; vertex < block.first + block.rows; ++vertex) {
-          if (const Index root = parents_[vertex]; roots.has(root) && root != vertex)
-            labels[vertex] = labels[root];
-        }
-      });
+      for (const Index vertex : mine.all()) {
+        if (roots.has(parents[vertex]))
+          __atomic_store_n(&labels[vertex], load_shared(labels[parents[vertex]]), __ATOMIC_RELAXED);
+      }
+      world_.sync();
     }
-    world_.sync();
   }
 
  private:
@@ -200,10 +191,13 @@ class Components {
   // The earlier bands do already. Nothing but roots, or vertices of those bands, is stored meanwhile.
   void point_at_roots(size_t band) const {
     const Range mine = graph_.share_of(bands_[band]);
+    const Index floor = bands_[band].begin;
     const Forest forest{parents_.data()};
     for (Index vertex = mine.begin; vertex < mine.end; ++vertex) {
-      Index top = vertex;
-      while (top >= bands_[band].begin && forest.parent_of(top) != top) top = forest.parent_of(top);
+      // Two steps mostly reach the root, and are cheaper than a branch that is hard to predict.
+      Index top = forest.parent_of(vertex);
+      top = forest.parent_of(top >= floor ? top : vertex);
+      while (top >= floor && forest.parent_of(top) != top) top = forest.parent_of(top);
       __atomic_store_n(&parents_[vertex], top, __ATOMIC_RELAXED);
     }
     world_.sync();
@@ -254,15 +248,23 @@ void sort_into_tiers(LocalGraph& graph, bool is_weighted, std::span<const double
   }
 }
 
-Column<Label> label_all(Run& run, const Components& components) {
+// Each vertex is a component.
+Column<Label> label_singly(const Run& run) {
+  Column<Label> column(run.whole);
+  for (const Visit& visit : run.world.part == 0 ? run.graph.dealt_visits() : std::vector<Visit>()) {
+    const Block& block = run.graph.blocks()[visit.block];
+    std::ranges::copy(run.store.ordinals(block), reinterpret_cast<Ordinal*>(column.data()) + block.first);
+  }
+  set_unlinked(run, column, [](Index, Ordinal ordinal) { return Label{ordinal}; });
+  return column;
+}
+
+void relabel(Run& run, const Components& components, const Column<Label>& column) {
   components.merge_parts();
   marks::superstep("merge");
-  Column<Label> column(run.whole);
   if (run.world.part == 0) components.label(reinterpret_cast<Ordinal*>(column.data()));
   if (!run.runtime.settings.only_writes)
     broadcast_from_first_part(run.graph, column.storage(), sizeof(Label));
-  set_unlinked(run, column, [](Index, Ordinal ordinal) { return Label{ordinal}; });
-  return column;
 }
 
 }  // namespace
@@ -274,12 +276,13 @@ Column<Label> label_components(Run& run) {
   run.end_setup();
   components.unite_own_edges();
   marks::superstep("unite");
-  Column<Label> column = label_all(run, components);
+  Column<Label> column = label_singly(run);
+  relabel(run, components, column);
   run.end();
   return column;
 }
 
-std::vector<Column<Label>> label_components(Run& run, std::span<const double> thresholds) {
+void label_components(Run& run, std::span<const double> thresholds, const TakeLabels& take) {
   run.graph.plan_memory(run.graph.budget(), 1);
   run.end_setup();
   Spools tiers(run.runtime.workspace, thresholds.size(), run.graph.budget() / 16 / run.world.locals());
@@ -287,15 +290,16 @@ std::vector<Column<Label>> label_components(Run& run, std::span<const double> th
   tiers.seal();
   marks::superstep("tiers");
   Components components(run);
-  std::vector<Column<Label>> columns;
-  for (const double threshold : thresholds) {
-    components.unite(tiers.all[columns.size()]);
-    columns.push_back(label_all(run, components));
-    run.end_superstep("threshold " + std::to_string(columns.size()), "at " + rounded(threshold),
-                      columns.size(), thresholds.size());
+  const Column<Label> column = label_singly(run);
+  for (size_t tier = 0; tier < thresholds.size(); ++tier) {
+    components.unite(tiers.all[tier]);
+    relabel(run, components, column);
+    take(tier, column);
+    run.world.sync();
+    run.end_superstep("threshold " + std::to_string(tier + 1), "at " + rounded(thresholds[tier]), tier + 1,
+                      thresholds.size());
   }
   run.end();
-  return columns;
 }
 
 }  // namespace bdgraph

@@ -5,6 +5,8 @@
 // higher. So the work does not depend on the diameter.
 #pragma once
 
+#include <functional>
+
 #include "bdgraph/column.hpp"
 #include "libbdgraph/runtime/run.hpp"
 
@@ -16,8 +18,11 @@ Column<Label> label_components(Run& run);
 
 inline constexpr size_t kMostThresholds = 255;
 
+// It gets the place of a threshold, and labels whose values last until it returns. Collective.
+using TakeLabels = std::function<void(size_t, const Column<Label>&)>;
+
 // The same for the edges that weigh at least each of the thresholds, which must fall. It reads the edges
 // once.
-std::vector<Column<Label>> label_components(Run& run, std::span<const double> thresholds);
+void label_components(Run& run, std::span<const double> thresholds, const TakeLabels& take);
 
 }  // namespace bdgraph

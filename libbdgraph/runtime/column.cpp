@@ -51,15 +51,11 @@ Field field_of(const AnyColumn& column) {
 
 // `values` are as the column holds them, one in each number.
 void add_values(const AnyColumn& column, std::span<const uint64_t> values, Strip& strip) {
-  if (std::holds_alternative<Label>(column.blank_cell())) {
-    const Store& store = *column.graph().state().store;
-    std::pair<uint64_t, Id> last{UINT64_MAX, {}};
-    for (const uint64_t label : values) {
-      if (label != last.first) last = {label, store.id(label)};
-      add_id(last.second, strip);
-    }
-    return;
-  }
+  const Cell blank = column.blank_cell();
+  if (std::holds_alternative<Label>(blank)) return add_ids(*column.graph().state().store, values, strip);
+  const bool is_wide = std::holds_alternative<uint64_t>(blank) || column.value_bytes() == sizeof(uint64_t);
+  if (is_wide && !column.is_distance)
+    return static_cast<void>(std::ranges::copy(values, strip.add_numbers(values.size()).begin()));
   for (const uint64_t& bits : values) {
     std::visit(
         [&]<class T>(T value) {
@@ -77,31 +73,54 @@ void gather(const AnyColumn& column, std::span<const Index> vertices, std::vecto
     values[i] = load_narrow(column.bytes() + vertices[i] * width, width);
 }
 
-// The order of the ids runs through a column in as many places as it has groups of degrees, and each place
-// takes a huge page. For many large columns that is too much, so they go to disk in that order first, one by
-// one.
-std::unique_ptr<Spools> spool_columns(std::span<const AnyColumn> columns) {
-  const GraphState& state = columns[0].graph().state();
-  const World& world = state.runtime.world;
-  const Workspace& workspace = state.runtime.workspace;
-  uint64_t bytes = 0;
-  for (const AnyColumn& column : columns) bytes += column.value_bytes() * state.store->summary().vertices;
-  if (world.part != 0 || columns.size() == 1 || bytes < workspace.budget * 2 / 3) return nullptr;
-  auto spools = std::make_unique<Spools>(workspace, columns.size(), workspace.budget / 8 / world.locals());
-  std::vector<uint64_t> values;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    for (size_t page = world.local; page < state.store->id_pages().size(); page += world.locals()) {
-      gather(columns[i], state.store->indices(page), values);
-      for (const uint64_t value : values) spools->all[i].put_narrow(value, columns[i].value_bytes());
+// `load` gives the values of some vertices in one column.
+template <class Load>
+Output::Table table_of(std::span<const AnyColumn> columns, Load load) {
+  Output::Table table;
+  for (const AnyColumn& column : columns) table.fields.push_back(field_of(column));
+  table.fill = [=, values = std::vector<uint64_t>()](std::span<const Index> vertices,
+                                                     std::span<Strip> strips) mutable {
+    for (size_t i = 0; i < strips.size(); ++i) {
+      load(i, vertices, values);
+      add_values(columns[i], values, strips[i]);
     }
-    spools->all[i].close();
-    world.sync();
-  }
-  spools->seal();
-  return spools;
+  };
+  return table;
 }
 
 }  // namespace
+
+SpooledColumns::SpooledColumns(const Graph& graph, size_t count) {
+  const Runtime& runtime = graph.state().runtime;
+  if (runtime.world.part == 0)
+    spools_.emplace(runtime.workspace, count, runtime.workspace.budget / 8 / runtime.world.locals());
+}
+
+// The pages are dealt as Output deals them.
+void SpooledColumns::put(size_t place, const AnyColumn& column) {
+  if (!spools_) return;
+  const GraphState& state = column.graph().state();
+  const World& world = state.runtime.world;
+  Spool& spool = spools_->all[place];
+  const size_t width = column.value_bytes();
+  std::vector<uint64_t> values;
+  for (size_t page = world.local; page < state.store->id_pages().size(); page += world.locals()) {
+    gather(column, state.store->indices(page), values);
+    spool.put_narrow(values, width);
+  }
+  spool.close();
+  world.sync();
+}
+
+uint64_t SpooledColumns::write(std::span<const AnyColumn> columns, Output& output) {
+  if (spools_) spools_->seal();
+  std::vector<Spool::Reader> readers = spools_ ? spools_->readers() : std::vector<Spool::Reader>();
+  const auto load = [&](size_t i, std::span<const Index> vertices, std::vector<uint64_t>& values) {
+    values.resize(vertices.size());
+    readers[i].get_narrow(values, columns[i].value_bytes());
+  };
+  return output.write(*columns[0].graph().state().store, table_of(columns, load));
+}
 
 std::vector<Label> largest_groups(const AnyColumn& column, uint64_t count) {
   const Runtime& runtime = column.graph().state().runtime;
@@ -147,26 +166,21 @@ uint64_t write_columns(std::span<const AnyColumn> columns, Output& output, std::
   const AnyColumn& first = columns.front();
   const World& world = first.graph().state().runtime.world;
   const Store& store = *first.graph().state().store;
-  Output::Table table;
+  uint64_t bytes = 0;
   for (const AnyColumn& column : columns) {
     if (column.graph().vertex_count() != store.summary().vertices)
       throw UsageError("the columns are of different graphs");
-    table.fields.push_back(field_of(column));
+    bytes += column.value_bytes() * store.summary().vertices;
   }
-  const std::unique_ptr<Spools> spools = top || first.route ? nullptr : spool_columns(columns);
-  std::vector<Spool::Reader> readers = spools ? spools->readers() : std::vector<Spool::Reader>();
-  std::vector<uint64_t> values;
-  table.fill = [&](std::span<const Index> vertices, std::span<Strip> strips) {
-    for (size_t i = 0; i < strips.size(); ++i) {
-      if (spools) {
-        values.resize(vertices.size());
-        for (uint64_t& value : values) value = readers[i].get_narrow(columns[i].value_bytes());
-      } else {
-        gather(columns[i], vertices, values);
-      }
-      add_values(columns[i], values, strips[i]);
-    }
-  };
+  const uint64_t budget = first.graph().state().runtime.workspace.budget;
+  if (!top && !first.route && columns.size() > 1 && bytes >= budget * 2 / 3) {
+    SpooledColumns spooled(first.graph(), columns.size());
+    for (size_t i = 0; i < columns.size(); ++i) spooled.put(i, columns[i]);
+    return spooled.write(columns, output);
+  }
+  Output::Table table = table_of(columns, [&](size_t i, std::span<const Index> vertices, auto& values) {
+    gather(columns[i], vertices, values);
+  });
   std::vector<Label> groups;
   if (first.route) {
     table.rows.emplace();

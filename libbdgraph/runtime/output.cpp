@@ -1,7 +1,9 @@
 #include "libbdgraph/runtime/output.hpp"
 
+#include <functional>
+#include <numeric>
+
 #include "libbdgraph/base/events.hpp"
-#include "libbdgraph/store/id_page.hpp"
 #include "support/text.hpp"
 
 namespace bdgraph {
@@ -15,6 +17,23 @@ Field id_field(std::string name, const Store& store) {
           : is_high                    ? cells::Kind::kUnsigned
                                        : cells::Kind::kSigned,
           true};
+}
+
+void add_ids(const Store& store, std::span<const uint64_t> ordinals, Strip& strip) {
+  if (ordinals.empty()) return;
+  const uint64_t highest = store.summary().vertices - 1;
+  // Most files number their vertices without gaps.
+  if (const uint64_t first = store.id(0).number;
+      store.summary().ids != IdKind::kName && store.id(highest).number - first == highest) {
+    std::ranges::transform(ordinals, strip.add_numbers(ordinals.size()).begin(),
+                           [&](uint64_t ordinal) { return first + ordinal; });
+    return;
+  }
+  std::pair<uint64_t, Id> last{UINT64_MAX, {}};
+  for (const uint64_t ordinal : ordinals) {
+    if (ordinal != last.first) last = {ordinal, store.id(ordinal)};
+    add_id(last.second, strip);
+  }
 }
 
 Output::Output(const Runtime& runtime, Destination destination)
@@ -43,6 +62,7 @@ uint64_t Output::write(const Store& store, const Table& table) {
     if (vertices.size() == kIdsInPage || row + 1 == table.rows->size()) add_vertices();
   }
   const std::span pages = store.id_pages();
+  std::vector<uint64_t> ordinals;
   for (size_t page = 0; world.part == 0 && !table.rows && page < pages.size(); ++page) {
     const int rank = world.members[0][page % world.locals()];
     if (rank == world.rank) {
@@ -50,13 +70,14 @@ uint64_t Output::write(const Store& store, const Table& table) {
         store.read_ahead(pages[later].ids);
         store.read_ahead(pages[later].indices);
       }
-      const std::vector<Index> indices = store.indices(page);
-      const Bytes ids = store.read(pages[page].ids);
-      for (uint32_t place = 0; place < indices.size(); ++place) {
-        if (table.has_row && !table.has_row(indices[place])) continue;
-        add_id(id_in_page(ids, store.summary().ids, indices.size(), place), strips_[0]);
-        vertices.push_back(indices[place]);
+      vertices = store.indices(page);
+      ordinals.resize(vertices.size());
+      std::iota(ordinals.begin(), ordinals.end(), page * kIdsInPage);
+      if (table.has_row) {
+        std::erase_if(ordinals, [&](uint64_t each) { return !table.has_row(vertices[each % kIdsInPage]); });
+        std::erase_if(vertices, std::not_fn(table.has_row));
       }
+      add_ids(store, ordinals, strips_[0]);
       add_vertices();
     }
     pass_on(rank);

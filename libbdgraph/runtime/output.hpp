@@ -22,6 +22,7 @@ Field id_field(std::string name, const Store& store);
 inline void add_id(Id id, Strip& strip) {
   id.name.empty() ? strip.add_bits(id.number) : strip.add_text(id.name);
 }
+void add_ids(const Store& store, std::span<const uint64_t> ordinals, Strip& strip);
 
 // It writes one table. All ranks make it, and call write(), or else begin() and end().
 class Output {

@@ -3,7 +3,9 @@
 #include <arrow/io/stdio.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
+#include <fcntl.h>
 #include <parquet/arrow/writer.h>
+#include <unistd.h>
 
 #include <iostream>
 
@@ -84,11 +86,13 @@ void write(bool as_parquet) {
   const auto parquet = as_parquet ? open_parquet(*schema, out) : nullptr;
   const auto ipc = as_parquet ? nullptr : checked(arrow::ipc::MakeFileWriter(out, schema));
   std::array<cells::Entry, 3> strip;
+  int64_t rows = 0;  // Of the last group.
   for (bool has_more = true; has_more;) {
+    for (const std::unique_ptr<arrow::ArrayBuilder>& column : columns) check(column->Reserve(rows));
     while (columns[0]->length() < rows_of_group(*schema) && (has_more = entry.read(stdin))) {
       for (const std::unique_ptr<arrow::ArrayBuilder>& column : columns) check(append_strip(*column, strip));
     }
-    const int64_t rows = columns[0]->length();
+    rows = columns[0]->length();
     arrow::ArrayVector arrays;
     for (const std::unique_ptr<arrow::ArrayBuilder>& column : columns)
       arrays.push_back(checked(column->Finish()));
@@ -97,6 +101,8 @@ void write(bool as_parquet) {
       throw std::runtime_error(std::string(as_parquet ? "Parquet" : "Arrow") +
                                " needs UTF-8, and an id is not; convert the input, or write CSV");
     check(as_parquet ? parquet->WriteRecordBatch(*batch) : ipc->WriteRecordBatch(*batch));
+    // Only a hint, so that the disk works meanwhile. The caller's fsync reports any failure.
+    sync_file_range(STDOUT_FILENO, 0, 0, SYNC_FILE_RANGE_WRITE);
   }
   check(as_parquet ? parquet->Close() : ipc->Close());
   if (!std::cout.flush()) throw std::runtime_error(std::strerror(errno));

@@ -27,13 +27,28 @@ std::vector<AnyColumn> compute(const Algorithm& algorithm, const Graph& graph, c
   return algorithm.compute(graph, params);
 }
 
+// Each column goes to disk as it is found, since together they may be far larger than the graph.
+std::vector<AnyColumn> spool_thresholds(const Graph& graph, const std::vector<double>& thresholds,
+                                        SpooledColumns& spooled) {
+  std::vector<AnyColumn> columns;
+  wcc_at_each(graph, thresholds, [&](size_t place, const Column<Label>& labels) {
+    columns.resize(thresholds.size(), labels);
+    spooled.put(place, columns[place] = labels);
+  });
+  return columns;
+}
+
 void run_job(Runtime& runtime, const JobOptions& options, const Algorithm& algorithm) {
   Output output(runtime, options.destination());
   const Graph graph = open_for(algorithm, runtime, options);
   Stopwatch watch;
-  const std::vector<AnyColumn> columns = compute(algorithm, graph, options);
+  std::optional<SpooledColumns> spooled;
+  if (options.thresholds.size() > 1 && !options.top) spooled.emplace(graph, options.thresholds.size());
+  const std::vector<AnyColumn> columns =
+      spooled ? spool_thresholds(graph, options.thresholds, *spooled) : compute(algorithm, graph, options);
   const double computing = watch.lap();
-  const uint64_t rows = write_columns(columns, output, options.top);
+  const uint64_t rows =
+      spooled ? spooled->write(columns, output) : write_columns(columns, output, options.top);
   std::string summary;
   for (const AnyColumn& column : columns) {
     if (!column.summary.empty()) summary += (summary.empty() ? ": " : "; ") + column.summary;
