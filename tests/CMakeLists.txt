@@ -143,8 +143,10 @@ set(on_every_disk
   Unseen/KernelIo.LosesNothing/registered_fork
   Memory/Source.IsPagedInManyRanks/stack
   FloodUnderHardCap.IsNotKilled)
+# The kernel reads several extents ahead there.
+set(on_btrfs Reads.PassesThatTakeAPieceATurnAreReadAhead Writes.DataThatIsStoredAgainUnchangedIsSoonLeftOut)
 foreach(kind small-pages xfs btrfs overlay)
-  add_environment(${kind} "on_file_system.sh;${kind}" ${on_every_disk})
+  add_environment(${kind} "on_file_system.sh;${kind}" ${on_every_disk} ${on_${kind}})
 endforeach()
 add_environment(linux-6.1 on_debian_kernel.sh
   Unseen/KernelIo.LosesNothing/registered

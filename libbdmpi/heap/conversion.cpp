@@ -120,6 +120,8 @@ uint64_t convert_batch(Space& space, const PageMap& page_map, Pages batch, Trait
   traits.backing = Backing::kFile;
   for (uint64_t index = batch.first_extent(); index < batch.end_extent(); ++index) {
     traits.grain = grain_after_eviction(space, index);
+    // The kernel may have read it along with a neighbour while the rank had its own copy.
+    if (space.table()[index].is_stored) space.table()[index].may_be_cached = true;
     space.check(space.remap(Pages::of_extent(index), traits), batch.bytes());
   }
   return touched;

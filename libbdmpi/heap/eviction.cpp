@@ -21,6 +21,7 @@ uint64_t unmap_chosen(Space& space, TurnPlan& victims) {
     if (grain != extent.traits.grain) space.set_grain(Pages::of_extent(index), grain);
     owners::note_eviction(space, index);
     extent.use.note_eviction();
+    if (!space.scratch().has_huge_pages()) space.advise_on_reading_on(index, true);
     extent.was_evicted = true;
     extent.may_be_cached = true;  // Until the master is seen to have dropped it.
   }

@@ -28,9 +28,11 @@ bool is_refused = false;  // The process has had I/O of its own, for which the f
 void start_reading(Space& space, uint64_t index) {
   const Pages extent = Pages::of_extent(index);
   Traits traits = space.table()[index].traits;
+  const bool was_cached = space.table()[index].use.resident_bytes() != 0;
   traits.backing = Backing::kAnonymous;
   space.check(space.remap(extent, traits, FileCopy::kKeep), 0);
   const uint64_t end = extent.offset() + extent.bytes();
+  if (was_cached) space.check(space.scratch().drop(extent.offset(), extent.bytes()), 0);
   if (space.scratch().next_data(extent.offset(), end) == end) return;
   space.scratch().start_read(space.address_of(extent.first), extent.bytes(), extent.offset());
   owners::note_read(space, index, extent.bytes());
@@ -71,9 +73,13 @@ void fetch(Space& space, bool Extent::*is_wanted, uint64_t bytes) {
 bool is_worth_fetching(Space& space, const Extent& extent) {
   const Traits& traits = extent.traits;
   if (is_refused || traits.backing != Backing::kFile || traits.grain != Grain::kExtent || traits.in_use ||
-      traits.protection != (PROT_READ | PROT_WRITE) || extent.use.resident_bytes() != 0)
+      traits.protection != (PROT_READ | PROT_WRITE))
     return false;
-  return extent.rewritten || !space.scratch().has_huge_pages();
+  const bool is_absent = extent.use.resident_bytes() == 0;
+  if (space.scratch().has_huge_pages()) return extent.rewritten && is_absent;
+  // The kernel may have read it ahead, as on btrfs it does by several extents. Left in the page cache, all of
+  // it would be written.
+  return is_absent || (extent.rewritten && extent.use.seen().mapped == 0);
 }
 
 void fetch_planned(Space& space, uint64_t bytes) { fetch(space, &Extent::planned, bytes); }

@@ -178,7 +178,7 @@ void Space::join_stripes(Pages pages) const {
 
 // At a fault in a huge mapping the kernel reads the next extent of the file too, unless it is advised
 // otherwise. Without huge pages, that advice has it read one page at a time, which suits only an extent
-// that has been read ahead.
+// that is wholly in memory.
 void Space::advise_on_reading_on(uint64_t index, bool is_wanted) {
   const auto is_swept = [](const Extent& extent) {
     return extent.traits.backing == Backing::kFile && extent.traits.grain == Grain::kExtent && !extent.shared;
@@ -186,7 +186,8 @@ void Space::advise_on_reading_on(uint64_t index, bool is_wanted) {
   const Extent& extent = table_[index];
   if (extent.traits.backing != Backing::kFile || extent.traits.grain != Grain::kExtent) return;
   const Extent& next = table_[std::min(index + 1, table_.capacity_pages() / kExtentPages - 1)];
-  const bool reads_on = is_wanted && ((is_swept(extent) && is_swept(next)) || !scratch_.has_huge_pages());
+  const bool reads_on = scratch_.has_huge_pages() ? is_wanted && is_swept(extent) && is_swept(next)
+                                                  : is_wanted || extent.use.resident_bytes() < kExtentBytes;
   sys::raw_madvise(address_of(index * kExtentPages), kExtentBytes, reads_on ? MADV_NORMAL : MADV_RANDOM);
 }
 

@@ -115,10 +115,15 @@ void mark_planned(Space& space, bool has_looked) {
   }
 }
 
-// Reading on is wasted at the end of each run of a plan.
-void advise_on_last_extents(Space& space, const TurnPlan& plan, bool reads_on) {
-  for (const TurnPlan::Run& run : plan.used())
-    space.advise_on_reading_on((run.end - 1) / kExtentGranules, reads_on);
+// Reading on is wasted at the end of each run of a plan. Without huge pages the kernel reads on from anywhere
+// in the run, as far as the device says, and so would read again what the rank has fetched.
+void advise_on_plan(Space& space, const TurnPlan& plan, bool reads_on) {
+  for (const TurnPlan::Run& run : plan.used()) {
+    const uint64_t last = (run.end - 1) / kExtentGranules;
+    const bool has_huge_pages = space.scratch().has_huge_pages();
+    for (uint64_t index = has_huge_pages ? last : run.first / kExtentGranules; index <= last; ++index)
+      space.advise_on_reading_on(index, reads_on);
+  }
 }
 
 // Half of a plan's runs are left for whole extents.
@@ -130,7 +135,7 @@ void plan_granules(TurnPlan& plan, uint32_t extent, uint32_t granules) {
 
 void publish_plan(Space& space) {
   MemoryAccount& account = space.master().account();
-  advise_on_last_extents(space, account.plan, true);
+  advise_on_plan(space, account.plan, true);
   account.plan.size = 0;
   uint64_t to_fetch = 0;
   for (uint64_t index = 0; index < space.table().all().end_extent(); ++index) {
@@ -148,7 +153,7 @@ void publish_plan(Space& space) {
     }
   }
   account.to_fetch = to_fetch;
-  advise_on_last_extents(space, account.plan, false);
+  advise_on_plan(space, account.plan, false);
 }
 
 // A loan that was made and ended within a stint leaves `borrows` set, for the master to expect the next.
