@@ -60,6 +60,24 @@ TEST_P(GraphAnalyses, DoNotDependOnTheBudget) {
   EXPECT_TRUE(answer(bdgraph(job({"--mem", "40M", "--ns", "2"}))) == expected);
 }
 
+// Ids without gaps are computed, and others are looked up.
+TEST_F(GraphCommands, LabelsAreTheUsersOwnIds) {
+  for (const Args& ids :
+       {Args{"0", "1", "2", "3"},
+        {"-2", "-1", "0", "1"},
+        {"1", "2", "3", "5"},
+        {"-9223372036854775808", "0", "1", "9223372036854775807"},
+        {"9223372036854775806", "9223372036854775807", "9223372036854775808", "9223372036854775809"},
+        {"a", "b", "c", "d"}}) {
+    const auto row = [&](int a, int b, int c) { return ids[a] + ' ' + ids[b] + ' ' + ids[c] + '\n'; };
+    folder.write("g", "source,target,weight\n" + ids[3] + ',' + ids[2] + ",2\n" + ids[2] + ',' + ids[1] +
+                          ",1\n" + ids[0] + ',' + ids[0] + ",1\n");
+    const Args job{"run", "wcc", "g", "--thresholds", "1,2", "-o", "-"};
+    EXPECT_EQ(succeed(job).out, row(0, 0, 0) + row(1, 1, 1) + row(2, 1, 2) + row(3, 1, 2));
+    EXPECT_EQ(succeed(job + Args{"--top", "1"}).out, row(1, 1, 1) + row(2, 1, 2) + row(3, 1, 2));
+  }
+}
+
 using GraphMistakes = GraphCommands;
 
 TEST_F(GraphMistakes, WeightsThatAnAnalysisIsNotDefinedFor) {
