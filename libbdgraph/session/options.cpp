@@ -112,11 +112,6 @@ void add_job_options(CommandLine& line, JobOptions& options) {
 }
 
 void add_algorithm_options(CommandLine& line, JobOptions& options) {
-  line.add("--tolerance T",
-           "pagerank, hits: stop once the values change by less in sum (1e-9 without --iterations)",
-           [&](const Argument& argument) { options.tolerance = argument.real(1e-18, 2); });
-  line.add("--damping D", "pagerank: the chance of following an edge (0.85)",
-           [&](const Argument& argument) { options.damping = argument.real(0, 0.999); });
   line.add("--personalize IDS|FILE", "pagerank: jump only to these vertices", options.personalize);
   line.add("--target ID", "bfs, sssp: stop there, and write only the route", options.target);
   line.add("--thresholds A,B", "wcc: a column for each, from the edges of at least that weight",
@@ -130,6 +125,15 @@ void add_algorithm_options(CommandLine& line, JobOptions& options) {
            [&](const Argument& argument) { options.samples = argument.whole(1, UINT64_MAX); });
   line.add("--seed N", "leiden, betweenness: of the random numbers (1)",
            [&](const Argument& argument) { options.seed = argument.whole(0, UINT64_MAX); });
+  add_sweep_options(line, options);
+}
+
+void add_sweep_options(CommandLine& line, JobOptions& options) {
+  line.add("--tolerance T",
+           "pagerank, hits: stop once the values change by less in sum (1e-9 without --iterations)",
+           [&](const Argument& argument) { options.tolerance = argument.real(1e-18, 2); });
+  line.add("--damping D", "pagerank: the chance of following an edge (0.85)",
+           [&](const Argument& argument) { options.damping = argument.real(0, 0.999); });
   line.add("--scheme SCHEME", "how nodes share values: auto, vpc-mw, vpc-ring or epc", options.scheme);
   line.add(
       "--variant NAME",

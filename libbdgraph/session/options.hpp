@@ -34,6 +34,8 @@ void add_format_option(CommandLine& line, JobOptions& options,
 void add_job_options(CommandLine& line, JobOptions& options);
 // Those of the algorithms that are built in.
 void add_algorithm_options(CommandLine& line, JobOptions& options);
+// Those of them that bear on what a sweep costs.
+void add_sweep_options(CommandLine& line, JobOptions& options);
 // Only those that name the files of the models.
 void add_model_options(CommandLine& line, JobOptions& options);
 

@@ -201,7 +201,7 @@ int predict_command(int argc, char** argv) {
   add_layout_options(line, launch);
   line.add("--iterations N", "as for run, like all below",
            [&](const Argument& a) { options.iterations = a.whole(0, UINT32_MAX); });
-  add_algorithm_options(line, options);
+  add_sweep_options(line, options);
   add_workspace_options(line, options.workspace);
   add_input_options(line, options.input.options);
   const std::optional words =
