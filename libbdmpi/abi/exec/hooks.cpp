@@ -31,6 +31,7 @@ using bdmpi::kSlaveVariables;
 constexpr const char* kLoaderVariable = "LD_PRELOAD";
 
 std::array<char*, kSlaveVariables.size()> saved;  // As "NAME=value", or null.
+char* copies;                                     // What those point into.
 const char* libraries;
 
 // libc's own calls. They are looked up at load, since dlsym is not safe wherever exec is; but an earlier
@@ -69,7 +70,7 @@ const char* find(Words environment, const char* name) {
     entries[index] = value - 1 - std::strlen(kSlaveVariables[index]);
     bytes += std::strlen(entries[index]) + 1;
   }
-  char* const copies = bytes == 0 ? nullptr : static_cast<char*>(std::malloc(bytes));
+  copies = bytes == 0 ? nullptr : static_cast<char*>(std::malloc(bytes));
   char* end = copies;
   for (size_t index = 0; index < saved.size() && copies != nullptr; ++index) {
     if (entries[index] == nullptr) continue;
