@@ -158,8 +158,7 @@ std::optional<Claim> claim_rank() {
   if (uninterrupted([&] { return connect(socket.get(), master.get(), master.bytes); }) != 0) {
     sys::throw_errno(std::string("cannot reach the master that ") + kClaimVariable + " names");
   }
-  const std::optional<pid_t> peer = own_users_peer(socket);
-  if (!peer) {
+  if (!own_users_peer(socket)) {
     throw std::runtime_error(
         "this rank's master belongs to another user; run the program without set-user-ID or sudo");
   }
@@ -169,7 +168,6 @@ std::optional<Claim> claim_rank() {
 
   Claim claim;
   claim.local = local_of(ticket);
-  claim.master = *peer;
   receive_welcome(socket, claim);
   arm(claim.lifeline);
   return claim;

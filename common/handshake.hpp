@@ -27,7 +27,6 @@ inline constexpr const char* kClaimVariable = "BDMPI_CLAIM";
 
 struct Claim {
   int local = 0;
-  pid_t master = 0;
   Segment::Files files;
   // The kernel kills this process when the master's end closes. Keep it open for life.
   sys::Fd lifeline;

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "libbdmpi/node/departure.hpp"
 #include "libbdmpi/node/origin.hpp"
 
 namespace bdmpi {
@@ -39,7 +38,6 @@ Client::Client(std::optional<Claim> claim)
       store_(segment_, local_) {
   if (launched_) {
     heap::attach(segment_, local_);
-    hand_on_slot_at_exit(segment_, local_, claim->master);
     // The allowance was for this process: a program that it starts has no master to answer to.
     unsetenv(kAllowanceVariable);
     unsetenv(kTracedVariable);

@@ -19,21 +19,6 @@ TEST(Turns, OneSlaveRunsAtATimeByDefault) { EXPECT_EQ(run({"-ns", "8"}, "togethe
 TEST(Turns, AsManyRunAsThereAreSlots) { EXPECT_EQ(run({"-ns", "8", "-nr", "3"}, "together", 3).out, "3\n"); }
 TEST(Turns, EachNodeHasItsOwnSlots) { EXPECT_EQ(run({"-np", "2", "-ns", "3"}, "together", 2).out, "2\n"); }
 
-// A slave hands on its slot as it exits, but a rank's own exit is not the end of its wrapper.
-TEST(Turns, AWrapperKeepsTheSlotAfterItsRankHasExited) {
-  const TempDir folder;
-  const std::string script = R"(
-    "$@" >/dev/null || exit
-    echo begins >>"$0"
-    i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done
-    echo ends >>"$0")";
-  const Result result = bdmpiexec({"-ns", "4", "sh", "-c", script, folder / "log", program("turns"),
-                                   "together", folder / "shared", "1"})
-                            .run();
-  EXPECT_EQ(result.status, 0) << result;
-  EXPECT_EQ(read_file(folder / "log"), "begins\nends\nbegins\nends\nbegins\nends\nbegins\nends\n");
-}
-
 TEST(Turns, PollingLoopsEnd) {
   EXPECT_EQ(run({"-ns", "6"}, "polls").out, "6\n");
   EXPECT_EQ(run({"-np", "2", "-ns", "3"}, "polls").out, "6\n");
