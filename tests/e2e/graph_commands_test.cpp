@@ -1,4 +1,6 @@
 // bdgraph as a user meets it: mistakes, files that must not be harmed, kills, and memory caps.
+#include "tests/support/graph_commands.hpp"
+
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -6,7 +8,6 @@
 #include <random>
 #include <thread>
 
-#include "tests/support/graph_commands.hpp"
 #include "tests/support/graph_model.hpp"
 #include "tests/support/meter.hpp"
 #include "tests/support/stats.hpp"
@@ -223,6 +224,19 @@ TEST_F(GraphCommands, KeepToACapAroundAHub) {
   folder.write("g", {reinterpret_cast<const char*>(ends.data()), ends.size() * sizeof(uint32_t)});
   const Args job{"run", "lcc", "g", "--format", "binary", "--undirected", "--top", "2", "-o", "-"};
   EXPECT_EQ(succeed(bdgraph(job).under(cap)).out, "1 1\n2 1\n");
+  EXPECT_EQ(cap.oom_kills(), 0U);
+}
+
+TEST_F(GraphCommands, WriteEveryFormatUnderACap) {
+  const MemoryCap cap(48 * kMiB);
+  SKIP_WITHOUT_CAP(cap);
+  if (!std::filesystem::exists(BDMPI_BUILD_DIR "/libexec/bdmpi/bdgraph-tables"))
+    GTEST_SKIP() << "bdgraph was built without Arrow";
+  succeed({"gen", "grid", "--scale", "19", "--weighted", "-o", "store"});
+  for (const char* out : {"out.parquet", "out.arrow", "out.csv.gz"}) {
+    for (const char* thresholds : {"100", "130,140,150,160,170,180,190,200,210,220,230,240"})
+      succeed(bdgraph({"run", "wcc", "store", "--thresholds", thresholds, "--force", "-o", out}).under(cap));
+  }
   EXPECT_EQ(cap.oom_kills(), 0U);
 }
 

@@ -3,6 +3,7 @@
 #include <arrow/io/stdio.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
+#include <arrow/table.h>
 #include <fcntl.h>
 #include <parquet/arrow/writer.h>
 #include <unistd.h>
@@ -25,12 +26,22 @@ int64_t rows_of_group(const arrow::Schema& schema) {
   return std::min(kGroupRows, kGroupCells / schema.num_fields());
 }
 
+// This process counts against the job's memory, and Arrow's default allocator keeps much that is free.
+arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
+
 std::unique_ptr<parquet::arrow::FileWriter> open_parquet(const arrow::Schema& schema,
                                                          std::shared_ptr<arrow::io::OutputStream> out) {
   parquet::WriterProperties::Builder properties;
-  properties.compression(parquet::Compression::SNAPPY)->max_row_group_length(rows_of_group(schema));
-  return checked(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(), std::move(out),
-                                                  properties.build()));
+  // A dictionary's hash table takes many times the memory of its column.
+  properties.compression(parquet::Compression::SNAPPY)->disable_dictionary()->memory_pool(pool());
+  properties.disable_write_page_index();  // It would be held until the end.
+  return checked(parquet::arrow::FileWriter::Open(schema, pool(), std::move(out), properties.build()));
+}
+
+// One column at a time, where WriteRecordBatch would buffer them all.
+arrow::Status write_group(parquet::arrow::FileWriter& parquet, const arrow::RecordBatch& batch) {
+  if (batch.num_rows() == 0) return arrow::Status::OK();
+  return parquet.WriteTable(*arrow::Table::Make(batch.schema(), batch.columns()), batch.num_rows());
 }
 
 std::shared_ptr<arrow::DataType> type_of(Kind kind) {
@@ -78,7 +89,7 @@ void write(bool as_parquet) {
   for (const cells::Entry& name : names) {
     entry.read(stdin);
     fields.push_back(arrow::field(name.text, type_of(entry.kind)));
-    columns.push_back(checked(arrow::MakeBuilder(type_of(entry.kind))));
+    columns.push_back(checked(arrow::MakeBuilder(type_of(entry.kind), pool())));
   }
 
   const std::shared_ptr<arrow::Schema> schema = arrow::schema(fields);
@@ -100,7 +111,7 @@ void write(bool as_parquet) {
     if (!batch->ValidateFull().ok())
       throw std::runtime_error(std::string(as_parquet ? "Parquet" : "Arrow") +
                                " needs UTF-8, and an id is not; convert the input, or write CSV");
-    check(as_parquet ? parquet->WriteRecordBatch(*batch) : ipc->WriteRecordBatch(*batch));
+    check(as_parquet ? write_group(*parquet, *batch) : ipc->WriteRecordBatch(*batch));
     // Only a hint, so that the disk works meanwhile. The caller's fsync reports any failure.
     sync_file_range(STDOUT_FILENO, 0, 0, SYNC_FILE_RANGE_WRITE);
   }
