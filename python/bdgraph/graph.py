@@ -168,6 +168,8 @@ class Graph:
             thresholds: Give instead a column such as `component_0.5` for each of these, of the edges that
                 have at least that weight.
         """
+        if isinstance(thresholds, str | bytes) or not isinstance(thresholds, Iterable | None):
+            raise UsageError(f"thresholds takes a list of numbers, not {thresholds!r}")
         listed = None if thresholds is None else ",".join(map(str, thresholds))
         if listed == "":
             raise UsageError("thresholds is empty")

@@ -93,6 +93,12 @@ def test_searches_and_routes(directed):
     assert directed.bfs("v0", "v43").to_pydict() == {"id": [], "hops": []}
 
 
+@pytest.mark.parametrize("thresholds", ["25", b"25", 0.5, []])
+def test_thresholds_are_a_list_of_numbers(directed, thresholds):
+    with pytest.raises(bdgraph.UsageError, match="thresholds"):
+        directed.wcc(thresholds=thresholds)
+
+
 def test_components(directed):
     assert partition(directed.wcc(), "component") == as_set(nx.weakly_connected_components(DIRECTED))
     assert partition(directed.scc(), "component") == as_set(nx.strongly_connected_components(DIRECTED))

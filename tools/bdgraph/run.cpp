@@ -68,7 +68,8 @@ void check(const JobOptions& options, const Algorithm& algorithm) {
         "--simple would keep only the lightest of repeated edges, and --thresholds has no need of it");
   algorithm.check_takes("thresholds");
   check_thresholds(options.thresholds);
-  if (!finds_by_union(options)) throw UsageError("--thresholds works by union-find, and takes no --scheme");
+  if (!finds_by_union(options))
+    throw UsageError("--thresholds works by union-find, and takes no other --variant and no --scheme");
 }
 
 }  // namespace
