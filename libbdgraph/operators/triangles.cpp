@@ -217,8 +217,9 @@ void count_triangles(Run& run, std::span<uint64_t> counts, bool keeps_directions
   // Its `extra` is the first block of the next slab.
   Milestone at = run.checkpoints.restore(graph, counts).value_or(Milestone{});
   Gains gains(graph, counts);
+  // Larger slabs would be paged when the counts do not fit.
   const uint64_t slab_bytes =
-      run.world.combined(std::min(graph.budget() * 2 / 5 / run.world.locals(), 4096 * kMiB), MPI_MIN);
+      run.world.combined(std::min(graph.budget() / 4 / run.world.locals(), 4096 * kMiB), MPI_MIN);
   Triangles triangles(graph, gains, keeps_directions, slab_bytes);
   run.end_setup();
   while (at.extra < graph.blocks().size()) {
