@@ -10,6 +10,9 @@
 
 namespace bdmpi {
 
+// The signal of a rank's ticks. glibc cancels threads with it.
+inline constexpr int kTickSignal = 32;
+
 enum class GrowthAnswer : uint8_t {
   kGranted,
   kRefused,
@@ -28,6 +31,7 @@ struct MemoryAccount {
   std::atomic<uint64_t> outside_heap;      // Anonymous memory that it holds besides, as last seen.
   std::atomic<uint64_t> at_start;          // What the loader filled before the heap could ask for room.
   std::atomic<uint64_t> ticks;             // Rises while the rank computes, if it can give up its slot then.
+  std::atomic<uintptr_t> tick_value;       // What the signal of a tick carries. Zero if it takes no nudges.
   std::atomic<uint64_t> converted_bytes;   // Written to the scratch file by conversion, ever.
   std::atomic<uint64_t> borrows;           // What it maps from the spill file, or is likely to again.
   std::atomic<int32_t> scratch_fd;         // The rank's own descriptor.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "bdmprun/schedule/nudge.hpp"
 #include "common/proc.hpp"
 #include "common/store/spill_cache.hpp"
 #include "common/trace/logbook.hpp"
@@ -283,6 +284,7 @@ void NodeMachine::give_order(int rank, const Order& order) {
                   segment_.slots().running(rank) ? ", which runs" : "");
   }
   slave(rank).ordered_at = Clock::now();
+  slave(rank).is_nudged = false;
   awaited_.push_back(rank);
   read_ahead_ += order.fetch;  // Not in the trace's count, which adds the rank's own reads.
   MemoryAccount& memory = account(rank);
@@ -293,6 +295,15 @@ void NodeMachine::give_order(int rank, const Order& order) {
   ++memory.order_given;
   segment_.wake_rank(rank);
   ring_growth_bell(rank);
+  nudge_for_order(rank);
+}
+
+void NodeMachine::nudge_for_order(int rank) {
+  Slave& victim = slave(rank);
+  const MemoryAccount& memory = account(rank);
+  if (!victim.is_nudged && victim.process != 0 && memory.tick_value != 0 &&
+      memory.order_taken != memory.order_given && segment_.slots().running(rank))
+    victim.is_nudged = nudge(victim.process, memory.tick_value);
 }
 
 // False while the rank has yet to do its part.
@@ -302,7 +313,10 @@ bool NodeMachine::finish_order(int rank) {
   const bool is_done = memory.order_done == memory.order_given;
   const bool is_unheard = memory.order_taken != memory.order_given && segment_.slots().running(rank) &&
                           Clock::now() - victim.ordered_at.value_or(Instant{}) > kPatienceWithRunner;
-  if (!is_done && !is_unheard && victim.process != 0) return false;
+  if (!is_done && !is_unheard && victim.process != 0) {
+    nudge_for_order(rank);
+    return false;
+  }
   victim.ordered_at.reset();
   const uint64_t released = memory.released;
   if (!is_done || memory.victims.size == 0 || !scratch(rank)) {

@@ -68,12 +68,14 @@ class NodeMachine final : public Machine {
     uint64_t anonymous = 0;     // As last measured for the budget, and its activity then.
     uint64_t activity = 0;
     std::optional<Instant> ordered_at;  // Until the rank has done its part of the order.
+    bool is_nudged = false;             // For that order.
   };
 
   Slave& slave(int rank) { return slaves_[static_cast<size_t>(rank)]; }
   MemoryAccount& account(int rank) { return segment_.rank(rank).memory; }
   const std::shared_ptr<const ScratchCache>& scratch(int rank);
   static uint64_t measure_cache(Slave& owner, uint64_t mapped);
+  void nudge_for_order(int rank);
   bool finish_order(int rank);
   uint64_t promised_memory(int asker);
   void name_most_unpageable(MemoryAccount& asker);

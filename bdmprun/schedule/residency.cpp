@@ -17,6 +17,9 @@ using namespace std::chrono_literals;
 constexpr Duration kPagingTick = 5ms;
 constexpr Duration kQuietTick = 100ms;
 
+// A fast disk fills several MiB of a rank's file in a millisecond, and all of them would be over the budget.
+constexpr Duration kOverdrawnTick = 1ms;
+
 // A ready rank is starving once it has been passed over for this long, and for two turns of every rank.
 constexpr Duration kLongestWait = 200ms;
 
@@ -55,7 +58,8 @@ std::optional<Duration> Residency::step(Instant now) {
     watched =
         watched || (rank.state == Rank::kRunning && (ledger_.is_tight() || rank.has_file || !rank.claimed));
   }
-  const Instant latest = now + (watched ? kPagingTick : kQuietTick);
+  const Duration close_watch = ledger_.overdraft() != 0 ? kOverdrawnTick : kPagingTick;
+  const Instant latest = now + (watched ? close_watch : kQuietTick);
   next_tick_ = tick ? latest : std::min(next_tick_, latest);
   if (evictor_.take_queue_change()) return Duration::zero();
   return active ? std::optional(next_tick_ - now) : std::nullopt;

@@ -58,6 +58,7 @@ struct Extent {
   bool rewritten;           // The program stores to it after it has been evicted.
   uint8_t times_unchanged;  // In a row, between being fetched and evicted.
   bool may_be_cached;       // The page cache may hold some of its place in the file.
+  bool filled_by_pages;     // It once came back in single pages, and many of them were used.
   uint8_t births;           // How often it has been put to use, as far as a byte counts.
   uint16_t gained;          // Pages that were mapped between the last two looks.
   uint16_t used_granules;   // If it comes back in single pages: a bit for each that is worth reading ahead.

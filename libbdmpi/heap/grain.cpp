@@ -34,6 +34,9 @@ class Trials {
 constinit Trials trials_if_shared(4);
 constinit Trials trials_if_large(32);
 
+// So many faults on single pages take far longer than reading the whole extent.
+constexpr uint64_t kDensePages = kExtentPages / 4;
+
 // What one extent shows is believed of so many after it.
 constexpr uint64_t kNeighbours = 16;
 
@@ -46,13 +49,14 @@ constexpr clockid_t kUserTimeClock = -7;
 Duration own_user_time;
 
 void change_grain(Space& space, Pages pages, Grain from, Grain to) {
-  pages.end = std::min(pages.end, space.table().all().end);
   space.for_each_backed(pages, Backing::kFile, [&](Pages run, Traits traits) {
     if (traits.grain == from) space.set_grain(run, to);
   });
 }
 
-Pages neighbours_of(uint64_t index) { return {index * kExtentPages, (index + kNeighbours) * kExtentPages}; }
+Pages neighbours_of(Space& space, uint64_t index) {
+  return {index * kExtentPages, std::min((index + kNeighbours) * kExtentPages, space.table().all().end)};
+}
 
 Grain next_grain(Space& space, uint64_t index) {
   Extent& extent = space.table()[index];
@@ -69,9 +73,9 @@ Grain next_grain(Space& space, uint64_t index) {
   Trials& trials = extent.shared ? trials_if_shared : trials_if_large;
   if (extent.traits.grain == Grain::kExtent) return trials.is_due() ? Grain::kCluster : Grain::kExtent;
   if (mapped >= kExtentPages / 2) return use.is_sparse() ? extent.traits.grain : Grain::kExtent;
-  if (extent.traits.grain == Grain::kPage || mapped >= kExtentPages / 4) return extent.traits.grain;
+  if (extent.traits.grain == Grain::kPage || mapped >= kDensePages) return extent.traits.grain;
   trials.note_sparse();
-  change_grain(space, neighbours_of(index), Grain::kExtent, Grain::kCluster);
+  change_grain(space, neighbours_of(space, index), Grain::kExtent, Grain::kCluster);
   return Grain::kPage;
 }
 
@@ -93,8 +97,15 @@ uint16_t granules_worth_reading(Space& space, uint64_t index) {
 }  // namespace
 
 Grain grain_after_eviction(Space& space, uint64_t index) {
-  const Grain grain = next_grain(space, index);
+  Grain grain = next_grain(space, index);
   Extent& extent = space.table()[index];
+  // An extent that is evicted soon after each use looks sparse every time, though its pages are all wanted in
+  // the end. One that has shown this is not fetched page by page again.
+  if (extent.traits.grain != Grain::kPage) {
+    if (grain == Grain::kPage && extent.filled_by_pages) grain = Grain::kCluster;
+  } else if (extent.traits.backing == Backing::kFile && extent.use.seen().mapped >= kDensePages) {
+    extent.filled_by_pages = true;
+  }
   if (grain != Grain::kPage || !extent.shared) {
     extent.used_granules = 0;
   } else if (extent.use.seen().mapped != 0) {
@@ -112,8 +123,10 @@ void coarsen_dense_extents(Space& space) {
   for (const Extent& extent : space.table().around(space.table().all())) total += gained_by(extent);
   for (uint64_t index = 0; total != 0 && index < space.table().all().end_extent(); ++index) {
     const uint64_t gained = gained_by(space.table()[index]);
-    if (gained >= kExtentPages / 4 && 8 * gained >= total)
-      change_grain(space, neighbours_of(index), Grain::kPage, Grain::kCluster);
+    if (gained < kDensePages || 8 * gained < total) continue;
+    const Pages neighbours = neighbours_of(space, index);
+    for (Extent& extent : space.table().around(neighbours)) extent.filled_by_pages = true;
+    change_grain(space, neighbours, Grain::kPage, Grain::kCluster);
   }
 }
 

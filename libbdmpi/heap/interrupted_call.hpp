@@ -9,6 +9,12 @@
 
 namespace bdmpi::heap {
 
+#if defined(__x86_64__)
+inline constexpr bool kCanResumeCalls = true;
+#else
+inline constexpr bool kCanResumeCalls = false;
+#endif
+
 // The system call that a thread sleeps in. The kernel does not tell a signal handler.
 struct SleepingCall {
   long number = -1;

@@ -9,9 +9,11 @@
 #include "libbdmpi/heap/adoption.hpp"
 #include "libbdmpi/heap/children.hpp"
 #include "libbdmpi/heap/growth_watch.hpp"
+#include "libbdmpi/heap/interrupted_call.hpp"
 #include "libbdmpi/heap/orders.hpp"
 #include "libbdmpi/heap/owners.hpp"
 #include "libbdmpi/heap/remote_access.hpp"
+#include "libbdmpi/heap/reserved_signal.hpp"
 #include "libbdmpi/heap/shared_region.hpp"
 #include "libbdmpi/heap/stints.hpp"
 #include "libbdmpi/heap/ticks.hpp"
@@ -33,6 +35,9 @@ std::atomic<bool> has_run_since_purge = true;
 bool is_paged(Space& space) {
   return space.master().node() != nullptr && (space.master().node_is_paging() || space.has_file());
 }
+
+// Others may have filled the host while the rank waited.
+bool may_lack_room(Space& space) { return is_paged(space) && space.master().could_overrun_host(); }
 
 bool has_faulted_since(long& faults) {
   const long now = count_faults();
@@ -110,6 +115,9 @@ void attach(Segment& segment, int local) {
   Space& space = Space::get();
   const std::lock_guard lock(space.mutex());
   space.master().attach(segment, local);
+  // The master's signal may come late, when the thread has gone to sleep.
+  if (has_ticks() && kCanResumeCalls)
+    space.master().account().tick_value = reinterpret_cast<uintptr_t>(own_signal_value().sival_ptr);
   begin_record(space, segment.config().first_rank() + local);
   space.master().serve_orders_with([] { orders::carry_out(Space::get(), 0); });
   if (is_paged(space)) stints::resume();
@@ -134,16 +142,20 @@ Outlook end_stint(uint64_t site) {
 
 bool should_end_stint(uint64_t site) { return is_paged(Space::get()) && stints::should_end(site); }
 
-void resume(Context context) {
+void resume() {
   Space& space = Space::get();
-  if (context == Context::kCall && is_paged(space)) stints::resume();
-  // Others may have filled the host while the rank waited.
-  if (is_paged(space) && space.master().could_overrun_host()) {
-    std::unique_lock lock(space.mutex(), std::defer_lock);
-    if (context == Context::kCall) lock.lock();
-    if (lock || lock.try_lock()) insist_on_room(space, lock, 0);
+  if (is_paged(space)) stints::resume();
+  if (may_lack_room(space)) {
+    std::unique_lock lock(space.mutex());
+    insist_on_room(space, lock, 0);
   }
-  if (context == Context::kCall) space.stop_sparing();
+  space.stop_sparing();
+}
+
+void resume_at_tick() {
+  Space& space = Space::get();
+  if (!may_lack_room(space)) return;
+  if (std::unique_lock lock(space.mutex(), std::try_to_lock); lock) insist_on_room(space, lock, 0);
 }
 
 void purge_freed() {

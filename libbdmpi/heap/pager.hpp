@@ -21,10 +21,11 @@ Outlook end_stint(uint64_t site);
 // For a call that did not block: whether it has blocked before, and ends a stint that was worth a look.
 bool should_end_stint(uint64_t site);
 
-enum class Context : bool { kCall, kSignalHandler };
-
 // The program runs again, after a call that waited or after it lost its slot at a tick.
-void resume(Context context);
+void resume();
+void resume_at_tick();
+
+enum class Context : bool { kCall, kSignalHandler };
 
 // Without a slot: carries out the master's page-out order, if there is one.
 bool serve_order(Segment& segment, int local, Context context);

@@ -7,9 +7,11 @@
 #include <csignal>
 #include <cstdint>
 
+#include "common/memory_account.hpp"
+
 namespace bdmpi::heap {
 
-inline constexpr int kTickSignal = 32;  // glibc cancels threads with it.
+// The other one is kTickSignal, which the master sends too.
 inline constexpr int kHoldSignal = 33;  // glibc changes the ids of all threads with it.
 
 // The kernel's form of a set of signals.

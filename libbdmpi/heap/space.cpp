@@ -248,7 +248,7 @@ void Space::record(Pages extents, Traits traits, FileCopy copy) {
     if (extent.traits.backing == Backing::kNone) {
       extent.locked = locks_new_extents_;
       extent.planned = extent.was_evicted = extent.rewritten = false;
-      extent.begins_mapping = extent.is_ahead = false;
+      extent.begins_mapping = extent.is_ahead = extent.filled_by_pages = false;
       extent.used_granules = 0;
       ++extent.births;
       extent.use.note_birth(last_look_);

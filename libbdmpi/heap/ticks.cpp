@@ -33,8 +33,6 @@ constinit SideStack stack;
 enum : uint32_t { kIdle, kListening, kAwaited };
 std::atomic<uint32_t> state = kIdle;
 
-bool ticks_are_wanted() { return listeners[0] != nullptr; }
-
 void allow_holds() { set_signal_mask(kAllSignals & ~mask_of(kHoldSignal)); }
 
 void wait_for_listener() {
@@ -83,13 +81,15 @@ void forget_tick_listeners() {
   state = kIdle;
 }
 
+bool has_ticks() { return listeners[0] != nullptr; }
+
 void renew_ticks() {
-  if (ticks_are_wanted()) share_signal(kTickSignal, on_tick);
+  if (has_ticks()) share_signal(kTickSignal, on_tick);
 }
 
 // Past libc, whose timers cannot be aimed at a thread in every version.
 std::optional<int> start_ticks() {
-  if (!ticks_are_wanted()) return std::nullopt;
+  if (!has_ticks()) return std::nullopt;
   renew_ticks();
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;

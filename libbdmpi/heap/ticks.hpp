@@ -1,6 +1,7 @@
 // Lets the library act while the program computes: a timer for each thread, on the CPU time that it uses. The
 // kernel raises such a timer's signal on the way back to user code, so unlike a signal from another process
-// it cuts no system call short, but for the one in ring_wait.hpp.
+// it cuts no system call short, but for the one in ring_wait.hpp. The master adds ticks of its own:
+// see bdmprun/schedule/nudge.hpp.
 #pragma once
 
 #include <ucontext.h>
@@ -17,6 +18,8 @@ void listen_to_ticks(TickListener listener);
 
 // For a forked child, which has no timers and no master.
 void forget_tick_listeners();
+
+bool has_ticks();
 
 // Starts the ticks of this thread, and returns the timer to stop when it ends.
 std::optional<int> start_ticks();

@@ -96,7 +96,7 @@ void wait_in_queue(RankRecord& record, bool stay_admitted) {
   ++stint_number;
   record.trace.queued_at = Instant{};
   record.trace.queued_outside_mpi += trace::nanoseconds(Clock::now() - began);
-  heap::resume(heap::Context::kSignalHandler);
+  heap::resume_at_tick();
 }
 
 void on_tick(const ucontext_t& context) {

@@ -224,7 +224,7 @@ void Client::begin_turn() {
   record_.turns.store(record_.turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (abi::is_pinned.load(std::memory_order_relaxed) && config().slaves() > config().slots) abi::unpin();
   polls_in_a_row_.count = polls_in_turn_.count = 0;
-  heap::resume(heap::Context::kCall);
+  heap::resume();
   if (recorder_) recorder_->begin_turn();
 }
 

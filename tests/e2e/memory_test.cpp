@@ -353,6 +353,22 @@ TEST(OversizedRank, ChangesPagesNoFasterThanASlowDiskTakesThem) {
 
 TEST(OversizedRank, IsTrimmedWithoutBeingWoken) { paged_job(1, {"naps", "400"}); }
 
+// The new program has no handler for the pager's signals. It is over the budget, and waits in page faults.
+TEST(OversizedRank, GetsNoSignalOnceItIsAnotherProgram) {
+  constexpr const char* kScript = R"(
+import mmap, os, tempfile
+held = b"x" * (120 << 20)
+with tempfile.TemporaryFile(buffering=0) as file:
+    file.write(held[:16 << 20])
+    os.fsync(file.fileno())
+    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    mapped = mmap.mmap(file.fileno(), 0)
+    mapped.madvise(mmap.MADV_RANDOM)
+    print("ok" if set(mapped[::4096]) == set(b"x") else "wrong")
+)";
+  paged_job(1, {"replaced", "200", "python3", "-c", kScript});
+}
+
 TEST(FullScratch, MakesMallocFail) {
   const Result result = succeed(Command(Args{"prlimit", "--fsize=1000000000", tool("bdmpiexec")} +
                                         small_budget() + Args{program("memory"), "exhaust", "2000"}));

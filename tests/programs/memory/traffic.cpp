@@ -1,5 +1,6 @@
 // Scenarios whose point is how much memory they take and how many bytes they move. Sizes are in MiB a rank.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -187,6 +188,23 @@ void naps(const Arguments& arguments) {
     fill(data.subspan(first, kStep), 1);
     CHECK(usleep(first % (4 * kStep) == 0 ? 150'000 : 20'000) == 0);
   }
+  // Now each sleep follows a wait for the disk, in which the master may have set out to signal the rank.
+  constexpr size_t kSmallStep = kMiB / sizeof(uint64_t);
+  for (size_t first = data.size() / kStep * kStep; first != 0; first -= kSmallStep) {
+    CHECK(data[first - 1] != 0);
+    CHECK((first % (2 * kSmallStep) == 0 ? usleep(1000) : poll(nullptr, 0, 1)) == 0);
+  }
+}
+
+// replaced SIZE COMMAND...: fills more than the budget, ends its use of MPI, and becomes another program.
+void replaced(const Arguments& arguments) {
+  fill(map_anonymous(size_argument(arguments, 0)), 1);
+  MPI_Finalize();
+  std::vector<char*> words;
+  for (const std::string& word : std::span(arguments).subspan(1))
+    words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  CHECK(execvp(words[0], words.data()) == 0);
 }
 
 // exhaust SIZE: allocates until malloc fails, which it must do before SIZE.
@@ -203,9 +221,9 @@ void exhaust(const Arguments& arguments) {
 }  // namespace
 
 Scenarios traffic_scenarios() {
-  return {{"sweep", sweep},        {"partial", partial},         {"pieces", pieces},
-          {"freed", freed},        {"untouched", untouched},     {"gathered", gathered},
-          {"one_read", one_read},  {"exhaust", exhaust},         {"sleepy", sleepy},
-          {"racing", racing},      {"late_thread", late_thread}, {"naps", naps},
-          {"passed_on", passed_on}};
+  return {{"sweep", sweep},         {"partial", partial},         {"pieces", pieces},
+          {"freed", freed},         {"untouched", untouched},     {"gathered", gathered},
+          {"one_read", one_read},   {"exhaust", exhaust},         {"sleepy", sleepy},
+          {"racing", racing},       {"late_thread", late_thread}, {"naps", naps},
+          {"passed_on", passed_on}, {"replaced", replaced}};
 }
