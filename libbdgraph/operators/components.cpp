@@ -251,7 +251,7 @@ void sort_into_tiers(LocalGraph& graph, bool is_weighted, std::span<const double
 // Each vertex is a component.
 Column<Label> label_singly(const Run& run) {
   Column<Label> column(run.whole);
-  for (const Visit& visit : run.world.part == 0 ? run.graph.dealt_visits() : std::vector<Visit>()) {
+  for (const Visit& visit : run.graph.first_parts_visits()) {
     const Block& block = run.graph.blocks()[visit.block];
     std::ranges::copy(run.store.ordinals(block), reinterpret_cast<Ordinal*>(column.data()) + block.first);
   }

@@ -25,7 +25,7 @@ Column<Label> label_groups(const Run& run, const Shared<Index>& groups, Index bo
 
 uint64_t count_groups(const Run& run, const Column<Label>& labels) {
   uint64_t count = run.world.rank == 0 ? run.whole.vertex_count() - run.graph.linked() : 0;
-  for (const Visit& visit : run.world.part == 0 ? run.graph.dealt_visits() : std::vector<Visit>()) {
+  for (const Visit& visit : run.graph.first_parts_visits()) {
     Index vertex = run.graph.blocks()[visit.block].first;
     for (const Ordinal ordinal : run.store.ordinals(run.graph.blocks()[visit.block]))
       count += labels[vertex++] == Label{ordinal} ? 1 : 0;

@@ -77,6 +77,10 @@ class LocalGraph {
   const std::vector<Visit>& own_visits() const { return own_visits_; }
   // This rank's share when a part goes through the blocks of all parts.
   std::vector<Visit> dealt_visits() const;
+  // The same for work that only part 0 does.
+  std::vector<Visit> first_parts_visits() const {
+    return world.part == 0 ? dealt_visits() : std::vector<Visit>();
+  }
   size_t own_vertices() const { return own_vertices_; }
   // For a block, or a vertex, of this rank's.
   const OwnBlock& own_block(uint32_t block) const { return own_[(block - own_[0].index) / world.locals()]; }

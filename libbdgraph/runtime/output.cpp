@@ -1,12 +1,21 @@
 #include "libbdgraph/runtime/output.hpp"
 
-#include <functional>
 #include <numeric>
 
 #include "libbdgraph/base/events.hpp"
 #include "support/text.hpp"
 
 namespace bdgraph {
+namespace {
+
+// Most files number their vertices without gaps, and then no id need be read.
+bool has_consecutive_ids(const Store& store) {
+  const Summary& summary = store.summary();
+  return summary.ids != IdKind::kName &&
+         store.id(summary.vertices - 1).number - store.id(0).number == summary.vertices - 1;
+}
+
+}  // namespace
 
 // Parquet's readers prefer signed numbers, and the last id is the highest.
 Field id_field(std::string name, const Store& store) {
@@ -21,10 +30,8 @@ Field id_field(std::string name, const Store& store) {
 
 void add_ids(const Store& store, std::span<const uint64_t> ordinals, Strip& strip) {
   if (ordinals.empty()) return;
-  const uint64_t highest = store.summary().vertices - 1;
-  // Most files number their vertices without gaps.
-  if (const uint64_t first = store.id(0).number;
-      store.summary().ids != IdKind::kName && store.id(highest).number - first == highest) {
+  if (has_consecutive_ids(store)) {
+    const uint64_t first = store.id(0).number;
     std::ranges::transform(ordinals, strip.add_numbers(ordinals.size()).begin(),
                            [&](uint64_t ordinal) { return first + ordinal; });
     return;
@@ -67,7 +74,7 @@ uint64_t Output::write(const Store& store, const Table& table) {
     const int rank = world.members[0][page % world.locals()];
     if (rank == world.rank) {
       if (const size_t later = page + kPagesAhead * world.locals(); later < pages.size()) {
-        store.read_ahead(pages[later].ids);
+        if (!has_consecutive_ids(store)) store.read_ahead(pages[later].ids);
         store.read_ahead(pages[later].indices);
       }
       vertices = store.indices(page);
@@ -75,7 +82,9 @@ uint64_t Output::write(const Store& store, const Table& table) {
       std::iota(ordinals.begin(), ordinals.end(), page * kIdsInPage);
       if (table.has_row) {
         std::erase_if(ordinals, [&](uint64_t each) { return !table.has_row(vertices[each % kIdsInPage]); });
-        std::erase_if(vertices, std::not_fn(table.has_row));
+        for (size_t row = 0; row < ordinals.size(); ++row)
+          vertices[row] = vertices[ordinals[row] % kIdsInPage];
+        vertices.resize(ordinals.size());
       }
       add_ids(store, ordinals, strips_[0]);
       add_vertices();
