@@ -105,7 +105,7 @@ class Table:
         io_seconds = (read / disk.figure("read_mb_per_s") + written / disk.figure("write_mb_per_s")) / 1e6
         bound, seconds = max(("its I/O time", io_seconds), ("its time in memory", in_memory.seconds()),
                              key=lambda pair: pair[1])
-        row.lines += [Line("an iteration", "s", ours.seconds(), "hand-written", rival.seconds(), 1.15),
+        row.lines += [Line("an iteration", "s", ours.seconds(), "hand-written", rival.seconds(), 1.05),
                       Line("an iteration", "s", ours.seconds(), bound, seconds, 1.15)]
         row.bars = {"BDMPI": ours.seconds(), "hand-written": rival.seconds(),
                     "in memory": in_memory.seconds()}

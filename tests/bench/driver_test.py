@@ -115,7 +115,7 @@ class Capped(FakeBuild):
     def test_leaves_out_the_first_iteration_and_draws_the_times(self) -> None:
         self.program("bin/bdmpiexec", workload(99, 1, 8, 3))
         self.assertEqual(self.table("kmeans")[2],
-                         ["kmeans", "an iteration", "3.00 s", "hand-written", "2.00 s", "1.50", "≤ 1.15",
+                         ["kmeans", "an iteration", "3.00 s", "hand-written", "2.00 s", "1.50", "≤ 1.05",
                           "**no**"])
         bars = ElementTree.parse(self.output.with_suffix(".svg")).findall("{*}rect[@x]")
         self.assertEqual([float(bar.attrib["width"]) for bar in bars], [450, 300, 450])
