@@ -4,6 +4,7 @@
 
 #include "common/page_cache.hpp"
 #include "libbdmpi/heap/page_map.hpp"
+#include "libbdmpi/heap/thrash_alarm.hpp"
 
 namespace bdmpi::heap {
 namespace {
@@ -39,9 +40,6 @@ constexpr uint64_t kDensePages = kExtentPages / 4;
 
 // What one extent shows is believed of so many after it.
 constexpr uint64_t kNeighbours = 16;
-
-// A program that had gone through this much would have been found computing at some timer interrupt.
-constexpr uint64_t kThrashingBytes = 48 * kMiB;
 
 // The kernel's raw count. What getrusage reports is scaled, and can stand still for long.
 constexpr clockid_t kUserTimeClock = -7;
@@ -133,33 +131,23 @@ void coarsen_dense_extents(Space& space) {
 OwnWork::OwnWork() : began_(sys::cpu_time(kUserTimeClock)) {}
 OwnWork::~OwnWork() { own_user_time += sys::cpu_time(kUserTimeClock) - began_; }
 
-// A pass over an array is read ahead by the kernel, and so has few major faults. Even so this can be chance,
-// which is why it goes a step at a time.
 void watch_for_thrashing(Space& space) {
-  struct Counts {
-    uint64_t read;
-    uint64_t faults;
-    Duration computed;
-  };
-  static Counts before{};
-  static bool was_thrashing = false;
+  using enum ThrashAlarm::Verdict;
+  static constinit ThrashAlarm alarm;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  const Counts now{excess(bytes_read_from_disk(usage), space.scratch().bytes_read()),
-                   static_cast<uint64_t>(usage.ru_majflt), sys::cpu_time(kUserTimeClock) - own_user_time};
-  const uint64_t read = excess(now.read, before.read);
-  if (now.computed == before.computed && read < kThrashingBytes) return;
-  const bool is_thrashing =
-      now.computed == before.computed && (now.faults - before.faults) * 3 * kExtentBytes >= read;
-  before = now;
-  if (std::exchange(was_thrashing, is_thrashing) && is_thrashing) {
+  const auto verdict =
+      alarm.check({.bytes_read = excess(bytes_read_from_disk(usage), space.scratch().bytes_read()),
+                   .major_faults = static_cast<uint64_t>(usage.ru_majflt),
+                   .computed = sys::cpu_time(kUserTimeClock) - own_user_time});
+  if (verdict == kConfirmed) {
     change_grain(space, space.table().all(), Grain::kCluster, Grain::kPage);
     // Huge pages made them all look full.
     for (Extent& extent : space.table().around(space.table().all())) {
       if (extent.traits.backing != Backing::kNone) extent.use.forget_density();
     }
   }
-  if (is_thrashing) change_grain(space, space.table().all(), Grain::kExtent, Grain::kCluster);
+  if (verdict != kNone) change_grain(space, space.table().all(), Grain::kExtent, Grain::kCluster);
 }
 
 }  // namespace bdmpi::heap
