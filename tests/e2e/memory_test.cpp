@@ -338,7 +338,8 @@ TEST(OversizedRank, OfSmallObjectsSurvivesAHardCap) {
 }
 
 TEST(OversizedRank, IsTrimmedWhenNothingEnforcesTheBudget) {
-  const Result result = succeed_within(300, job(small_budget(), 1, {"partial", "600", "600", "0", "2", "0"}));
+  const Result result =
+      succeed_within(2 * kBudget, job(small_budget(), 1, {"partial", "600", "600", "0", "2", "0"}));
   EXPECT_GT(stat(result, "read from disk"), 600) << result;
 }
 
