@@ -40,9 +40,10 @@ target_sources(bdmpi PRIVATE ${jemalloc})
 target_link_libraries(bdmpi
   PUBLIC mpich_headers
   PRIVATE bdmpi_common jemalloc_headers ${BDMPI_AIO_LIBRARY} ${jemalloc} ${CMAKE_DL_LIBS})
+# The pager runs while the program's heap is being replaced, so it must not bind a symbol lazily.
 target_link_options(bdmpi PRIVATE
   -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
-  LINKER:--gc-sections LINKER:-z,nodelete)
+  LINKER:--gc-sections LINKER:-z,nodelete LINKER:-z,now)
 set_target_properties(bdmpi PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

@@ -25,17 +25,33 @@ struct Batch {
 
 bool is_refused = false;  // The process has had I/O of its own, for which the file's pages may be in use.
 
-void start_reading(Space& space, uint64_t index) {
+// Clears the way for a direct read, and tells whether there is anything to read.
+bool prepare_reading(Space& space, uint64_t index) {
   const Pages extent = Pages::of_extent(index);
-  Traits traits = space.table()[index].traits;
-  const bool was_cached = space.table()[index].use.resident_bytes() != 0;
-  traits.backing = Backing::kAnonymous;
-  space.check(space.remap(extent, traits, FileCopy::kKeep), 0);
+  if (space.table()[index].use.resident_bytes() != 0) {
+    space.unmap_file_pages(extent);
+    space.check(space.scratch().drop(extent.offset(), extent.bytes()), 0);
+  }
   const uint64_t end = extent.offset() + extent.bytes();
-  if (was_cached) space.check(space.scratch().drop(extent.offset(), extent.bytes()), 0);
-  if (space.scratch().next_data(extent.offset(), end) == end) return;
-  space.scratch().start_read(space.address_of(extent.first), extent.bytes(), extent.offset());
-  owners::note_read(space, index, extent.bytes());
+  return space.scratch().next_data(extent.offset(), end) != end;
+}
+
+// The extents read as zeros until their transfers have finished. Meanwhile no call may reach the dynamic
+// linker or a preloaded wrapper of libc, whose tables could be in one of them.
+void start_reading(Space& space, const Batch& batch) {
+  std::array<bool, kBatchExtents> has_data{};
+  for (size_t each = 0; each < batch.size; ++each)
+    has_data[each] = prepare_reading(space, batch.storage[each]);
+  for (size_t each = 0; each < batch.size; ++each) {
+    const uint64_t index = batch.storage[each];
+    const Pages extent = Pages::of_extent(index);
+    Traits traits = space.table()[index].traits;
+    traits.backing = Backing::kAnonymous;
+    space.check(space.remap(extent, traits, FileCopy::kKeep), 0);
+    if (!has_data[each]) continue;
+    space.scratch().start_read(space.address_of(extent.first), extent.bytes(), extent.offset());
+    owners::note_read(space, index, extent.bytes());
+  }
 }
 
 void take_in(Space& space, const Batch& batch) {
@@ -49,15 +65,17 @@ void take_in(Space& space, const Batch& batch) {
 void fetch(Space& space, bool Extent::*is_wanted, uint64_t bytes) {
   if (!space.may_convert()) return;
   const char* obstacle = with_program_still(space, [&](bool kernel_may_use_pages) {
-    is_refused = kernel_may_use_pages || !space.scratch().is_direct() || !prepare_hashes(space);
+    is_refused = kernel_may_use_pages || !space.scratch().is_direct() ||
+                 space.scratch().io_context() == nullptr || !prepare_hashes(space);
     Batch read;
     for (uint64_t index = 0; bytes > 0 && index < space.table().all().end_extent();) {
       Batch next;
       for (; bytes > 0 && next.size < kBatchExtents && index < space.table().all().end_extent(); ++index) {
         if (!(space.table()[index].*is_wanted) || !is_worth_fetching(space, space.table()[index])) continue;
-        start_reading(space, next.storage[next.size++] = index);
+        next.storage[next.size++] = index;
         bytes = excess(bytes, kExtentBytes);
       }
+      start_reading(space, next);
       take_in(space, std::exchange(read, next));
       if (const int error = space.scratch().finish_transfers())
         space.master().fail("cannot read its memory back from scratch folder %s: %s",

@@ -290,6 +290,18 @@ Result crowded_job(const Args& scenario) { return succeed(job({"-mem", "80M"}, 4
 
 TEST(Meaning, SystemCallsWorkOnPagedOutMemory) { crowded_job({"system_calls", TempDir().path()}); }
 TEST(Meaning, OtherThreadsLoseNoWrite) { crowded_job({"threads", "40"}); }
+
+// A fetched extent is empty until its data has come, so no code but the pager's may run meanwhile.
+TEST(Meaning, AWrapperOfLibcNeverSeesMemoryThatIsBeingFetched) {
+  succeed(job(small_budget(), 12, {"traced", "16"}).env("LD_PRELOAD", foreign("libio_tracer.so")));
+}
+
+// Its tables are in the heap once the program has called dlopen.
+TEST(Meaning, ThePagerNeverEntersTheDynamicLinker) {
+  EXPECT_THAT(Command({"readelf", "--dynamic", BDMPI_BUILD_DIR "/lib/libbdmpi.so"}).run().out,
+              HasSubstr("BIND_NOW"));
+}
+
 TEST(Meaning, AStackInTheHeapStaysWhole) { crowded_job({"stack_on_heap"}); }
 TEST(Meaning, AForkedChildSeesASnapshot) { crowded_job({"fork"}); }
 TEST(Meaning, CallocAndDontneedGiveZeros) { crowded_job({"zeros"}); }

@@ -54,7 +54,8 @@ add_dependencies(foreign_opener plug_in)
 foreign_program(refusing refusing.c)
 
 add_library(slow_disk MODULE slow_disk.c)
-add_dependencies(foreign_programs slow_disk)
+add_library(io_tracer MODULE io_tracer.c)
+add_dependencies(foreign_programs slow_disk io_tracer)
 
 foreign_program(clearing clearing.c)
 # Like busybox, it ignores LD_PRELOAD. A sanitizer cannot be linked in.

@@ -1,4 +1,5 @@
 // Scenarios that do, to memory that has been paged out, what would go wrong with a plain shared mapping.
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -268,6 +269,21 @@ void random_mappings(const Arguments& arguments) {
   }
 }
 
+// traced SIZE, with libio_tracer.so preloaded: keeps changing an array that the tracer reads.
+void traced(const Arguments& arguments) {
+  const auto use = reinterpret_cast<void (*)(const uint64_t*, size_t)>(dlsym(RTLD_DEFAULT, "io_tracer_use"));
+  CHECK(use != nullptr);
+  const Words data = allocate(size_argument(arguments, 0));
+  fill(data, 1);
+  for (uint64_t seed = 1; seed <= 8; ++seed) {
+    // Not from the start, or the tracer would keep the array in memory before the pager had a plan for it.
+    if (seed == 5) use(data.data(), data.size());
+    barrier();
+    CHECK(holds(data, seed));
+    fill(data, seed + 1);
+  }
+}
+
 }  // namespace
 
 Scenarios meaning_scenarios() {
@@ -281,5 +297,6 @@ Scenarios meaning_scenarios() {
           {"moved_protection", moved_protection},
           {"moved_again", moved_again},
           {"coroutine", coroutine},
+          {"traced", traced},
           {"random_mappings", random_mappings}};
 }
