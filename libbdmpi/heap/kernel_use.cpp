@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 
@@ -133,7 +134,8 @@ bool PinProbe::kernel_keeps_gripped_pages() {
 bool PinProbe::grip(const std::byte* extent) {
   return std::ranges::all_of(pipes_, [&](const Pipe& pipe) {
     const iovec half{const_cast<std::byte*>(std::exchange(extent, extent + kPipeBytes)), kPipeBytes};
-    return vmsplice(pipe.write.get(), &half, 1, SPLICE_F_NONBLOCK) == static_cast<ssize_t>(kPipeBytes);
+    return sys::raw_call(SYS_vmsplice, pipe.write.get(), reinterpret_cast<long>(&half), 1,
+                         SPLICE_F_NONBLOCK) == static_cast<long>(kPipeBytes);
   });
 }
 

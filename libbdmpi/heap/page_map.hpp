@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
-#include <unistd.h>
+#include <sys/syscall.h>
 
 #include <array>
 #include <bitset>
@@ -65,7 +65,9 @@ class PageMap {
   bool read(const std::byte* extent, Entries& found) const {
     const auto offset =
         static_cast<off_t>(reinterpret_cast<uintptr_t>(extent) / kPageBytes * sizeof(uint64_t));
-    return pread(file_.get(), found.data(), sizeof(found), offset) == sizeof(found);
+    // Past any wrapper of libc, because the test for pins comes here while an extent is empty.
+    return sys::raw_call(SYS_pread64, file_.get(), reinterpret_cast<long>(found.data()), sizeof(found),
+                         offset) == sizeof(found);
   }
 
   Entries entries(const std::byte* extent) const {

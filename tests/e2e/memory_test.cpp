@@ -291,9 +291,10 @@ Result crowded_job(const Args& scenario) { return succeed(job({"-mem", "80M"}, 4
 TEST(Meaning, SystemCallsWorkOnPagedOutMemory) { crowded_job({"system_calls", TempDir().path()}); }
 TEST(Meaning, OtherThreadsLoseNoWrite) { crowded_job({"threads", "40"}); }
 
-// A fetched extent is empty until its data has come, so no code but the pager's may run meanwhile.
-TEST(Meaning, AWrapperOfLibcNeverSeesMemoryThatIsBeingFetched) {
-  succeed(job(small_budget(), 12, {"traced", "16"}).env("LD_PRELOAD", foreign("libio_tracer.so")));
+// An extent is empty while it is fetched or tested for pins, so no code but the pager's may run meanwhile.
+TEST(Meaning, AWrapperOfLibcNeverSeesEmptiedMemory) {
+  for (const char* kind : {"plain", "aio"})
+    succeed(job(small_budget(), 12, {"traced", "16", kind}).env("LD_PRELOAD", foreign("libio_tracer.so")));
 }
 
 // Its tables are in the heap once the program has called dlopen.

@@ -29,6 +29,11 @@ off_t lseek(int fd, off_t offset, int whence) {
   return syscall(SYS_lseek, fd, offset, whence);
 }
 
+ssize_t pread(int fd, void* buffer, size_t bytes, off_t offset) {
+  consult();
+  return syscall(SYS_pread64, fd, buffer, bytes, offset);
+}
+
 int sync_file_range(int fd, off64_t offset, off64_t count, unsigned flags) {
   consult();
   return (int)syscall(SYS_sync_file_range, fd, offset, count, flags);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -269,15 +270,19 @@ void random_mappings(const Arguments& arguments) {
   }
 }
 
-// traced SIZE, with libio_tracer.so preloaded: keeps changing an array that the tracer reads.
+// traced SIZE plain|aio, with libio_tracer.so preloaded: keeps changing an array that the tracer reads.
 void traced(const Arguments& arguments) {
   const auto use = reinterpret_cast<void (*)(const uint64_t*, size_t)>(dlsym(RTLD_DEFAULT, "io_tracer_use"));
   CHECK(use != nullptr);
+  const bool has_aio = arguments.at(1) == "aio";
+  uint64_t context = 0;
+  CHECK(!has_aio || syscall(SYS_io_setup, 1, &context) == 0);
   const Words data = allocate(size_argument(arguments, 0));
   fill(data, 1);
   for (uint64_t seed = 1; seed <= 8; ++seed) {
-    // Not from the start, or the tracer would keep the array in memory before the pager had a plan for it.
-    if (seed == 5) use(data.data(), data.size());
+    // A fetch needs a plan, which the tracer's reads would disturb. A test for pins comes at the first
+    // page-out.
+    if (seed == (has_aio ? 1 : 5)) use(data.data(), data.size());
     barrier();
     CHECK(holds(data, seed));
     fill(data, seed + 1);
