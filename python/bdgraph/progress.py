@@ -1,5 +1,6 @@
 """A progress bar that appears only once the work has taken a while."""
 import functools
+import sys
 import threading
 import time
 import warnings
@@ -20,12 +21,17 @@ def _bar_class() -> Any:
     return bar
 
 
+def _can_redraw() -> bool:
+    """A log would keep every state of the bar."""
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
 class Progress:
     """One line in a terminal, or a widget in Jupyter. It is removed at the end."""
 
     def __init__(self, title: str, is_wanted: bool) -> None:
         self._title = title
-        self._is_wanted = is_wanted
+        self._is_wanted = is_wanted and _can_redraw()
         self._start = time.monotonic()
         self._bar: Any = None
         self._state = ("", 0, 0)

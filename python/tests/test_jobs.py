@@ -3,9 +3,10 @@ import os
 import signal
 import subprocess
 import sys
+import termios
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -33,22 +34,34 @@ sys.stdin.read()
 
 
 @contextmanager
-def script(code):
-    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **pipes) as python:
+def script(code, make_stderr=os.openpty):
+    reading, writing = make_stderr()
+    if os.isatty(writing):
+        termios.tcsetwinsize(writing, (24, 80))
+    streams = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=writing)
+    with subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **streams) as python:
+        os.close(writing)
+        python.stderr = open(reading, "rb")
         try:
             yield python
         finally:
             python.kill()
 
 
-def wait_for_bar(python, text):
-    """Returns the job's processes."""
+def read_stderr_until(python, text):
     seen = b""
     while text not in seen:
-        piece = python.stderr.read1()
+        piece = b""
+        with suppress(OSError):  # A terminal ends with EIO.
+            piece = python.stderr.read1()
         assert piece, seen.decode()
         seen += piece
+    return seen
+
+
+def wait_for_bar(python, text):
+    """Returns the job's processes."""
+    read_stderr_until(python, text)
     return psutil.Process(python.pid).children(recursive=True)
 
 
@@ -92,11 +105,12 @@ def test_the_job_dies_with_python(stage, tmp_path):
 
 
 def test_a_job_that_is_killed_is_an_error():
-    with script(OPEN + ENDLESS) as python:
+    caught = f"try: {ENDLESS}except bdgraph.Error as error: print(type(error).__name__, error)"
+    with script(OPEN + caught) as python:
         job = wait_for_bar(python, b"pagerank: iteration")
         next(process for process in job if process.name() == "bdgraph").kill()
-        last = python.communicate()[1].decode().partition("bdgraph.errors.Error: ")[2]
-    assert "rank" in last and "SIGKILL" in last
+        said = python.stdout.read().decode()
+    assert said.startswith("Error ") and "rank" in said and "SIGKILL" in said
 
 
 def test_jupyter_shows_progress_and_interrupts(tmp_path):
@@ -120,13 +134,23 @@ def test_jupyter_shows_progress_and_interrupts(tmp_path):
         manager.shutdown_kernel(now=True)
 
 
-def test_progress_can_be_turned_off(monkeypatch, capfd):
-    monkeypatch.setattr(bdgraph.progress, "DELAY_SECONDS", 0)
-    graph = bdgraph.open({"a": [1], "b": [2]}, progress=False)
-    graph.pagerank()
-    assert capfd.readouterr() == ("", "")
-    bdgraph.open({"a": [1], "b": [2]})
-    assert "copy" in capfd.readouterr().err
+AT_ONCE = """
+import bdgraph, sys
+bdgraph.progress.DELAY_SECONDS = 0
+bdgraph.open(dict(a=[1], b=[2]), progress={}).wcc()
+print("finished", file=sys.stderr)
+"""
+
+
+def test_progress_is_drawn_on_a_terminal():
+    with script(AT_ONCE.format(True)) as python:
+        assert b"copy" in read_stderr_until(python, b"finished")
+
+
+@pytest.mark.parametrize("wanted, make_stderr", [(False, os.openpty), (True, os.pipe)], ids=["off", "log"])
+def test_progress_is_not_drawn(wanted, make_stderr):
+    with script(AT_ONCE.format(wanted), make_stderr) as python:
+        assert read_stderr_until(python, b"finished").strip() == b"finished"
 
 
 # 12 million edges are 183 MiB as they are given.
@@ -156,7 +180,7 @@ def anonymous_bytes(python):
 
 
 def test_a_stream_far_larger_than_the_budget_is_never_in_memory():
-    with script(STREAMED) as python:
+    with script(STREAMED, os.pipe) as python:
         python.stdout.readline()
         process = psutil.Process(python.pid)
         before = peak = anonymous_bytes(process)
