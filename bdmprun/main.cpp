@@ -1,4 +1,5 @@
 // bdmprun: the master of one node.
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "launch/io/descriptors.hpp"
 #include "launch/options/packed.hpp"
 #include "launch/process/environment.hpp"
+#include "launch/process/signals.hpp"
 #include "support/error.hpp"
 #include "support/print.hpp"
 
@@ -63,6 +65,8 @@ int main(int argc, char** argv) {
     }
     check_page_size();
     if (task) return run_as_lone_task(*task, options, words);
+    // Hydra misses the death of its proxy, our parent, for as long as we hold the socket that we inherited.
+    if (unpacked) prctl(PR_SET_PDEATHSIG, relay_signal());
     return run_node(options, unpacked ? Output::Form::kRecords : Output::Form::kPlain);
   } catch (const UsageError& error) {
     if (speaks) std::fputs(complaint(Tool::kBdmprun, error).c_str(), stderr);

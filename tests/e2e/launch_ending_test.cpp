@@ -188,6 +188,24 @@ TEST_P(Ending, KillingAnyMasterLeavesNothing) {
   }
 }
 
+// The ranks write nothing, so no broken pipe would tell their masters.
+TEST_P(Ending, KillingAnyProcessOfMpichsLauncherEndsTheJob) {
+  const std::string launcher = std::filesystem::path(BDMPI_TEST_MPICH_MPIEXEC).filename();
+  const Args hosts{"-launcher", "fork", "-hosts", GetParam() == 1 ? "localhost" : "localhost,127.0.0.1"};
+  for (int victim = 0; victim <= GetParam(); ++victim) {
+    Process process(job(hosts + Args{program("launch"), "hang"}));
+    ASSERT_TRUE(process.wait_for_output("ready\n", 4)) << process.err();
+    kill(
+        victim == 0 ? process.processes(launcher).at(0) : process.processes("hydra_pmi_proxy").at(victim - 1),
+        SIGKILL);
+    const Result result = process.wait();
+    // A master's status can come only through a proxy that is left.
+    const bool is_lost = result.err.find("one was lost") != std::string::npos;
+    expect_end(result, is_lost ? 1 : 128 + SIGKILL);
+    EXPECT_THAT(result.err, Not(IsEmpty()));
+  }
+}
+
 TEST_P(Ending, ASignalToMpichsLauncherIsNamed) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const Result result = interrupt(
