@@ -3,13 +3,17 @@
 
 usage: communities.py EDGES.parquet
 
-It writes communities.parquet and communities.png. Only a row for each vertex is ever in memory.
+It needs pandas and matplotlib, and writes communities.parquet and communities.png.
+Only a row for each vertex is ever in memory.
 """
 import sys
 
 import matplotlib.pyplot as plt
 
 import bdgraph
+
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 
 with bdgraph.open(sys.argv[1], directed=False, mem="1G") as graph:
     communities = graph.leiden(seed=1)

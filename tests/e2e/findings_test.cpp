@@ -80,5 +80,11 @@ TEST_F(Findings, NameThrashingWithABetterNumberOfSlaves) {
   EXPECT_THAT(titles_for(Args{"-ns", better} + program), IsEmpty()) << summary_;
 }
 
+TEST_F(Findings, CallLargeRanksThrashingOnlyIfTheyKeepComingBackToTheirData) {
+  const Args job{"-ns", "2", "-mem", "96M", program("traced"), "passes"};
+  EXPECT_THAT(titles_for(job + Args{"1"}), ElementsAre(MatchesRegex("Thrashing on host .*"))) << summary_;
+  EXPECT_THAT(titles_for(job + Args{"100"}), IsEmpty()) << summary_;
+}
+
 }  // namespace
 }  // namespace bdmpi::test

@@ -174,6 +174,17 @@ static void heavy_pair(void) {
   if (rank == 2) MPI_Recv(in, kLargeInts, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
+// Four passes over 96 MiB, with so many supersteps after each that touch none of it.
+static void passes(long quiet_steps) {
+  const size_t bytes = (size_t)96 << 20;
+  volatile char* data = calloc(bytes, 1);
+  for (int pass = 0; pass < 4; ++pass) {
+    for (size_t at = 0; at < bytes; at += 512) data[at] = (char)(data[at] + 1);
+    for (long i = 0; i < quiet_steps; ++i) MPI_Barrier(WORLD);
+  }
+  free((void*)data);
+}
+
 static void ring(const char* label, long steps) {
   for (; step < steps; mark(label)) {
     BDMPI_Region_begin(label);
@@ -195,6 +206,7 @@ int main(int argc, char** argv) {
   if (strcmp(scenario, "one_sided") == 0) one_sided();
   if (strcmp(scenario, "chain") == 0) chain();
   if (strcmp(scenario, "heavy_pair") == 0) heavy_pair();
+  if (strcmp(scenario, "passes") == 0) passes(strtol(argv[2], NULL, 10));
   if (strcmp(scenario, "site") == 0) pass_token();
   if (strcmp(scenario, "label") == 0) ring(argv[2], 2);
   if (strcmp(scenario, "ring") == 0) ring("pass", strtol(argv[2], NULL, 10));

@@ -19,6 +19,8 @@ constexpr double kLeastLoss = 100e6;
 constexpr double kSeveralTimeSlices = 20e6;
 constexpr double kShareInARun = 0.2;
 constexpr double kRereads = 3;
+constexpr double kStepsToAPass = 20;
+constexpr double kManyPasses = 10;
 
 std::span<const Work> ranks_of(const Trace& trace, const std::vector<Work>& work, int host) {
   return std::span(work).subspan(trace.shape.first_rank(host), trace.shape.slaves(host));
@@ -179,7 +181,9 @@ void find_thrashing(const Profile& profile, Findings& findings) {
     const double read = sum_of(ranks, &Work::paged_in);
     const auto largest = static_cast<double>(std::ranges::max(ranks, {}, &Work::memory).memory);
     if (data <= budget || budget == 0 || sum_of(ranks, &Work::evicted) == 0) continue;
-    const bool too_large = largest * (slots + 1) > budget && read > data;
+    // A job that stays with a part of its data for many supersteps pages well, and more ranks only slow it.
+    const double passes = std::clamp(static_cast<double>(trace.steps) / kStepsToAPass, 1.0, kManyPasses);
+    const bool too_large = largest * (slots + 1) > budget && read > passes * data;
     const bool too_often = read > kRereads * data * static_cast<double>(trace.steps);
     if (!too_large && !too_often) continue;
     finding.hosts.push_back(host);
@@ -194,7 +198,8 @@ void find_thrashing(const Profile& profile, Findings& findings) {
                                 : "Each is paged in many times a superstep.";
     const auto better = static_cast<size_t>(std::ceil(std::min(data / budget * (slots + 3), 1e9)));
     finding.advice = (too_large ? better > ranks.size() : better < ranks.size())
-                         ? fmt::format("Try -ns {}, if the program divides its data among its ranks.", better)
+                         ? fmt::format("Try -ns {} -nr {}, if the program divides its data among its ranks.",
+                                       better, trace.hosts[host].slots)
                          : "Raise -mem, lower -nr, or let ranks do more between the calls that block.";
   }
   if (finding.hosts.empty()) return;
