@@ -197,10 +197,13 @@ void find_thrashing(const Profile& profile, Findings& findings) {
     finding.detail += too_large ? "The next rank cannot be read in beside those that run."
                                 : "Each is paged in many times a superstep.";
     const auto better = static_cast<size_t>(std::ceil(std::min(data / budget * (slots + 3), 1e9)));
-    finding.advice = (too_large ? better > ranks.size() : better < ranks.size())
-                         ? fmt::format("Try -ns {} -nr {}, if the program divides its data among its ranks.",
-                                       better, trace.hosts[host].slots)
-                         : "Raise -mem, lower -nr, or let ranks do more between the calls that block.";
+    finding.advice =
+        (too_large ? better > ranks.size() : better < ranks.size())
+            ? fmt::format(
+                  "Try -ns {} -nr {}, if the program divides its data among its ranks and sweeps it "
+                  "in each step. More ranks slow most solvers; give those more -mem.",
+                  better, trace.hosts[host].slots)
+            : "Raise -mem, lower -nr, or let ranks do more between the calls that block.";
   }
   if (finding.hosts.empty()) return;
   finding.title = "Thrashing on " + hosts_text(trace, finding.hosts);
