@@ -151,6 +151,7 @@ def test_progress_is_drawn_on_a_terminal():
 def test_progress_is_not_drawn(wanted, make_stderr):
     with script(AT_ONCE.format(wanted), make_stderr) as python:
         assert read_stderr_until(python, b"finished").strip() == b"finished"
+        assert python.stdout.read() == b""
 
 
 # 12 million edges are 183 MiB as they are given.
